@@ -1,0 +1,79 @@
+# Fetches what the test sites run on. Sourced by ./site.
+# shellcheck shell=bash
+
+cache=${LIVEWP_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/wordpress-go/livewp}
+
+runtime_packages=(php-cli php-curl php-gd php-mbstring php-mysql php-xml php-zip
+  php-getid3 libphp-phpmailer mariadb-server-core redis-server debian-archive-keyring)
+
+suite_of() {
+  case $1 in
+    latest) echo sid ;;
+    6.8) echo trixie ;;
+    6.1) echo bookworm ;;
+    *) die "unknown version '$1': choose latest, 6.8 or 6.1" ;;
+  esac
+}
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+install_runtime() {
+  local package missing=()
+  for package in "${runtime_packages[@]}"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "installing with apt-get, as root: ${missing[*]}"
+  as_root apt-get -qq update
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 \
+    install --no-install-recommends "${missing[@]}"
+}
+
+configured_mirror() {
+  # shellcheck disable=SC2016 # apt expands it
+  apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p
+}
+
+# unpack_wordpress SUITE leaves WordPress in $cache/SUITE. All sets run that one copy.
+unpack_wordpress() {
+  local suite=$1 work=$cache/$1.partial mirror themes theme deb
+  [[ ! -d $cache/$suite ]] || return 0
+  mirror=$(configured_mirror)
+  if [[ -z $mirror ]]; then
+    say "running apt-get update, as root, to learn this machine's Debian mirror"
+    as_root apt-get -qq update
+    mirror=$(configured_mirror)
+  fi
+  [[ -n $mirror ]] || die "apt has no Debian mirror configured"
+
+  say "downloading WordPress and a theme from Debian $suite into $cache/$suite"
+  rm -rf "$work"
+  mkdir -p "$work/lists/partial" "$work/cache"
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg target=Packages] $mirror $suite main" >"$work/sources.list"
+  # Private apt state: the machine never learns of the other suite.
+  local apt=(-o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=/dev/null
+    -o "Dir::State::Lists=$work/lists" -o Dir::State::Status=/dev/null -o "Dir::Cache=$work/cache"
+    -o "APT::Sandbox::User=$(id -un)" -o Acquire::Retries=3)
+  apt-get -qq "${apt[@]}" update --error-on=any
+  # One theme for every version while Debian has it; its successors are block themes too.
+  themes=$(apt-cache "${apt[@]}" pkgnames wordpress-theme-twentytwenty | sort)
+  theme=$(grep -x wordpress-theme-twentytwentythree <<<"$themes" || tail -n 1 <<<"$themes")
+  (cd "$work" && apt-get -qq "${apt[@]}" download wordpress "$theme")
+  for deb in "$work"/*.deb; do dpkg-deb -x "$deb" "$work/files"; done
+
+  local share=$work/files/usr/share
+  ln -s /usr/share/php "$share/php" # the package links to PHPMailer and getID3 there
+  rm -f "$share/wordpress/.htaccess"
+  echo "<?php require getenv('LIVEWP_SITE') . '/wp-config.php';" >"$share/wordpress/wp-config.php"
+  mv "$share" "$cache/$suite"
+  rm -rf "$work"
+}
+
+# install_for SUITE is safe to run from several shells at once.
+install_for() {
+  mkdir -p "$cache"
+  (flock 9; install_runtime) 9>"$cache/runtime.lock" >&2
+  (flock 9; unpack_wordpress "$1") 9>"$cache/$1.lock" >&2
+}
