@@ -109,7 +109,7 @@ func (r *run) loop() (*http.Response, error) {
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 	}
 	placeholder := (&http.Request{URL: &url.URL{}, Header: http.Header{}}).WithContext(r.tryCtx)
-	if _, err := client.Do(&retryablehttp.Request{Request: placeholder}); err != nil { //nolint:bodyclose // a placeholder
+	if _, err := client.Do(&retryablehttp.Request{Request: placeholder}); err != nil {
 		return nil, err
 	}
 	return r.resp, r.err

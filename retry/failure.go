@@ -69,6 +69,10 @@ func classify(err error) failure {
 	if err == nil {
 		return unrecognized
 	}
+	// Before the causes, since a timeout may be carried out by cancelling the try.
+	if e, ok := err.(interface{ Timeout() bool }); ok && e.Timeout() {
+		return network
+	}
 	verdict := classifyByType(err)
 	switch wrapper := err.(type) { //nolint:errorlint // this is the walk that errors.As would make
 	case interface{ Unwrap() error }:
@@ -115,9 +119,6 @@ func classifyByType(err error) failure {
 		return permanent
 	case io.EOF, io.ErrUnexpectedEOF, syscall.ECONNREFUSED, syscall.ECONNRESET, syscall.ECONNABORTED,
 		syscall.EPIPE, syscall.EHOSTUNREACH, syscall.ENETUNREACH:
-		return network
-	}
-	if e, ok := err.(interface{ Timeout() bool }); ok && e.Timeout() {
 		return network
 	}
 	return unrecognized

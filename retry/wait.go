@@ -54,7 +54,7 @@ func (p *Policy) backoff(attempt int) time.Duration {
 	growth := math.Pow(cmp.Or(p.Multiplier, standardMultiplier), float64(attempt-1))
 	wait := min(float64(base)*growth, float64(durationOr(p.MaxDelay, standardMaxDelay)))
 	low, high, _ := p.Jitter.bounds()
-	wait *= low + (high-low)*rand.Float64() //nolint:gosec // spreads load, guards nothing
+	wait *= low + (high-low)*rand.Float64()
 	if wait >= float64(longestWait) {
 		return longestWait
 	}
