@@ -1,0 +1,142 @@
+package phpjson
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+)
+
+// Unmarshal decodes one JSON value into the non-nil pointer v. What
+// encoding/json reads, it reads alike, and it also accepts:
+//
+//   - [], {}, false, "" and null as the empty value of any type
+//   - numbers and booleans in quotes, 0 and 1 as booleans, numbers as strings
+//     and whole floats as integers
+//   - objects with numeric keys as lists, in the order sent, and lists as maps
+//   - for time.Time, WordPress's unset dates as zero, and a time without a zone
+//     as UTC if its member's name ends in _gmt or Gmt
+//
+// Unknown members of any struct go to its map[string]json.RawMessage field
+// named "_extra" in JSON, if it has one. Nothing decoded shares memory with data.
+//
+// A nested value that cannot be read is a Problem: its field is left alone, or
+// its entry is left out of the slice or map. The error matches ErrSyntax if data
+// is malformed, in which case *v is untouched, and ErrShape if the whole value
+// cannot be read.
+func Unmarshal(data []byte, v any) ([]Problem, error) {
+	target := reflect.ValueOf(v)
+	if target.Kind() != reflect.Pointer || target.IsNil() {
+		return nil, fmt.Errorf("cannot decode into %T: need a non-nil pointer", v)
+	}
+	return decode(data, func(d *decoder) error {
+		return d.read(planFor(target.Type().Elem()), target.Elem())
+	})
+}
+
+// UnmarshalList is Unmarshal for a list of items. It leaves out, each with a
+// Problem, the elements that are not items: null, false, "" and WordPress error
+// objects. With wantIDs, ids holds the id member of each item as text, or "".
+func UnmarshalList[T any](data []byte, wantIDs bool) (items []T, ids []string, problems []Problem, err error) {
+	items = []T{}
+	list := planFor(reflect.TypeFor[[]T]())
+	problems, err = decode(data, func(d *decoder) error {
+		if first := d.peek(); first != '[' && first != '{' {
+			return d.readEmpty(list, reflect.ValueOf(new([]T)).Elem())
+		}
+		return d.eachElement(list, func() error {
+			start := d.data[d.pos:]
+			if err := d.refuseNonItem(list.elem); err != nil {
+				return err
+			}
+			items = append(items, *new(T))
+			last := len(items) - 1
+			if err := d.read(list.elem, reflect.ValueOf(&items[last]).Elem()); failed(err) {
+				items = items[:last]
+				return err
+			}
+			if wantIDs {
+				ids = append(ids, idOf(start))
+			}
+			return nil
+		})
+	})
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	return items, ids, problems, nil
+}
+
+// A decoder assigns JSON of valid syntax to Go values.
+type decoder struct {
+	cursor
+	journal
+	scratch    []byte // the string last unescaped
+	inEmbedded bool   // below an _embedded member, where errors stand in for items
+}
+
+// errUnset is not a failure. It says that the value was one of PHP's spellings
+// of nothing, so that a pointer to it can be nil.
+var errUnset = errors.New("unset")
+
+func failed(err error) bool { return err != nil && !errors.Is(err, errUnset) }
+
+func decode(data []byte, read func(*decoder) error) ([]Problem, error) {
+	if err := checkSyntax(data); err != nil {
+		return nil, err
+	}
+	d := &decoder{cursor: cursor{data: data}}
+	if err := read(d); failed(err) {
+		return nil, fmt.Errorf("%w: %w", ErrShape, err)
+	}
+	return d.report(), nil
+}
+
+// read decodes the next value into v. It steps over the value even if it fails.
+func (d *decoder) read(p *plan, v reflect.Value) error { return p.read(d, p, v) }
+
+// readEmpty reads a value that v's type has no other way to read.
+func (d *decoder) readEmpty(p *plan, v reflect.Value) error { return setEmpty(d.value(), p, v) }
+
+// setEmpty empties v if raw spells nothing, and otherwise refuses raw.
+func setEmpty(raw []byte, p *plan, v reflect.Value) error {
+	if !isEmpty(raw) {
+		return &mismatch{found: describe(raw), want: p.typ}
+	}
+	switch v.Kind() {
+	case reflect.Struct: // presets survive, as they do under {}
+	case reflect.Slice, reflect.Map, reflect.Interface:
+		v.SetZero()
+	default:
+		if raw[0] != 'n' { // encoding/json ignores null here
+			v.SetZero()
+		}
+	}
+	return errUnset
+}
+
+// isEmpty reports whether data, valid JSON, starts with [], {}, false, "" or null.
+func isEmpty(data []byte) bool {
+	switch data[0] {
+	case 'n', 'f':
+		return true
+	case '"':
+		return data[1] == '"'
+	case '[', '{':
+		return !(&cursor{data: data, pos: 1}).more()
+	}
+	return false
+}
+
+// refuseNonItem steps over the next value and says why if it is no item.
+func (d *decoder) refuseNonItem(item *plan) error {
+	if first := d.peek(); first != '[' && first != '{' && isEmpty(d.data[d.pos:]) {
+		d.value()
+		return errNotAnItem
+	}
+	// WordPress always sends data. Without it, a type with a code may mean it.
+	if isError, hasData := errorMembers(d.data[d.pos:]); isError && (hasData || !item.hasField("code")) {
+		d.value()
+		return errErrorObject
+	}
+	return nil
+}
