@@ -1,0 +1,157 @@
+// Package markup rewrites text the way WordPress does when it stores or shows it.
+package markup
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+var (
+	tag          = regexp.MustCompile(`(?s)<[a-zA-Z/!][^>]*>`)
+	entity       = regexp.MustCompile(`&(?:#\d+|#x[0-9a-fA-F]+|[a-zA-Z0-9]+);`)
+	ampersand    = regexp.MustCompile(entity.String() + `|&`)
+	blockComment = regexp.MustCompile(`(?s)<!-- /?wp:.*?-->`)
+	blockLevel   = regexp.MustCompile(`^<(?:p|div|ul|ol|h[1-6]|blockquote|pre|table|figure|hr)\b`)
+	blankLine    = regexp.MustCompile(`\n\s*\n`)
+	openingQuote = regexp.MustCompile(`(^|[\s(\[])(["'])(\S)`)
+	slugToken    = regexp.MustCompile(`(?s)%[0-9a-fA-F]{2}|.`)
+
+	punctuation = strings.NewReplacer("...", "&#8230;", "---", "&#8212;", " -- ", " &#8212; ", "--", "&#8211;",
+		" - ", " &#8211; ", `"`, "&#8221;", "'", "&#8217;")
+	openingQuotes = strings.NewReplacer(`"`, "&#8220;", "'", "&#8216;")
+	angles        = strings.NewReplacer("<", "&lt;", ">", "&gt;")
+	quotes        = strings.NewReplacer(`"`, "&quot;", "'", "&#039;")
+	ligatures     = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "đ", "d", "ð", "d", "ł", "l", "þ", "th",
+		"Æ", "AE", "Œ", "OE", "Ø", "O", "Đ", "D", "Ð", "D", "Ł", "L", "Þ", "TH")
+)
+
+// StripTags removes HTML tags and comments.
+func StripTags(s string) string {
+	if !strings.Contains(s, "<") {
+		return s
+	}
+	return tag.ReplaceAllString(s, "")
+}
+
+// Line reduces s to one line without tags, as WordPress does to names.
+func Line(s string) string { return strings.Join(strings.Fields(StripTags(s)), " ") }
+
+func escapeAmpersands(s, escaped string) string {
+	if !strings.Contains(s, "&") {
+		return s
+	}
+	return ampersand.ReplaceAllStringFunc(s, func(m string) string {
+		if m == "&" {
+			return escaped
+		}
+		return m
+	})
+}
+
+// Name is a term's or user's name as it is stored: one line, with &, < and > escaped once.
+func Name(s string) string { return angles.Replace(escapeAmpersands(Line(s), "&amp;")) }
+
+// Escape escapes s for HTML, leaving its entities alone.
+func Escape(s string) string { return quotes.Replace(angles.Replace(escapeAmpersands(s, "&amp;"))) }
+
+// Texturize curls the quotes, and turns the dashes, ellipses and ampersands outside tags into entities.
+func Texturize(s string) string {
+	if !strings.ContainsAny(s, `&"'`) && !strings.Contains(s, "...") && !strings.Contains(s, "--") && !strings.Contains(s, " - ") {
+		return s
+	}
+	var b strings.Builder
+	tags := tag.FindAllString(s, -1)
+	for i, text := range tag.Split(s, -1) {
+		text = openingQuote.ReplaceAllStringFunc(escapeAmpersands(text, "&#038;"), openingQuotes.Replace)
+		b.WriteString(punctuation.Replace(text))
+		if i < len(tags) {
+			b.WriteString(tags[i])
+		}
+	}
+	return b.String()
+}
+
+// HasBlocks reports whether s was written in the block editor.
+func HasBlocks(s string) bool { return strings.Contains(s, "<!-- wp:") }
+
+// Content renders a post's or comment's text: blocks lose their delimiters, other text gains paragraphs.
+func Content(s string) string {
+	if HasBlocks(s) {
+		return Texturize(blockComment.ReplaceAllString(s, ""))
+	}
+	paragraphs := []string{s}
+	if strings.Contains(s, "\n") {
+		paragraphs = blankLine.Split(s, -1)
+	}
+	var b strings.Builder
+	for _, p := range paragraphs {
+		switch p = Texturize(strings.TrimSpace(p)); {
+		case p == "":
+		case p[0] == '<' && blockLevel.MatchString(p):
+			b.WriteString(p + "\n")
+		default:
+			b.WriteString("<p>" + strings.ReplaceAll(p, "\n", "<br />\n") + "</p>\n")
+		}
+	}
+	return b.String()
+}
+
+// Summary is the excerpt WordPress makes of content when the author wrote none.
+func Summary(content string) string {
+	const limit = 55
+	words := strings.Fields(StripTags(content))
+	if len(words) > limit {
+		words = append(words[:limit], "[&hellip;]")
+	}
+	return strings.Join(words, " ")
+}
+
+// RemoveAccents turns accented Latin letters into ASCII.
+func RemoveAccents(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= 0x80 && unicode.Is(unicode.Latin, r) {
+			if base := norm.NFD.String(string(r))[0]; base < 0x80 {
+				return rune(base)
+			}
+		}
+		return r
+	}, ligatures.Replace(s))
+}
+
+// Slug turns a title into a slug. Letters outside Latin become lower-case percent escapes.
+func Slug(s string) string {
+	const limit = 200
+	s = strings.ToLower(RemoveAccents(StripTags(s)))
+	if strings.Contains(s, "&") {
+		s = entity.ReplaceAllString(s, "")
+	}
+	tokens := strings.Split(s, "")
+	if strings.Contains(s, "%") {
+		tokens = slugToken.FindAllString(s, -1)
+	}
+	var slug []byte
+	for _, token := range tokens {
+		var add []byte
+		switch c := token[0]; {
+		case c >= 'a' && c <= 'z', c >= '0' && c <= '9', c == '_', c == '%' && len(token) == 3:
+			add = []byte(token)
+		case strings.Contains(" \t\n\r-./\u00a0–—", token):
+			if len(slug) > 0 && slug[len(slug)-1] != '-' {
+				add = []byte{'-'}
+			}
+		case c >= 0x80 && !strings.Contains("‘’“”„«»…©®™°¡¿•", token):
+			for _, octet := range []byte(token) {
+				add = fmt.Appendf(add, "%%%02x", octet)
+			}
+		}
+		if len(slug)+len(add) > limit {
+			break
+		}
+		slug = append(slug, add...)
+	}
+	return strings.TrimSuffix(string(slug), "-")
+}
