@@ -38,25 +38,33 @@ func (s *fieldSet) lookup(name []byte) *field {
 }
 
 func (made planner) fieldSet(t reflect.Type) *fieldSet {
-	rivals := map[string][]*field{}
-	walkFields(t, func(sf reflect.StructField) {
-		if f := newField(sf); f != nil {
-			rivals[string(f.name)] = append(rivals[string(f.name)], f)
-		}
-	})
-	set := &fieldSet{byName: map[string]*field{}}
-	for name, fields := range rivals {
-		if f := winner(fields); f != nil {
-			f.plan = made.plan(f.typ)
-			set.byName[name] = f
-			set.ordered = append(set.ordered, f)
-		}
+	set := &fieldSet{byName: fieldsByName(t)}
+	for _, f := range set.byName {
+		f.plan = made.plan(f.typ)
+		set.ordered = append(set.ordered, f)
 	}
 	slices.SortFunc(set.ordered, func(a, b *field) int { return slices.Compare(a.index, b.index) })
 	if f := set.byName["_extra"]; f != nil && f.typ == reflect.TypeFor[map[string]json.RawMessage]() {
 		set.extra = f
 	}
 	return set
+}
+
+// fieldsByName returns the fields of a struct that encoding/json sees.
+func fieldsByName(t reflect.Type) map[string]*field {
+	rivals := map[string][]*field{}
+	walkFields(t, func(sf reflect.StructField) {
+		if f := newField(sf); f != nil {
+			rivals[string(f.name)] = append(rivals[string(f.name)], f)
+		}
+	})
+	byName := map[string]*field{}
+	for name, fields := range rivals {
+		if f := winner(fields); f != nil {
+			byName[name] = f
+		}
+	}
+	return byName
 }
 
 // winner applies encoding/json's rule to fields of one name: the shallowest

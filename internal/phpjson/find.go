@@ -29,7 +29,8 @@ func LooksClean(body []byte) bool {
 // JSON inside a comment, a script, a closed HTML element or a sentence is noise.
 // Of what remains, a value on lines of its own beats one that touches text, and
 // then the last wins, since plugins print far more before WordPress answers than
-// after. The error matches ErrEmpty, ErrHTML, ErrTruncated, ErrTooDeep or ErrNotJSON.
+// after; but a value shaped like a WordPress reply never loses to a smaller one
+// that is not. The error matches ErrEmpty, ErrHTML, ErrTruncated, ErrTooDeep or ErrNotJSON.
 func Find(body []byte) (Payload, error) {
 	if len(bytes.Trim(body, whitespace+bom)) == 0 {
 		return Payload{}, ErrEmpty
@@ -47,6 +48,9 @@ func Find(body []byte) (Payload, error) {
 }
 
 const bom = "\uFEFF"
+
+// warningEnd is in the last words of every PHP diagnostic.
+const warningEnd = " on line "
 
 // maxFalseStarts bounds the time spent on noise made of broken JSON.
 const maxFalseStarts = 100_000
@@ -75,6 +79,11 @@ type candidate struct {
 }
 
 func (c candidate) len() int { return c.end - c.start }
+
+// outweighs reports whether c is plainly the reply and other a scrap beside it.
+func (c candidate) outweighs(other candidate) bool {
+	return c.typical && !other.typical && c.len() > other.len()
+}
 
 // findings are forgotten when they turn out to lie inside an HTML element.
 type findings struct {
@@ -162,7 +171,7 @@ func (f *finder) beforePage() (candidate, error) {
 // isPHPOutput reports whether text has a PHP diagnostic or dump in it. Other
 // text, such as a proxy's "Error" above "503", does not vouch for a bare value.
 func isPHPOutput(text []byte) bool {
-	for _, sign := range []string{" on line ", "xdebug-", "Array\n(", " Object\n(", "]=>\n"} {
+	for _, sign := range []string{warningEnd, "xdebug-", "</pre>", "Array\n(", " Object\n(", "]=>\n"} {
 		if bytes.Contains(text, []byte(sign)) {
 			return true
 		}
@@ -171,11 +180,7 @@ func isPHPOutput(text []byte) bool {
 }
 
 func (f *finder) offer(c candidate) {
-	best := f.best
-	outweighed := best.typical && !c.typical && best.len() > c.len()
-	// A lesser standing must not lose a real reply to a stray [] or {}.
-	outweighs := c.typical && !best.typical && c.len() > best.len() && f.body[c.start-min(c.start, 1)] != ' '
-	if c.standing > inText && (outweighs || c.standing >= best.standing && !(outweighed && c.standing == best.standing)) {
+	if c.outweighs(f.best) || c.standing >= f.best.standing && !f.best.outweighs(c) {
 		f.best = c
 	}
 }
@@ -211,149 +216,4 @@ func mayBeScalar(text []byte) bool {
 func endsLine(after []byte) bool {
 	after = bytes.TrimLeft(after, " \t")
 	return len(after) == 0 || after[0] < ' ' || after[0] == '<' || hasPrefix(after, bom)
-}
-
-func (f *finder) readBracket() error {
-	rest := f.body[f.pos:]
-	if !mayOpenJSON(rest) {
-		f.textUntil(f.pos + 1)
-		return nil
-	}
-	n, err := f.checker.measure(rest)
-	if errors.Is(err, ErrNotJSON) {
-		f.readBroken(max(n, 1))
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	c := candidate{start: f.pos, end: f.pos + n, standing: f.standingOf(f.pos, f.pos+n)}
-	if c.standing == inText {
-		f.textUntil(c.end)
-		return nil
-	}
-	c.typical = isTypical(rest[:n])
-	f.offer(c)
-	f.pos, f.atBreak = c.end, true
-	return nil
-}
-
-// mayOpenJSON cheaply rules out brackets such as {closure} and [Error].
-func mayOpenJSON(text []byte) bool {
-	inside := bytes.TrimLeft(text[1:], whitespace)
-	if len(inside) == 0 || inside[0] == '<' {
-		return true
-	}
-	if text[0] == '{' {
-		return inside[0] == '"' || inside[0] == '}'
-	}
-	return bytes.IndexByte([]byte(`{["]-0123456789tfn`), inside[0]) >= 0
-}
-
-// standingOf judges a valid list or object by what is next to it.
-func (f *finder) standingOf(start, end int) standing {
-	value, after := f.body[start:end], f.body[end:]
-	before, next := bytes.TrimRight(f.body[:start], whitespace), bytes.TrimLeft(after, whitespace)
-	for _, continuation := range []string{",", "=>", "in /", "in <b>"} {
-		if hasPrefix(next, continuation) {
-			return inText
-		}
-	}
-	if len(before) > 0 && len(next) > 0 && bytes.IndexByte([]byte("]})"), next[0]) >= 0 {
-		return inText
-	}
-	atEnd := endsLine(after) || hasPrefix(after, "{") || hasPrefix(after, "[")
-	if f.atBreak && atEnd {
-		return apart
-	}
-	// Beside text, [0] and {} are far likelier to be part of it.
-	switch substantial := holdsObject(value); {
-	case f.atBreak && (substantial || string(value) == "[]" && len(before) == 0):
-		return touching
-	case !endsLine(after) || hasSuffix(before, ",") || hasSuffix(before, `":`) || hasSuffix(before, "=>") || hasSuffix(before, "="):
-		return inText
-	case substantial || string(value) == "[]" && len(before) == start:
-		return touching
-	}
-	return inText
-}
-
-// firstObject returns value, or the first element if value is a list.
-func firstObject(value []byte) cursor {
-	c := cursor{data: value}
-	c.take('[')
-	return c
-}
-
-// holdsObject reports whether value is an object with members or a list of them.
-func holdsObject(value []byte) bool {
-	c := firstObject(value)
-	return c.take('{') && c.peek() == '"'
-}
-
-// isTypical reports whether value has the marks of an item, a list of items, an
-// error or the index.
-func isTypical(value []byte) bool {
-	for name := range members(value[firstObject(value).pos:]) {
-		switch string(name) {
-		case "id", "code", "_links":
-			return true
-		}
-	}
-	return false
-}
-
-// readBroken handles a bracket that was JSON for only its first n bytes. Those
-// are never searched again, which keeps the search linear and out of their inside.
-func (f *finder) readBroken(n int) {
-	f.falseStarts++
-	start := f.pos
-	valid, rest := f.body[start:start+n], f.body[start+n:]
-	if !bytes.ContainsAny(valid, `",`) && !bytes.Contains(valid[1:], []byte("{")) && !(f.atBreak && hasPrefix(rest, "<")) {
-		f.textUntil(start + n) // such as a log's [25-Dec-2026]
-		return
-	}
-	failure := ErrNotJSON
-	end, closed := f.matchBracket(start)
-	if !closed {
-		failure, end = ErrTruncated, start+n
-		f.cut = f.cut || f.atBreak
-	}
-	// It may be the reply, damaged. Nothing smaller may then pass for the reply.
-	if end-start > f.best.len() && !hasPrefix(f.body[end:], "=>") && !hasPrefix(f.body[end:], " in ") && (f.atBreak || !closed && !isWarningEnd(valid)) {
-		f.best, f.failure = candidate{}, failure
-	}
-	f.textUntil(max(end, start+n))
-}
-
-// isWarningEnd reports whether an unclosed string ran on to the end of a warning.
-func isWarningEnd(text []byte) bool { return bytes.Contains(text, []byte(" on line ")) }
-
-// matchBracket finds the end of the bracket at start, heeding only brackets and
-// strings. A bracket that is part of a line of text must close on that line.
-func (f *finder) matchBracket(start int) (end int, closed bool) {
-	depth, inString := 0, false
-	for i := start; i < len(f.body) && f.lookahead > 0; i++ {
-		f.lookahead--
-		switch c := f.body[i]; {
-		case c == '\n':
-			if !f.atBreak {
-				return 0, false
-			}
-			inString = false
-		case c == '"':
-			inString = !inString
-		case inString:
-			if c == '\\' {
-				i++
-			}
-		case c == '{' || c == '[':
-			depth++
-		case c == '}' || c == ']':
-			if depth--; depth == 0 {
-				return i + 1, true
-			}
-		}
-	}
-	return 0, false
 }

@@ -73,13 +73,17 @@ func (f *finder) closeElement(name []byte) {
 // takes the rest of the body, unless a sentence was only mentioning it.
 func (f *finder) skipThrough(closer string) {
 	if !slices.Contains(f.unclosed, closer) {
+		inSentence := !f.atBreak
 		for i := f.pos + 1; i < len(f.body); i++ {
-			if f.body[i] == closer[0] && hasPrefixFold(f.body[i:], closer) {
-				if n := bytes.IndexByte(f.body[i:], '>'); n >= 0 {
-					f.markupUntil(i + n + 1)
-					return
-				}
-				break
+			rest := f.body[i:]
+			if inSentence = inSentence && rest[0] != '\n'; inSentence && hasPrefix(rest, warningEnd) {
+				f.textUntil(i)
+				return
+			}
+			if rest[0] == closer[0] && hasPrefixFold(rest, closer) {
+				_, after, _ := bytes.Cut(rest, []byte(">"))
+				f.markupUntil(len(f.body) - len(after))
+				return
 			}
 		}
 		f.unclosed = append(f.unclosed, closer)
