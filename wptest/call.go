@@ -24,6 +24,10 @@ type call struct {
 	body     []byte
 	user     *user // nil is anonymous
 
+	batched   bool
+	batchBody map[string]any // replaces body in a batch
+	upload    *upload        // from a multipart body
+
 	query  map[string]any
 	params map[string]any // every source merged; checked and converted once bound
 	fields fieldTree      // from _fields; nil means all
@@ -41,9 +45,9 @@ var globalParams = []string{"rest_route", "context", "id", "_fields", "_embed", 
 // bodyParams reads the parameters in the body. A body of any other type is ignored, as in WordPress.
 func (c *call) bodyParams() (map[string]any, *reply) {
 	if len(c.body) == 0 {
-		return nil, nil
+		return c.batchBody, nil
 	}
-	mediaType, _, _ := mime.ParseMediaType(c.header.Get("Content-Type"))
+	mediaType, options, _ := mime.ParseMediaType(c.header.Get("Content-Type"))
 	switch {
 	case mediaType == "application/json", strings.HasSuffix(mediaType, "+json"):
 		value, err := php.Decode(c.body)
@@ -57,6 +61,8 @@ func (c *call) bodyParams() (map[string]any, *reply) {
 		return nil, nil
 	case mediaType == "application/x-www-form-urlencoded":
 		return php.ParseQuery(string(c.body)), nil
+	case mediaType == "multipart/form-data" && c.method == http.MethodPost:
+		return c.readMultipart(options["boundary"]), nil
 	}
 	return nil, nil
 }
@@ -191,6 +197,15 @@ func (c *call) moment(name string, zone *time.Location) (time.Time, bool) {
 		return time.Time{}, false
 	}
 	return schema.ParseTime(c.str(name), zone)
+}
+
+// date reads the date of a write, for which date outranks date_gmt.
+func (c *call) date() (time.Time, bool) {
+	date, ok := c.moment("date", c.zone)
+	if !ok {
+		date, ok = c.moment("date_gmt", time.UTC)
+	}
+	return c.local(date), ok
 }
 
 // text reads a field such as title, which is a string or an object with a raw member.

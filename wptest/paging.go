@@ -12,13 +12,15 @@ import (
 	"github.com/wordpress/wordpress/wptest/internal/schema"
 )
 
+var pageArg = schema.Integer.With("minimum", 1).Default(1)
+
 var perPageArg = schema.Integer.With("minimum", 1).With("maximum", 100).Default(10)
 
 // listArgs returns the arguments that every collection takes, and more.
 func listArgs(more args) args {
 	a := args{
 		"context":  contextArg,
-		"page":     schema.Integer.With("minimum", 1).Default(1),
+		"page":     pageArg,
 		"per_page": perPageArg,
 		"search":   schema.String,
 		"include":  schema.IDs,

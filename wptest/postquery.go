@@ -50,6 +50,10 @@ func (s *Server) postListArgs(t *postType) args {
 	if t.Name == "post" {
 		a["sticky"] = schema.Boolean
 	}
+	if t.isMedia() {
+		statuses = schema.Enum("inherit", "private", "trash")
+		a["media_type"], a["mime_type"] = schema.List(schema.Enum("image", "video", "text", "application", "audio")), schema.Strings
+	}
 	for _, x := range s.taxonomiesOf(t) {
 		a[x.RESTBase], a[x.RESTBase+"_exclude"], a["tax_relation"] = termFilterArg, termFilterArg, schema.Enum("AND", "OR")
 	}
@@ -176,7 +180,7 @@ func (c *call) postFilter(t *postType) filter[*post] {
 	if sticky := c.flag("sticky"); c.has("sticky") {
 		f.add(func(p *post) bool { return p.Sticky == sticky })
 	}
-	f = append(f, c.postSearch()...)
+	f = slices.Concat(f, c.postSearch(), c.mediaFilter())
 
 	var byTerms filter[*post]
 	for _, x := range c.taxonomiesOf(t) {

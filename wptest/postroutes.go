@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/wordpress/wordpress/wptest/internal/schema"
 )
@@ -84,7 +83,15 @@ func (t *postType) get(c *call) *reply {
 func (t *postType) create(c *call) *reply {
 	p := c.newPost(t)
 	p.Author = c.user.ID
+	if t.isMedia() {
+		if failure := c.receiveFile(p); failure != nil {
+			return failure
+		}
+	}
 	answer := t.save(c, p, nil)
+	if t.isMedia() && p.ID != 0 {
+		answer.set("X-WP-Upload-Attachment-ID", itoa(p.ID))
+	}
 	return c.created(answer, p.route())
 }
 
@@ -96,7 +103,7 @@ func (t *postType) update(c *call) *reply {
 
 // save writes the call's fields to p and stores it. For a new post old is nil.
 func (t *postType) save(c *call, p, old *post) *reply {
-	if failure := cmp.Or(c.applyStatus(p), c.applyRelations(p), c.applyText(p)); failure != nil {
+	if failure := cmp.Or(c.applyStatus(p), c.applyRelations(p), c.applyText(p), c.applyMediaFields(p)); failure != nil {
 		return failure
 	}
 	c.applyDate(p)
@@ -170,12 +177,8 @@ func (c *call) applyRelations(p *post) *reply {
 }
 
 func (c *call) applyDate(p *post) {
-	date, ok := c.moment("date", c.zone)
-	if !ok {
-		date, ok = c.moment("date_gmt", time.UTC)
-	}
-	if ok && !date.Equal(p.Date) {
-		p.Date, p.floating = c.local(date), false
+	if date, ok := c.date(); ok && (p.ID == 0 || !date.Equal(p.Date)) {
+		p.Date, p.floating = date, false
 	}
 	if c.sent("date") && !c.has("date") || c.sent("date_gmt") && !c.has("date_gmt") {
 		p.Date, p.floating = c.now(), true

@@ -43,6 +43,8 @@ type post struct {
 	floating                          bool   // a draft whose date follows its last save
 	slugBeforeTrash                   string // restored when it leaves the trash
 	commentStatus, pingStatus, format string
+	file                              *file // of an attachment
+	altText                           string
 }
 
 var postStatuses = []string{"publish", "future", "draft", "pending", "private"}
@@ -58,6 +60,9 @@ func (s *Server) AddPost(p Post) Post {
 	p.Type, p.Status, p.Author = cmp.Or(p.Type, "post"), cmp.Or(p.Status, "publish"), cmp.Or(p.Author, s.Admin.ID)
 	if p.ID < 0 || s.posts[p.ID] != nil {
 		s.misuse("post ID %d is not free", p.ID)
+	}
+	if p.Type == "attachment" {
+		s.misuse("add attachments with AddMedia")
 	}
 	s.checkSeed(p)
 	stored := s.newPost(s.postType(p.Type))
@@ -163,9 +168,15 @@ func (s *Server) copyPost(p Post) Post {
 
 func (s *Server) newPost(kind *postType) *post {
 	p := &post{Post: Post{Type: kind.Name, Status: "draft", Date: s.now()}, kind: kind, floating: true,
-		commentStatus: "open", pingStatus: "open", format: "standard"}
-	if kind.Name == "page" {
-		p.commentStatus, p.pingStatus = "closed", "closed"
+		commentStatus: "closed", pingStatus: "closed", format: "standard"}
+	if kind.Name != "page" && s.settings["default_comment_status"] == "open" {
+		p.commentStatus = "open"
+	}
+	if kind.Name == "post" && s.settings["default_ping_status"] == "open" {
+		p.pingStatus = "open"
+	}
+	if kind.isMedia() {
+		p.Status = "inherit"
 	}
 	return p
 }
@@ -203,8 +214,8 @@ func (s *Server) settle(p, old *post) {
 		p.Slug = p.kind.freeSlug(p, p.Slug)
 	}
 
-	if fallback := s.settings["default_category"].(int64); p.Type == "post" && len(p.Terms["category"]) == 0 && s.terms[fallback] != nil {
-		p.Terms = with(p.Terms, "category", []int64{fallback})
+	if fallback := s.defaultCategory(); p.Type == "post" && len(p.Terms["category"]) == 0 && fallback != nil {
+		p.Terms = with(p.Terms, "category", []int64{fallback.ID})
 	}
 }
 
@@ -237,6 +248,9 @@ func (s *Server) putPost(p *post) {
 		s.unlist(old, old.Slug != p.Slug)
 	}
 	s.posts[p.ID] = p
+	if p.file != nil {
+		s.files[p.file.path] = p.file
+	}
 	for _, set := range p.kind.ordered {
 		set.Add(p)
 	}
@@ -297,6 +311,10 @@ func (s *Server) rewritePosts(match func(*post) bool, change func(*post)) {
 func (s *Server) removePost(p *post) {
 	s.unlist(p, true)
 	delete(s.posts, p.ID)
+	if p.file != nil {
+		delete(s.files, p.file.path)
+	}
+	maps.DeleteFunc(s.comments, func(_ int64, m *comment) bool { return m.Post == p.ID })
 	if s.childCounts[p.ID] > 0 {
 		s.rewritePosts(func(child *post) bool { return child.Parent == p.ID }, func(child *post) { child.Parent = p.Parent })
 	}

@@ -164,7 +164,11 @@ func (s *Server) postResource(t *postType) *resource[*post] {
 	r.add("class_list", notEmbed, schema.Strings, func(_ *call, p *post) any {
 		return []string{"post-" + itoa(p.ID), p.Type, "type-" + p.Type, "status-" + p.Status, "hentry"}
 	})
-	addBodyFields(r)
+	if t.isMedia() {
+		addMediaFields(r)
+	} else {
+		addBodyFields(r)
+	}
 	if t.Hierarchical {
 		r.add("parent", notEmbed|writable, schema.Integer, func(_ *call, p *post) any { return p.Parent })
 		r.add("menu_order", notEmbed|writable, schema.Integer, func(_ *call, p *post) any { return p.MenuOrder })
@@ -242,10 +246,11 @@ func (s *Server) postLink(p *post) string {
 
 func (c *call) postLinks(p *post) php.Object {
 	id := itoa(p.ID)
-	links := php.Obj("self", c.links(p.route()), "collection", c.links(p.kind.route()), "about", c.links("/wp/v2/types/"+p.Type))
+	links := php.Obj("self", c.links(p.route()), "collection", c.links(p.kind.route()), "about", c.links(typesRoute+"/"+p.Type))
 	if p.Author != 0 {
 		links = links.With("author", c.embeddable(itemRoute(usersRoute, p.Author)))
 	}
+	links = links.With("replies", c.embeddable(commentsRoute+"?post="+id))
 	if parent := c.posts[p.Parent]; parent != nil && p.kind.Hierarchical {
 		links = links.With("up", c.embeddable(parent.route()))
 	}

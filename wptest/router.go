@@ -87,7 +87,6 @@ func (r *route) match(path string) (map[string]any, bool) {
 // gets the rest_no_route that WordPress would send.
 var unmodelledRoutes = regexp.MustCompile(`^/(?:oembed/1\.0|wp-site-health/v1|wp-block-editor/v1|wp/v2/(?:` +
 	`[^/]+/\d+/(?:revisions|autosaves)|media/\d+/(?:edit|post-process|sideload|finalize)|users/[^/]+/application-passwords|` +
-	`media|comments|search|settings|types|statuses|taxonomies|` +
 	`blocks|navigation|wp_pattern_category|menus|menu-items|menu-locations|templates|template-parts|global-styles|` +
 	`font-families|font-collections|block-types|block-renderer|block-patterns|block-directory|pattern-directory|` +
 	`sidebars|widgets|widget-types|themes|plugins|icons|icon-collections|view-config))(?:/|$)`)
@@ -110,6 +109,9 @@ func (c *call) resolve() (*route, *endpoint, *reply) {
 			return r, nil, success(c.describeRoute(r, true))
 		}
 		if e := find(r.endpoints, func(e *endpoint) bool { return slices.Contains(e.methods, method) }); e != nil {
+			if c.batched && !r.batch {
+				return r, e, fail(http.StatusBadRequest, "rest_batch_not_allowed", "This route cannot be part of a batch.")
+			}
 			return r, e, c.bind(r, e, path)
 		}
 	}

@@ -15,7 +15,10 @@ import (
 	"github.com/wordpress/wordpress/wptest/internal/php"
 )
 
-const graphQLRoute = "/graphql"
+const (
+	graphQLRoute = "/graphql"
+	jsonType     = "application/json; charset=UTF-8"
+)
 
 // ServeHTTP serves the site, for tests that put their own proxy or server in front of it.
 // The links in its replies still begin with s.URL.
@@ -99,10 +102,16 @@ func (s *Server) apiLink() string { return "<" + s.restURL("/") + `>; rel="https
 // answer carries out a request that came over HTTP.
 func (c *call) answer(r *http.Request) *reply {
 	c.publishDue()
-	if c.route == "" {
+	switch c.route {
+	case "":
 		return c.page(r.URL.Path)
+	case graphQLRoute:
+		return c.serveGraphQL(r.URL.Path)
 	}
 	answer := c.authenticate()
+	if answer == nil {
+		answer = c.custom(r)
+	}
 	if answer == nil {
 		answer = c.dispatch()
 	}
@@ -127,6 +136,8 @@ func (c *call) answer(r *http.Request) *reply {
 // page serves what lies outside the API.
 func (c *call) page(path string) *reply {
 	switch {
+	case strings.HasPrefix(path, uploadsPath):
+		return c.download(strings.TrimPrefix(path, uploadsPath))
 	case path == "/wp-login.php", path == "/xmlrpc.php", strings.HasPrefix(path, "/wp-admin/"):
 		return c.notModelled("%s", path)
 	case path == "", path == "/", path == "/index.php", c.plainPermalinks:
@@ -170,6 +181,9 @@ func (r *reply) set(name, value string) *reply {
 
 func (r *reply) failed() bool { return r.status >= http.StatusBadRequest }
 
+// message is the text of an error.
+func (r *reply) message() any { return r.body.(php.Object).Get("message") }
+
 // envelope is the reply as _envelope and batches carry it.
 func (r *reply) envelope() php.Object {
 	var headers php.Object
@@ -197,7 +211,7 @@ func (r *reply) write(w http.ResponseWriter, warning string) {
 		out = fmt.Appendf(out, "<br />\n<b>Warning</b>:  %s in <b>/var/www/html/wp-content/plugins/example.php</b> on line <b>1</b><br />\n", html.EscapeString(warning))
 	}
 	if r.raw == nil {
-		w.Header().Set("Content-Type", "application/json; charset=UTF-8")
+		w.Header().Set("Content-Type", jsonType)
 	}
 	if out = append(out, r.raw...); r.body != nil {
 		out = php.Encode(out, r.body)

@@ -28,6 +28,7 @@ type Server struct {
 	open     context.Context // ends at Close
 	close    context.CancelFunc
 	running  sync.WaitGroup // in-process requests
+	mux      http.ServeMux  // routes from Handle
 
 	mu sync.RWMutex // guards store, and is never held while users' code runs
 	store
@@ -110,9 +111,19 @@ func (s *Server) install() {
 	s.store = newStore(s.startZone)
 	s.routeIndex()
 	s.routeTokens()
+	s.routeBatch()
 	s.routeUsers()
+	s.routeComments()
+	s.routeSettings()
+	s.routeSearch()
+	s.routeTypes()
+	s.routeStatuses()
+	s.routeTaxonomies()
+	s.routeAbilities()
+	s.routeAbilityCategories()
 	s.addPostType(&postType{PostType: PostType{Name: "post", RESTBase: "posts"}, label: "Posts"})
 	s.addPostType(&postType{PostType: PostType{Name: "page", RESTBase: "pages", Hierarchical: true}, label: "Pages"})
+	s.addPostType(&postType{PostType: PostType{Name: "attachment", RESTBase: "media"}, label: "Media"})
 	s.RegisterTaxonomy(Taxonomy{Name: "category", RESTBase: "categories", Hierarchical: true, PostTypes: []string{"post"}})
 	s.RegisterTaxonomy(Taxonomy{Name: "post_tag", RESTBase: "tags", PostTypes: []string{"post"}})
 	s.RegisterMeta("post", Meta{Key: "footnotes"})

@@ -10,7 +10,9 @@ import (
 // store is everything WordPress would keep in its database or register at start-up.
 // A stored value is replaced, never changed, so a reply can be encoded after the lock is released.
 type store struct {
-	routes []*route
+	routes    []*route
+	abilities []*ability
+	graphQL   map[string]graphQLHandler // by operation name
 
 	postTypes  []*postType
 	taxonomies []*taxonomy
@@ -23,6 +25,8 @@ type store struct {
 	// Counts of published posts by term and by author, and of all posts by parent.
 	termUses, publishedBy, childCounts map[int64]int
 	users                              map[int64]*user
+	comments                           map[int64]*comment
+	files                              map[string]*file // by path
 	last                               struct{ post, term, user, comment int64 }
 
 	settings map[string]any
@@ -41,7 +45,9 @@ func newStore(zone *time.Location) store {
 		publishedBy: map[int64]int{},
 		childCounts: map[int64]int{},
 		users:       map[int64]*user{},
-		settings:    map[string]any{"title": "Test Site", "description": "", "default_category": int64(1)},
+		settings:    map[string]any{},
+		comments:    map[int64]*comment{},
+		files:       map[string]*file{},
 		zone:        zone,
 	}
 }

@@ -80,8 +80,6 @@ func (s *Server) AddTerm(t Term) Term {
 	return t
 }
 
-func (r *reply) message() any { return r.body.(php.Object).Get("message") }
-
 func (s *Server) taxonomy(name string) *taxonomy {
 	return find(s.taxonomies, func(x *taxonomy) bool { return x.Name == name })
 }
@@ -143,7 +141,7 @@ func (s *Server) termLink(t *term) string {
 }
 
 func (x *taxonomy) links(c *call, t *term) php.Object {
-	links := php.Obj("self", c.links(itemRoute(x.route(), t.ID)), "collection", c.links(x.route()), "about", c.links("/wp/v2/taxonomies/"+x.Name))
+	links := php.Obj("self", c.links(itemRoute(x.route(), t.ID)), "collection", c.links(x.route()), "about", c.links(taxonomiesRoute+"/"+x.Name))
 	if t.Parent != 0 {
 		links = links.With("up", c.embeddable(itemRoute(x.route(), t.Parent)))
 	}
@@ -319,7 +317,7 @@ func (x *taxonomy) delete(c *call) *reply {
 	answer := x.resource.deleted(c, t, "view")
 	c.rewritePosts(func(p *post) bool { return slices.Contains(p.Terms[x.Name], t.ID) }, func(p *post) {
 		left := slices.DeleteFunc(slices.Clone(p.Terms[x.Name]), func(id int64) bool { return id == t.ID })
-		if fallback := x.term(c.Server, c.settings["default_category"].(int64)); len(left) == 0 && fallback != nil {
+		if fallback := c.defaultCategory(); len(left) == 0 && fallback != nil && x.Name == "category" {
 			left = []int64{fallback.ID}
 		}
 		p.Terms = with(p.Terms, x.Name, left)

@@ -1,0 +1,79 @@
+package wptest
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"path"
+	"regexp"
+)
+
+// Error is a WordPress error. An ability's Run returns it, and a handler sends it with ServeHTTP.
+type Error struct {
+	// Status is 500 by default, as for a WP_Error that has none.
+	Status        int
+	Code, Message string
+}
+
+func (e *Error) Error() string { return e.Code + ": " + e.Message }
+
+// ServeHTTP writes the error as WordPress would.
+func (e *Error) ServeHTTP(w http.ResponseWriter, _ *http.Request) { e.reply().write(w, "") }
+
+func (e *Error) reply() *reply {
+	if e.Status == 0 {
+		return failWith(http.StatusInternalServerError, e.Code, e.Message, nil)
+	}
+	return fail(e.Status, e.Code, e.Message)
+}
+
+type callerKey struct{}
+
+// Caller returns the user on whose behalf a handler, ability or GraphQL handler is running.
+// It reports false for an anonymous request.
+func Caller(ctx context.Context) (User, bool) {
+	u, ok := ctx.Value(callerKey{}).(User)
+	return u, ok
+}
+
+func (c *call) handlerContext() context.Context {
+	if c.user == nil {
+		return c.ctx
+	}
+	u := c.user.User
+	u.Meta = c.plainMap(u.Meta)
+	return context.WithValue(c.ctx, callerKey{}, u)
+}
+
+var namespaceOfPattern = regexp.MustCompile(`/([\w-]+/v\d+)/`)
+
+// Handle adds a REST route, or overrides one of the site's. The pattern is an [http.ServeMux] pattern
+// that starts at the API root, such as "GET /wc/v3/orders/{id}", and works with any permalinks.
+//
+// The handler runs after authentication and faults, with r.URL.Path set to the route, and may call
+// the Server. Its reply is sent as it is, as JSON unless it sets a Content-Type.
+func (s *Server) Handle(pattern string, handler http.HandlerFunc) {
+	s.mux.Handle(pattern, handler)
+	if m := namespaceOfPattern.FindStringSubmatch(pattern); m != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.routeNamespace(m[1])
+	}
+}
+
+// custom runs the handler that the user added for this call, and returns nil if there is none.
+func (c *call) custom(original *http.Request) *reply {
+	r := original.WithContext(c.handlerContext())
+	address := *r.URL
+	address.Path, address.RawPath = path.Clean(c.route), ""
+	r.Method, r.URL, r.Body = c.method, &address, io.NopCloser(bytes.NewReader(c.body))
+	if _, pattern := c.mux.Handler(r); pattern == "" {
+		return nil
+	}
+	recorder := httptest.NewRecorder()
+	recorder.Header().Set("Content-Type", jsonType)
+	c.mux.ServeHTTP(recorder, r)
+	return &reply{status: recorder.Code, header: recorder.Header(), raw: append([]byte{}, recorder.Body.Bytes()...)}
+}
