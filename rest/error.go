@@ -1,0 +1,171 @@
+package rest
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/internal/reply"
+)
+
+// Error is a response that is a failure: a refusal, or a reply that cannot be used.
+type Error struct {
+	// StatusCode is the HTTP status or, for an error sent with status 200, the one that its body states.
+	StatusCode int
+	// Code is WordPress's error code, such as "rest_post_invalid_id". It is empty if the reply had none.
+	Code string
+	// Message is WordPress's message as sent, which may hold HTML.
+	Message string
+	Data    ErrorData
+	// Additional holds the further errors that came with this one.
+	Additional []ErrorDetail
+	Response   *Response
+
+	kind  reply.Kind
+	cause error // why the reply cannot be used, if it is not a refusal
+}
+
+// ErrorData is the data member of a WordPress error.
+type ErrorData struct {
+	Status int
+	// TermID is the existing term, for term_exists and menu_exists.
+	TermID int64
+	// Params maps each invalid parameter to the reason, and each missing one to "".
+	Params map[string]string
+	// Details holds the error behind each invalid parameter.
+	Details map[string]ErrorDetail
+	// Raw is the whole member, which plugins fill freely.
+	Raw json.RawMessage
+}
+
+// ErrorDetail is an error nested in another.
+type ErrorDetail struct {
+	Code    string
+	Message string
+	Data    ErrorData
+}
+
+// Decode reads the whole data member into v.
+func (d ErrorData) Decode(v any) error { return decodeValue("data", d.Raw, v) }
+
+// Is matches the package's sentinel errors.
+func (e *Error) Is(target error) bool {
+	switch target {
+	case ErrNotFound:
+		return e.StatusCode == http.StatusNotFound && e.Code != "" && e.Code != codeNoRoute
+	case ErrNoRoute:
+		return e.Code == codeNoRoute
+	case ErrUnauthorized:
+		return e.StatusCode == http.StatusUnauthorized
+	case ErrForbidden:
+		return e.StatusCode == http.StatusForbidden
+	case ErrRateLimited:
+		return e.StatusCode == http.StatusTooManyRequests
+	case ErrConflict:
+		return e.StatusCode == http.StatusConflict
+	case ErrTooLarge:
+		return e.StatusCode == http.StatusRequestEntityTooLarge || errors.Is(e.cause, phpjson.ErrTooDeep)
+	case ErrNotWordPress:
+		return e.kind == reply.HTML || e.kind == reply.Other
+	case ErrOutcomeUnknown:
+		return e.outcomeUnknown()
+	}
+	return false
+}
+
+// Unwrap returns why the reply could not be read, or nil for a refusal.
+func (e *Error) Unwrap() error { return e.cause }
+
+// AlreadyDeleted reports that a retried trash or delete found its work done: an earlier try had
+// no clear outcome, and WordPress now says that the item is in the trash or does not exist.
+// The typed services count that as success.
+func (e *Error) AlreadyDeleted() bool {
+	if e.Response == nil || !e.Response.Call.Uncertain || e.Response.Call.Method != http.MethodDelete {
+		return false
+	}
+	switch e.Code {
+	case codeAlreadyTrashed, "rest_template_already_trashed", "rest_term_invalid", "rest_widget_not_found",
+		"rest_template_not_found", "rest_plugin_not_found", "rest_application_password_not_found":
+		return true
+	}
+	return strings.HasSuffix(e.Code, "_invalid_id")
+}
+
+const (
+	codeNoRoute        = "rest_no_route"
+	codeAlreadyTrashed = "rest_already_trashed"
+)
+
+func (e *Error) outcomeUnknown() bool {
+	r := e.Response
+	if r == nil || !r.Call.Write {
+		return false
+	}
+	return r.Call.Uncertain || e.kind != reply.Refusal && reply.IsSuccess(r.StatusCode)
+}
+
+func (r *Response) newError(reading reply.Reading) *Error {
+	e := &Error{StatusCode: r.StatusCode, Response: r, kind: reading.Kind, cause: reading.Cause}
+	if reading.Kind == reply.Data {
+		// A gateway or plugin with an error format of its own.
+		var body struct{ Message, Error string }
+		if _, err := phpjson.Unmarshal(reading.Payload.JSON, &body); err == nil {
+			e.Message = strings.TrimSpace(body.Error + " " + body.Message)
+		}
+	}
+	if fault := reading.Fault; fault != nil {
+		e.Code, e.Message, e.Data = fault.Code, fault.Message, readErrorData(fault.Data, maxDetailDepth)
+		for _, more := range fault.Additional {
+			e.Additional = append(e.Additional, readErrorDetail(more, maxDetailDepth))
+		}
+		if stated := fault.Status(); reply.IsSuccess(r.StatusCode) && stated >= http.StatusBadRequest {
+			e.StatusCode = stated
+		}
+	}
+	return e
+}
+
+// unreadable reports a reply that is JSON, but not the JSON that was due.
+func (r *Response) unreadable(cause error) *Error {
+	return &Error{StatusCode: r.StatusCode, Response: r, cause: cause}
+}
+
+// maxDetailDepth keeps the cost of reading nested details linear in the reply's size.
+const maxDetailDepth = 3
+
+func readErrorDetail(fault reply.Fault, depth int) ErrorDetail {
+	return ErrorDetail{Code: fault.Code, Message: fault.Message, Data: readErrorData(fault.Data, depth)}
+}
+
+func readErrorData(raw json.RawMessage, depth int) ErrorData {
+	data := ErrorData{Raw: raw}
+	var members struct {
+		Status  int                    `json:"status"`
+		TermID  int64                  `json:"term_id"`
+		Params  json.RawMessage        `json:"params"`
+		Details map[string]reply.Fault `json:"details"`
+	}
+	if _, err := phpjson.Unmarshal(raw, &members); err != nil {
+		return data // not an object: Raw has it
+	}
+	data.Status, data.TermID = members.Status, members.TermID
+
+	var missing []string
+	if _, err := phpjson.Unmarshal(members.Params, &missing); err == nil && len(missing) > 0 {
+		data.Params = map[string]string{}
+		for _, name := range missing {
+			data.Params[name] = ""
+		}
+	} else {
+		_, _ = phpjson.Unmarshal(members.Params, &data.Params) // any other shape stays in Raw
+	}
+	if len(members.Details) > 0 && depth > 0 {
+		data.Details = map[string]ErrorDetail{}
+		for name, fault := range members.Details {
+			data.Details[name] = readErrorDetail(fault, depth-1)
+		}
+	}
+	return data
+}

@@ -1,0 +1,61 @@
+package rest
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Conditions to test for with errors.Is. One error can match several.
+var (
+	// ErrNotFound means that WordPress says the item does not exist. A missing route
+	// and a web server's 404 page do not match, so that they cannot pass for deleted items.
+	ErrNotFound = errors.New("not found")
+	// ErrNoRoute means that WordPress has no such route: it is too old, or a plugin or post type is missing.
+	ErrNoRoute = errors.New("no such route")
+	// ErrUnauthorized means status 401, or that there were no credentials where some are required.
+	ErrUnauthorized = errors.New("not logged in")
+	// ErrForbidden means status 403.
+	ErrForbidden = errors.New("forbidden")
+	// ErrRateLimited means status 429.
+	ErrRateLimited = errors.New("rate limited")
+	// ErrConflict means status 409, or that an item changed after it was read.
+	ErrConflict = errors.New("conflict")
+	// ErrTooLarge means a reply past the client's limits, or a request past the site's.
+	ErrTooLarge = errors.New("too large")
+	// ErrNotWordPress means that something other than the API answered, usually with an HTML page.
+	ErrNotWordPress = errors.New("not a reply from the WordPress API")
+	// ErrOutcomeUnknown means that a write may have run. Look before sending it again.
+	ErrOutcomeUnknown = errors.New("the write may have run")
+	// ErrOtherOrigin means that the call would have taken credentials or a write away from the site's origin.
+	ErrOtherOrigin = errors.New("refused to leave the site's origin")
+	// ErrSiteChanged means that the client was given another address in the middle of a walk, batch or mirror run.
+	ErrSiteChanged = errors.New("the client was pointed at another site in the middle of this job")
+	// ErrCircuitOpen means that the circuit breaker is holding calls back from a failing site.
+	ErrCircuitOpen = errors.New("the circuit breaker is open")
+	// ErrClosed means that the client has been closed.
+	ErrClosed = errors.New("the client is closed")
+)
+
+// CallError reports a call that ended without a response.
+type CallError struct {
+	Method string
+	// Route is the request's route, or its URL without the query.
+	Route string
+	// Attempts counts the tries that were started.
+	Attempts int
+	// Duration is the caller's whole wait.
+	Duration time.Duration
+	// Err is the cause.
+	Err error
+}
+
+func (e *CallError) Error() string {
+	if e.Attempts > 1 {
+		return fmt.Sprintf("wordpress: %s %s: %v (%d tries)", e.Method, e.Route, e.Err, e.Attempts)
+	}
+	return fmt.Sprintf("wordpress: %s %s: %v", e.Method, e.Route, e.Err)
+}
+
+// Unwrap returns the cause.
+func (e *CallError) Unwrap() error { return e.Err }
