@@ -1,0 +1,55 @@
+package auth
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/wordpress/wordpress/rest"
+)
+
+type grantFunc func(context.Context, rest.Site) (rest.Grant, error)
+
+// credentials keep their secrets inside grant, where reflection cannot reach them.
+type credentials struct {
+	kind    string
+	problem error
+	grant   grantFunc
+}
+
+func newCredentials(kind string, problem error, grant grantFunc) rest.Credentials {
+	return &credentials{kind: kind, problem: problem, grant: grant}
+}
+
+func (c *credentials) Grant(ctx context.Context, site rest.Site) (rest.Grant, error) {
+	if c.problem != nil {
+		return rest.Grant{}, c.problem
+	}
+	return c.grant(ctx, site)
+}
+
+// Validate lets Build report credentials that can never work.
+func (c *credentials) Validate() error { return c.problem }
+
+func (c *credentials) String() string { return "auth." + c.kind + "(redacted)" }
+
+func (c *credentials) GoString() string { return c.String() }
+
+func (c *credentials) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
+// trimPasted drops the white space and byte order mark that editors and terminals leave around a value.
+func trimPasted(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })
+}
+
+// checkText names what is wrong with text without quoting it.
+func checkText(name, text string) error {
+	if text == "" {
+		return fmt.Errorf("wordpress: the %s is empty", name)
+	}
+	if strings.ContainsFunc(text, unicode.IsControl) {
+		return fmt.Errorf("wordpress: the %s holds a line break or another control character", name)
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package auth
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/wordpress/wordpress/rest"
+)
+
+// AppPassword signs calls with an application password, which a user creates on their profile page.
+// user is a login name or an email address. The spaces in the password are optional.
+//
+// WordPress treats a wrong application password as an anonymous visitor, so check it with the client's Verify.
+//
+// https://developer.wordpress.org/rest-api/using-the-rest-api/authentication/#basic-authentication-with-application-passwords
+func AppPassword(user, password string) rest.Credentials {
+	user, password = trimPasted(user), trimPasted(password)
+	problem := errors.Join(checkText("user name", user), checkText("application password", password))
+	if strings.Contains(user, ":") {
+		problem = errors.Join(problem, errors.New("wordpress: the user name holds a colon, which Basic authentication cannot send"))
+	}
+	proof := base64.StdEncoding.EncodeToString([]byte(user + ":" + password))
+	return fixed("AppPassword", http.Header{"Authorization": {"Basic " + proof}}, problem)
+}
+
+// Bearer signs calls with a token that never changes. A leading "Bearer " is ignored.
+func Bearer(token string) rest.Credentials {
+	header, problem := bearerHeader(token)
+	return fixed("Bearer", header, problem)
+}
+
+func fixed(kind string, header http.Header, problem error) rest.Credentials {
+	return newCredentials(kind, problem, func(context.Context, rest.Site) (rest.Grant, error) {
+		return rest.Grant{Header: header}, nil
+	})
+}
+
+func bearerHeader(token string) (http.Header, error) {
+	token = bareToken(token)
+	return http.Header{"Authorization": {"Bearer " + token}}, checkText("token", token)
+}
+
+func bareToken(token string) string {
+	token = trimPasted(token)
+	if scheme, value, _ := strings.Cut(token, " "); strings.EqualFold(scheme, "Bearer") {
+		return trimPasted(value)
+	}
+	return token
+}
