@@ -1,0 +1,182 @@
+package comments
+
+import (
+	"encoding/json"
+	"net/url"
+	"time"
+
+	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/users"
+)
+
+// Comment is a comment, a pingback or a note.
+type Comment struct {
+	ID   int64 `json:"id"`
+	Post int64 `json:"post"`
+	// Parent is the comment that this one answers, or 0.
+	Parent  int64          `json:"parent"`
+	Type    Type           `json:"type"`
+	Status  Status         `json:"status"`
+	Content rest.Rendered  `json:"content"`
+	Link    string         `json:"link"`
+	Date    rest.LocalTime `json:"date"`
+	DateGMT rest.Time      `json:"date_gmt"`
+
+	// Author is the writer's user id, or 0 for a visitor.
+	Author     int64  `json:"author"`
+	AuthorName string `json:"author_name"`
+	AuthorURL  string `json:"author_url"`
+	// AuthorAvatarURLs is keyed by width in pixels: "24", "48" and "96". It is empty if avatars are off.
+	AuthorAvatarURLs map[string]string `json:"author_avatar_urls,omitzero"`
+
+	// These are sent in the edit context only.
+	AuthorEmail     string `json:"author_email,omitzero"`
+	AuthorIP        string `json:"author_ip,omitzero"`
+	AuthorUserAgent string `json:"author_user_agent,omitzero"`
+
+	Meta     rest.Meta       `json:"meta,omitzero"`
+	ACF      rest.Meta       `json:"acf,omitzero"`
+	Links    json.RawMessage `json:"_links,omitzero"`
+	Embedded json.RawMessage `json:"_embedded,omitzero"`
+	// Extra holds the fields that plugins add.
+	Extra map[string]json.RawMessage `json:"_extra,omitzero"`
+}
+
+// EmbeddedAuthor returns the writer's account, which [rest.Embed] asks for.
+// It is nil for a visitor's comment, and if the caller may not see the account.
+func (c *Comment) EmbeddedAuthor() (*users.User, error) {
+	return first(rest.Embedded[users.User](c.Embedded, "author"))
+}
+
+// EmbeddedParent returns the comment that this one answers, which [rest.Embed] asks for, or nil.
+func (c *Comment) EmbeddedParent() (*Comment, error) {
+	return first(rest.Embedded[Comment](c.Embedded, "in-reply-to"))
+}
+
+func first[T any](items []T, err error) (*T, error) {
+	if len(items) == 0 {
+		return nil, err
+	}
+	return &items[0], err
+}
+
+// Status is where a comment stands in moderation. The same values serve to read, write and filter.
+type Status string
+
+// The statuses that a comment can have.
+const (
+	StatusApproved Status = "approved"
+	StatusHold     Status = "hold" // awaiting moderation
+	StatusSpam     Status = "spam"
+	StatusTrash    Status = "trash"
+)
+
+// Statuses for a [Query] only.
+const (
+	StatusAll Status = "all" // approved or on hold
+	StatusAny Status = "any" // spam and trash too
+)
+
+// Statuses for an [Input] only. Each gives a comment back the status that it had before.
+const (
+	StatusUnspam  Status = "unspam"
+	StatusUntrash Status = "untrash"
+)
+
+// EncodeValues spells the status as a filter. WordPress reports "approved", but finds nothing under that name.
+func (s Status) EncodeValues(key string, query *url.Values) error {
+	if s == StatusApproved {
+		s = "approve"
+	}
+	query.Set(key, string(s))
+	return nil
+}
+
+// Type is a kind of comment. Plugins add their own, such as "review".
+type Type string
+
+// The types of WordPress core.
+const (
+	TypeComment   Type = "comment"
+	TypePingback  Type = "pingback"
+	TypeTrackback Type = "trackback"
+	TypeNote      Type = "note" // an editor's remark on a block, from WordPress 6.9
+	TypeAll       Type = "all"  // in a Query only
+)
+
+// Input is a new comment or a change to one. A nil or zero field is left alone.
+// A new comment needs Post and Content, and is the caller's own unless it names an author.
+type Input struct {
+	Post int64 `json:"post,omitzero"`
+	// Parent is the comment to answer; new(int64(0)) moves a reply to the top level.
+	Parent  *int64  `json:"parent,omitzero"`
+	Content *string `json:"content,omitzero"`
+	// Type is [TypeComment] or [TypeNote], and cannot be changed later.
+	Type Type `json:"type,omitzero"`
+	// Date overrides DateGMT. Either may be in any zone.
+	Date    time.Time `json:"date,omitzero"`
+	DateGMT time.Time `json:"date_gmt,omitzero"`
+
+	AuthorName      *string `json:"author_name,omitzero"`
+	AuthorEmail     *string `json:"author_email,omitzero"`
+	AuthorURL       *string `json:"author_url,omitzero"`
+	AuthorUserAgent string  `json:"author_user_agent,omitzero"`
+
+	// These take the right to moderate comments.
+	Status   Status `json:"status,omitzero"`
+	Author   int64  `json:"author,omitzero"`
+	AuthorIP string `json:"author_ip,omitzero"`
+
+	// Meta and ACF take a map or a struct of your own, and change only the keys in it.
+	Meta any `json:"meta,omitzero"`
+	ACF  any `json:"acf,omitzero"`
+	// Extra is sent beside the other fields.
+	Extra map[string]any `json:"-"`
+}
+
+// Query selects comments. The zero Query is the ten newest that are approved.
+type Query struct {
+	Context rest.Context `url:"context,omitempty"`
+	Page    int          `url:"page,omitempty"`
+	PerPage int          `url:"per_page,omitempty"` // 100 at most
+	Offset  int          `url:"offset,omitempty"`
+	Order   rest.Order   `url:"order,omitempty"`
+	OrderBy OrderBy      `url:"orderby,omitempty"`
+
+	Search  string  `url:"search,omitempty"`
+	Include []int64 `url:"include,comma,omitempty"`
+	Exclude []int64 `url:"exclude,comma,omitempty"`
+	Post    []int64 `url:"post,comma,omitempty"`
+	// Password opens the comments of a protected post, which must be the only one in Post.
+	Password string `url:"password,omitempty"`
+	// Parent matches replies to these comments; 0 matches the top level.
+	Parent        []int64 `url:"parent,comma,omitempty"`
+	ParentExclude []int64 `url:"parent_exclude,comma,omitempty"`
+	// After and Before leave out the second that they name.
+	After  time.Time `url:"after,omitempty"`
+	Before time.Time `url:"before,omitempty"`
+
+	// These take the right to edit posts.
+	Status        Status  `url:"status,omitempty"`
+	Type          Type    `url:"type,omitempty"`
+	Author        []int64 `url:"author,comma,omitempty"`
+	AuthorExclude []int64 `url:"author_exclude,comma,omitempty"`
+	AuthorEmail   string  `url:"author_email,omitempty"`
+
+	// Extra holds the parameters that plugins add.
+	Extra url.Values `url:"-"`
+}
+
+// OrderBy is what comments are sorted by.
+type OrderBy string
+
+// The sort keys.
+const (
+	OrderByDate    OrderBy = "date"
+	OrderByDateGMT OrderBy = "date_gmt"
+	OrderByID      OrderBy = "id"
+	OrderByPost    OrderBy = "post"
+	OrderByParent  OrderBy = "parent"
+	OrderByType    OrderBy = "type"
+	OrderByInclude OrderBy = "include" // the order of Query.Include
+)

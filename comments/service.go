@@ -1,0 +1,79 @@
+package comments
+
+import (
+	"context"
+	"iter"
+
+	"github.com/wordpress/wordpress/internal/wholefields"
+	"github.com/wordpress/wordpress/rest"
+)
+
+// Service reads, writes and moderates comments. It is safe for concurrent use.
+type Service struct {
+	items *rest.Collection[Comment, Query, Input]
+}
+
+// New returns the comments of client's site.
+func New(client rest.Doer) *Service {
+	return &Service{items: rest.NewCollection[Comment, Query, Input](wholefields.Wrap(client), "/wp/v2/comments")}
+}
+
+// PostPassword opens a comment on a protected post.
+func PostPassword(password string) rest.Option { return rest.Param("password", password) }
+
+// Route returns the route of the list of comments.
+func (s *Service) Route() string { return s.items.Route() }
+
+// List returns one page of comments.
+//
+// https://developer.wordpress.org/rest-api/reference/comments/#list-comments
+func (s *Service) List(ctx context.Context, q Query, opts ...rest.Option) (*rest.Page[Comment], error) {
+	return s.items.List(ctx, q, opts...)
+}
+
+// All yields every comment that matches q. See [rest.Collection.All].
+func (s *Service) All(ctx context.Context, q Query, opts ...rest.Option) iter.Seq2[*Comment, error] {
+	return s.items.All(ctx, q, opts...)
+}
+
+// Get returns one comment.
+//
+// https://developer.wordpress.org/rest-api/reference/comments/#retrieve-a-comment
+func (s *Service) Get(ctx context.Context, id int64, opts ...rest.Option) (*Comment, error) {
+	return s.items.Get(ctx, id, opts...)
+}
+
+// GetMany returns the approved comments with the given ids, in that order.
+// Moderators get the others too with rest.Param("status", "any").
+func (s *Service) GetMany(ctx context.Context, ids []int64, opts ...rest.Option) ([]Comment, error) {
+	return s.items.GetMany(ctx, ids, opts...)
+}
+
+// Create adds a comment. Most sites demand a login for it. The same words
+// from the same author on the same post give [rest.ErrConflict].
+//
+// https://developer.wordpress.org/rest-api/reference/comments/#create-a-comment
+func (s *Service) Create(ctx context.Context, in Input, opts ...rest.Option) (*Comment, error) {
+	return s.items.Create(ctx, in, opts...)
+}
+
+// Update changes the fields that in sets and leaves the rest alone.
+//
+// https://developer.wordpress.org/rest-api/reference/comments/#update-a-comment
+func (s *Service) Update(ctx context.Context, id int64, in Input, opts ...rest.Option) (*Comment, error) {
+	return s.items.Update(ctx, id, in, opts...)
+}
+
+// Trash moves a comment to the trash and returns it. An update to [StatusUntrash] brings it back.
+//
+// https://developer.wordpress.org/rest-api/reference/comments/#delete-a-comment
+func (s *Service) Trash(ctx context.Context, id int64, opts ...rest.Option) (*Comment, error) {
+	return s.items.Trash(ctx, id, opts...)
+}
+
+// Delete removes a comment for good. Its replies move up a level.
+//
+// https://developer.wordpress.org/rest-api/reference/comments/#delete-a-comment
+func (s *Service) Delete(ctx context.Context, id int64, opts ...rest.Option) error {
+	return s.items.Delete(ctx, id, opts...)
+}
