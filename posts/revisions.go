@@ -1,0 +1,135 @@
+package posts
+
+import (
+	"context"
+	"encoding/json"
+	"iter"
+	"net/url"
+	"strings"
+
+	"github.com/wordpress/wordpress/rest"
+)
+
+// Revision is a saved version of a post, or an autosave. Raw text needs [rest.Edit].
+type Revision struct {
+	ID int64 `json:"id"`
+	// Parent is the post's id.
+	Parent int64 `json:"parent"`
+	// Author is who saved this version.
+	Author int64 `json:"author"`
+	// Date is when it was saved, on the site's clock. DateGMT is the instant.
+	Date        rest.LocalTime `json:"date"`
+	DateGMT     rest.Time      `json:"date_gmt"`
+	Modified    rest.LocalTime `json:"modified"`
+	ModifiedGMT rest.Time      `json:"modified_gmt"`
+	GUID        rest.Rendered  `json:"guid"`
+	// Slug is the revision's own, such as "42-revision-v1".
+	Slug    string        `json:"slug"`
+	Title   rest.Rendered `json:"title"`
+	Content rest.Rendered `json:"content"`
+	Excerpt rest.Rendered `json:"excerpt"`
+	// Meta has values only for the keys that are registered as revisioned.
+	Meta rest.Meta `json:"meta,omitzero"`
+	// PreviewLink shows an autosave in the theme to a logged-in browser.
+	PreviewLink string `json:"preview_link,omitzero"`
+
+	Links    json.RawMessage `json:"_links,omitzero"`
+	Embedded json.RawMessage `json:"_embedded,omitzero"`
+	// Extra holds the members that no field took, such as those of plugins.
+	Extra map[string]json.RawMessage `json:"_extra,omitzero"`
+}
+
+// RevisionQuery selects and sorts revisions. The zero RevisionQuery lists all of them, newest first.
+type RevisionQuery struct {
+	Context rest.Context `url:"context,omitempty"`
+	// Page needs PerPage.
+	Page int `url:"page,omitempty"`
+	// PerPage is at most 100.
+	PerPage int `url:"per_page,omitempty"`
+	// Offset replaces Page.
+	Offset int        `url:"offset,omitempty"`
+	Order  rest.Order `url:"order,omitempty"`
+	// OrderBy cannot be the author, parent, menu order or time of modification.
+	OrderBy OrderBy `url:"orderby,omitempty"`
+	Search  string  `url:"search,omitempty"`
+	Include []int64 `url:"include,omitempty,comma"`
+	Exclude []int64 `url:"exclude,omitempty,comma"`
+
+	// Extra holds the parameters of plugins, and replaces those of the same name.
+	Extra url.Values `url:"-"`
+}
+
+// Revisions is the saved versions of one item, read as R. They need a caller who may edit the item.
+type Revisions[R any] struct {
+	items *rest.Collection[R, RevisionQuery, struct{}]
+}
+
+// NewRevisions returns the revisions of the item at itemRoute, such as "/wp/v2/events/42".
+func NewRevisions[R any](client rest.Doer, itemRoute string) *Revisions[R] {
+	route := strings.TrimRight(itemRoute, "/") + "/revisions"
+	return &Revisions[R]{items: rest.NewCollection[R, RevisionQuery, struct{}](client, route)}
+}
+
+// List returns one page of the revisions that match q, autosaves among them.
+//
+// https://developer.wordpress.org/rest-api/reference/post-revisions/#list-post-revisions
+func (s *Revisions[R]) List(ctx context.Context, q RevisionQuery, opts ...rest.Option) (*rest.Page[R], error) {
+	return s.items.List(ctx, q, opts...)
+}
+
+// All yields every revision that matches q, oldest first unless q states an order.
+func (s *Revisions[R]) All(ctx context.Context, q RevisionQuery, opts ...rest.Option) iter.Seq2[*R, error] {
+	return s.items.All(ctx, q, opts...)
+}
+
+// Get returns one revision.
+//
+// https://developer.wordpress.org/rest-api/reference/post-revisions/#retrieve-a-post-revision
+func (s *Revisions[R]) Get(ctx context.Context, id int64, opts ...rest.Option) (*R, error) {
+	return s.items.Get(ctx, id, opts...)
+}
+
+// Delete removes a revision for good. WordPress refuses this even to an administrator, unless a plugin allows it.
+//
+// https://developer.wordpress.org/rest-api/reference/post-revisions/#delete-a-post-revision
+func (s *Revisions[R]) Delete(ctx context.Context, id int64, opts ...rest.Option) error {
+	return s.items.Delete(ctx, id, opts...)
+}
+
+// Autosaves is the unsaved edits of one item, at most one for each user. They are read as R and written as I.
+type Autosaves[R, I any] struct {
+	items *rest.Collection[R, url.Values, I]
+}
+
+// NewAutosaves returns the autosaves of the item at itemRoute, such as "/wp/v2/events/42".
+func NewAutosaves[R, I any](client rest.Doer, itemRoute string) *Autosaves[R, I] {
+	route := strings.TrimRight(itemRoute, "/") + "/autosaves"
+	return &Autosaves[R, I]{items: rest.NewCollection[R, url.Values, I](client, route)}
+}
+
+// List returns the autosaves of every user.
+//
+// https://developer.wordpress.org/rest-api/reference/post-revisions/
+func (s *Autosaves[R, I]) List(ctx context.Context, opts ...rest.Option) ([]R, error) {
+	page, err := s.items.List(ctx, nil, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return page.Items, nil
+}
+
+// Get returns an autosave. WordPress answers with the item's newest whatever the id,
+// so use List where several users edit.
+//
+// https://developer.wordpress.org/rest-api/reference/post-revisions/
+func (s *Autosaves[R, I]) Get(ctx context.Context, id int64, opts ...rest.Option) (*R, error) {
+	return s.items.Get(ctx, id, opts...)
+}
+
+// Create stores in as the caller's autosave, replacing the last one. For a draft of the caller's
+// own, WordPress changes the draft itself and returns that, under the draft's id.
+//
+// https://developer.wordpress.org/rest-api/reference/post-revisions/#create-a-post-revision
+func (s *Autosaves[R, I]) Create(ctx context.Context, in I, opts ...rest.Option) (*R, error) {
+	return s.items.Create(ctx, in, opts...)
+}
