@@ -1,0 +1,185 @@
+package rest
+
+import (
+	"errors"
+	"math"
+	"slices"
+)
+
+// A window is a run of rows that page and per_page can name: start is a multiple of size.
+// Varying the size makes pages overlap without offset, which categories and many plugins ignore.
+type window struct{ start, size int }
+
+func (w window) end() int { return w.start + w.size }
+
+// A sighting is what one reply showed of a window.
+type sighting struct {
+	window
+	ids    []int64
+	total  int  // -1 when unknown
+	rough  bool // total is only right to the page
+	beyond bool // the site refused the page as past the end
+}
+
+// hidden counts the rows that are unreadable or do not exist.
+func (s sighting) hidden() int { return s.size - len(s.ids) }
+
+const (
+	// maxSetbacks leaves room to double a step back all the way to the first row of any list.
+	maxSetbacks = 40
+	// horizon is how many rows with nothing to see end a list that states no total.
+	horizon = patience * maxPerPage
+)
+
+var (
+	errNotByID        = errors.New("the route does not sort by id; All can read it, but not exactly")
+	errSizeIgnored    = errors.New("the route ignores per_page, so its pages cannot overlap; All can read it, but not exactly")
+	errPagingIgnored  = errors.New("the list may be incomplete: the site or a cache in front of it ignores the page parameter")
+	errPagesDoNotJoin = errors.New("the list may be incomplete: its pages keep failing to join up, so the site ignores paging or changes faster than it can be read")
+)
+
+// scanCursor decides which window to read next. It accepts a page only if no row can lie
+// between it and those before, and steps back until it finds one.
+type scanCursor struct {
+	size    int
+	overlap int
+	next    window
+
+	last   int64    // everything up to this id has been yielded
+	first  sighting // the latest from the start of the list
+	latest sighting // the latest accepted
+
+	stride     int // of the last step back; 0 after an accepted page
+	setbacks   int // pages since there was progress
+	restarts   int // pages that were the first over again, since there was progress
+	fewestLeft int // the fewest rows that an empty page has left to read
+	lastSeenAt int // the end of the latest accepted page that had items
+	bound      int // where the site said, since there was progress, that the list had ended; or -1
+}
+
+func newScanCursor(size int) scanCursor {
+	return scanCursor{size: size, overlap: max(size/20, 1), last: math.MinInt64, fewestLeft: math.MaxInt, bound: -1}
+}
+
+// advance takes in a reply, and returns the index of its first new item and whether it ends the list.
+func (c *scanCursor) advance(seen sighting) (fresh int, done bool, err error) {
+	if !slices.IsSorted(seen.ids) {
+		return 0, false, errNotByID
+	}
+	if seen.hidden() < 0 {
+		return 0, false, errSizeIgnored
+	}
+	restarted := c.isFirstAgain(seen)
+	if restarted {
+		if c.restarts++; c.restarts >= patience {
+			return 0, false, errPagingIgnored
+		}
+	}
+	fresh = len(seen.ids)
+	if restarted || !c.joins(seen) {
+		c.stepBack(seen)
+	} else {
+		if i := slices.IndexFunc(seen.ids, func(id int64) bool { return id > c.last }); i >= 0 {
+			fresh = i
+		}
+		done = c.accept(seen, fresh < len(seen.ids))
+	}
+	if !done && c.setbacks > maxSetbacks {
+		return 0, false, errPagesDoNotJoin
+	}
+	return fresh, done, nil
+}
+
+func (c *scanCursor) isFirstAgain(seen sighting) bool {
+	return len(seen.ids) > 0 && len(c.first.ids) > 0 && seen.ids[0] == c.first.ids[0] && seen.start > c.first.hidden()+c.size/2
+}
+
+// joins reports whether the page continues from those accepted.
+func (c *scanCursor) joins(seen sighting) bool {
+	if seen.start == 0 || len(seen.ids) > 0 && seen.ids[0] <= c.last {
+		return true
+	}
+	if seen.beyond || c.latest.hidden()+c.overlap <= c.widestOverlap() {
+		return false // the pages should have shared an item
+	}
+	// Deletions that additions hide from the total must fit in what is left of the overlap.
+	spare := min(c.size/4, c.latest.end()-c.windowPast(c.latest.end(), c.widestOverlap()).start)
+	return seen.start+c.shrinkage(seen)+spare <= c.latest.end()
+}
+
+func (c *scanCursor) widestOverlap() int { return max(c.size/3, 1) }
+
+func (c *scanCursor) shrinkage(seen sighting) int {
+	if seen.total < 0 || seen.rough {
+		return 0
+	}
+	return max(c.latest.total-seen.total, 0)
+}
+
+func (c *scanCursor) stepBack(seen sighting) {
+	if seen.beyond {
+		c.bound = seen.start
+	}
+	c.setbacks++
+	c.overlap = max(min(2*c.overlap, c.size/4), 1)
+	c.stride = max(2*c.stride, c.widestOverlap())
+	c.next = windowOver(max(seen.start-c.stride, 0), c.size)
+}
+
+func (c *scanCursor) accept(seen sighting, hasNews bool) (done bool) {
+	left := seen.total - seen.end()
+	switch {
+	case hasNews:
+		c.last = seen.ids[len(seen.ids)-1]
+		c.setbacks, c.restarts, c.bound = 0, 0, -1
+	case len(seen.ids) == 0 && left < c.fewestLeft:
+		c.fewestLeft, c.setbacks = left, 0
+	case len(seen.ids) > 0 && len(c.latest.ids) > 0 && slices.Max(seen.ids) <= slices.Max(c.latest.ids):
+		c.setbacks++
+	}
+	if len(seen.ids) > 0 {
+		c.lastSeenAt = seen.end()
+	}
+	if seen.start == 0 {
+		c.first = seen
+	}
+	done = seen.hidden() > 0 && c.endsWithin(seen)
+	c.latest, c.stride = seen, 0
+	c.next = c.windowPast(seen.end(), min(seen.hidden()+c.overlap, c.widestOverlap()))
+	return done
+}
+
+func (c *scanCursor) endsWithin(seen sighting) bool {
+	if seen.total >= 0 {
+		// The total may have been counted after deletions that the page preceded, so the one before must agree.
+		return c.latest.size > 0 && max(seen.total, c.latest.total) < seen.end()
+	}
+	return c.bound >= 0 && c.bound <= seen.end() || seen.end()-c.lastSeenAt >= horizon
+}
+
+// steady reports whether the windows ahead can be foreseen.
+func (c *scanCursor) steady() bool {
+	return c.stride == 0 && c.latest.size > 0 && c.latest.hidden() == 0
+}
+
+// windowPast returns a window that goes beyond reach and starts overlap rows before it.
+// Small pages may offer none, and then get less overlap or, failing that, grow.
+func (c *scanCursor) windowPast(reach, overlap int) window {
+	for size := c.size; ; size++ {
+		for shared := min(overlap, reach); shared > 0; shared-- {
+			if w := windowOver(reach-shared, size); w.end() > reach {
+				return w
+			}
+		}
+	}
+}
+
+// windowOver returns the window of at most maxSize rows that holds row and reaches farthest.
+func windowOver(row, maxSize int) (best window) {
+	for size := maxSize; size > 0; size-- {
+		if w := (window{start: row - row%size, size: size}); w.end() > best.end() {
+			best = w
+		}
+	}
+	return best
+}
