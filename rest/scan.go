@@ -111,6 +111,7 @@ func (s *scan[T]) open(ctx context.Context) (fetchedPage[T], error) {
 				return page, err
 			}
 			s.cursor = newScanCursor(limit)
+			return s.fetch(ctx, window{size: limit}), nil
 		}
 	}
 }

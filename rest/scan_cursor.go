@@ -54,7 +54,7 @@ type scanCursor struct {
 	restarts   int // pages that were the first over again, since there was progress
 	fewestLeft int // the fewest rows that an empty page has left to read
 	lastSeenAt int // the end of the latest accepted page that had items
-	bound      int // where the site said, since there was progress, that the list had ended; or -1
+	bound      int // a row ahead that the site has said is past the end, or -1
 }
 
 func newScanCursor(size int) scanCursor {
@@ -131,7 +131,7 @@ func (c *scanCursor) accept(seen sighting, hasNews bool) (done bool) {
 	switch {
 	case hasNews:
 		c.last = seen.ids[len(seen.ids)-1]
-		c.setbacks, c.restarts, c.bound = 0, 0, -1
+		c.setbacks, c.restarts = 0, 0
 	case len(seen.ids) == 0 && left < c.fewestLeft:
 		c.fewestLeft, c.setbacks = left, 0
 	case len(seen.ids) > 0 && len(c.latest.ids) > 0 && slices.Max(seen.ids) <= slices.Max(c.latest.ids):
@@ -144,6 +144,9 @@ func (c *scanCursor) accept(seen sighting, hasNews bool) (done bool) {
 		c.first = seen
 	}
 	done = seen.hidden() > 0 && c.endsWithin(seen)
+	if c.bound < seen.end() {
+		c.bound = -1 // the list has grown
+	}
 	c.latest, c.stride = seen, 0
 	c.next = c.windowPast(seen.end(), min(seen.hidden()+c.overlap, c.widestOverlap()))
 	return done

@@ -81,7 +81,7 @@ func (s *scanSite) remove(from, count int) {
 func (s *scanSite) Do(_ context.Context, req *rest.Request) (*rest.Response, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.requests++; s.requests > 20000 {
+	if s.requests++; s.requests > 2000 {
 		return nil, fmt.Errorf("the scan does not end: %v", req.Query)
 	}
 	if s.churn != nil {
