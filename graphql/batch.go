@@ -1,0 +1,161 @@
+package graphql
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/wordpress/wordpress/internal/sitepin"
+	"github.com/wordpress/wordpress/rest"
+)
+
+const defaultBatchSize = 10
+
+// Result is the outcome of one [Op], whose data is in the Op's Out.
+type Result struct {
+	// Err is what [Service.Query] would have returned. It matches [rest.ErrOutcomeUnknown]
+	// for a mutation that may have run, and [ErrNotSent] if the batch stopped earlier.
+	Err error
+	// Extensions holds the members of the reply's extensions.
+	Extensions map[string]json.RawMessage
+	// Response is shared with the operations that were answered together. It is nil without an answer.
+	Response *rest.Response
+}
+
+// Batch runs any number of operations in order, by POST, in as many requests as the site's limit
+// calls for. There is always a result for each, and an operation's errors do not stop the rest.
+//
+// The error is for the batch as a whole: a mistake in ops, found before anything is sent, or a
+// request that failed. That request's operations have the same error, and later ones [ErrNotSent].
+func (s *Service) Batch(ctx context.Context, ops []Op, opts ...rest.Option) ([]Result, error) {
+	b := &batch{ops: ops, results: make([]Result, len(ops))}
+	notSent := prefixed(ErrNotSent)
+	for i := range b.results {
+		b.results[i].Err = notSent
+	}
+	var err error
+	if b.call, err = s.begin(opts); err != nil {
+		return b.results, err
+	}
+	for i, op := range ops {
+		msg, err := op.message()
+		if err != nil {
+			return b.results, prefixed(fmt.Errorf("operation %d: %w", i, err))
+		}
+		b.messages = append(b.messages, msg)
+	}
+	return b.results, b.sendAll(sitepin.Hold(ctx))
+}
+
+type batch struct {
+	*call
+	ops      []Op
+	messages []message
+	results  []Result
+
+	next        int // the first operation without a result
+	singlyUntil int // the end of a request that the site refused as a whole
+}
+
+func (b *batch) sendAll(ctx context.Context) error {
+	for b.next < len(b.messages) {
+		if err := ctx.Err(); err != nil {
+			return prefixed(err)
+		}
+		chunk := b.messages[b.next : b.next+b.chunkSize()]
+		send := b.sendTogether
+		if len(chunk) == 1 {
+			send = b.sendAlone
+		}
+		if err := send(ctx, chunk); err != nil {
+			for i := range chunk {
+				b.results[b.next+i].Err = err
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *batch) chunkSize() int {
+	if b.next < b.singlyUntil {
+		return 1
+	}
+	size := min(cmp.Or(b.options.BatchSize, defaultBatchSize), len(b.messages)-b.next)
+	if limit := int(b.site.batchLimit.Load()); limit > 0 {
+		return min(size, limit)
+	}
+	return size
+}
+
+// sendAlone leaves out the list, which a site with batching off would refuse.
+func (b *batch) sendAlone(ctx context.Context, chunk []message) error {
+	got, err := b.post(ctx, chunk[0])
+	if err != nil {
+		return err
+	}
+	if status := got.resp.StatusCode; status >= http.StatusBadRequest && status != http.StatusInternalServerError {
+		return got.err() // about the caller or the site, not the operation
+	}
+	b.record(got)
+	return nil
+}
+
+// sendTogether records the chunk's results, or arranges for it to be sent again in smaller parts.
+func (b *batch) sendTogether(ctx context.Context, chunk []message) error {
+	write := slices.ContainsFunc(chunk, func(m message) bool { return m.write })
+	got, err := b.exchange(ctx, b.postRequest(chunk, write))
+	switch {
+	case err != nil:
+		return err
+	case got.answer != nil && len(got.answer.errors) > 0:
+		return b.split(got.answer, len(chunk))
+	case len(got.items) != len(chunk):
+		return got.failure()
+	}
+	answers := make([]*answer, len(chunk))
+	for i, item := range got.items {
+		if answers[i] = readAnswer(item, got.resp, chunk[i].write); answers[i] == nil {
+			return got.failure()
+		}
+	}
+	for _, a := range answers {
+		b.record(a)
+	}
+	return nil
+}
+
+// split answers the refusal of a whole request, or returns it when smaller requests are unsafe or no use.
+func (b *batch) split(refusal *answer, size int) error {
+	limit, overLimit := refusal.batchLimit()
+	switch {
+	case refusal.mayHaveWritten():
+		return refusal.err()
+	case overLimit && limit < size:
+		b.site.batchLimit.Store(int64(limit))
+	case refusal.resp.StatusCode == http.StatusInternalServerError || refusal.isSyntaxError():
+		// The reply does not say which operation is at fault.
+		b.singlyUntil = b.next + size
+	default:
+		return refusal.err()
+	}
+	return nil
+}
+
+func (b *batch) record(a *answer) {
+	b.results[b.next] = Result{Err: a.deliver(b.ops[b.next].Out, b.extensions), Extensions: a.extensionMap(), Response: a.resp}
+	b.next++
+}
+
+// batchLimit reads the limit from a refusal of a batch. A site with batching off has a limit of 1.
+func (a *answer) batchLimit() (limit int, ok bool) {
+	const limited = "Batch requests are limited to "
+	if a.says(limited) {
+		_, err := fmt.Sscanf(a.errors[0].Message, limited+"%d", &limit)
+		return limit, err == nil && limit > 0
+	}
+	return 1, a.says("Batch Queries are not supported")
+}

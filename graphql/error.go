@@ -1,0 +1,161 @@
+package graphql
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"html"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/rest"
+)
+
+// Conditions to test for with errors.Is.
+var (
+	// ErrNotInstalled means that WPGraphQL answers at none of the addresses tried.
+	ErrNotInstalled = errors.New("the WPGraphQL plugin is not installed or not active, or its endpoint was renamed")
+	// ErrNotSent marks an operation of a batch that stopped before reaching it.
+	ErrNotSent = errors.New("the operation was not sent")
+	// ErrCursorLost means that a connection cannot be followed to its end.
+	ErrCursorLost = errors.New("the site did not continue from the cursor")
+)
+
+// ResponseError is a reply with errors, whatever its HTTP status.
+// It wraps a [*rest.Error], so the sentinel errors of package rest apply to it.
+type ResponseError struct {
+	// Errors has at least one entry.
+	Errors []Error
+	// Partial reports that data came with the errors. Fields that failed are null in it.
+	Partial bool
+	// Extensions holds the members of the reply's extensions.
+	Extensions map[string]json.RawMessage
+	Response   *rest.Response
+
+	outcomeUnknown bool
+}
+
+// Error is one entry in a reply's errors. WPGraphQL gives them no codes.
+type Error struct {
+	// Message is the text as sent, which may be HTML-escaped.
+	Message string `json:"message"`
+	// DebugMessage is the cause behind "Internal server error", sent when the site is in debug mode.
+	DebugMessage string `json:"debugMessage,omitzero"`
+	// Path leads to the field that failed. It is empty if the operation failed as a whole.
+	Path       Path                       `json:"path,omitzero"`
+	Locations  []Location                 `json:"locations,omitzero"`
+	Extensions map[string]json.RawMessage `json:"extensions,omitzero"`
+}
+
+// Path holds field names and, in decimal, list positions. No name begins with a digit.
+type Path []string
+
+// String joins the path with dots, as in "posts.nodes.0.title".
+func (p Path) String() string { return strings.Join(p, ".") }
+
+// Location is a place in the document, counted from 1.
+type Location struct {
+	Line   int `json:"line"`
+	Column int `json:"column"`
+}
+
+// String returns the field or place concerned, the message and its cause.
+func (e Error) String() string {
+	text := html.UnescapeString(e.Message)
+	if e.DebugMessage != "" {
+		text += " (" + e.DebugMessage + ")"
+	}
+	switch {
+	case len(e.Path) > 0:
+		return e.Path.String() + ": " + text
+	case len(e.Locations) > 0:
+		return fmt.Sprintf("line %d, column %d: %s", e.Locations[0].Line, e.Locations[0].Column, text)
+	}
+	return text
+}
+
+func (e *ResponseError) Error() string { return e.Unwrap().Error() }
+
+// maxListed is more entries than fit in an error's text.
+const maxListed = 20
+
+// Unwrap returns the reply as a [*rest.Error].
+func (e *ResponseError) Unwrap() error {
+	var entries []string
+	for _, entry := range e.Errors[:min(len(e.Errors), maxListed)] {
+		entries = append(entries, entry.String())
+	}
+	text := strings.Join(entries, "; ")
+	if len(e.Errors) > 1 {
+		text = fmt.Sprintf("%d errors: %s", len(e.Errors), text)
+	}
+	wrapped := &rest.Error{Message: html.EscapeString(text)} // or "<EOF>" would be taken for a tag
+	if e.Response != nil {
+		// rest.Error doubts any write that is not refused in WordPress's own format.
+		resp := *e.Response
+		resp.Call.Write, resp.Call.Uncertain = e.outcomeUnknown, e.outcomeUnknown
+		wrapped.StatusCode, wrapped.Response = resp.StatusCode, &resp
+	}
+	return wrapped
+}
+
+func (a *answer) err() error {
+	if len(a.errors) == 0 {
+		return nil
+	}
+	return &ResponseError{
+		Errors: a.errors, Partial: a.data != nil, Extensions: a.extensionMap(),
+		Response: a.resp, outcomeUnknown: a.mayHaveWritten(),
+	}
+}
+
+// mayHaveWritten reports whether a mutation may have taken effect although the reply does not show it.
+func (a *answer) mayHaveWritten() bool {
+	switch {
+	case !a.write:
+		return false
+	case a.resp.Call.Uncertain && a.resp.Attempts > 1:
+		return true
+	case a.resp.StatusCode >= http.StatusInternalServerError:
+		// WPGraphQL sends 500 for any exception, before or after it has run the operation.
+		_, overLimit := a.batchLimit()
+		return !overLimit && !a.isSyntaxError()
+	}
+	// An exception inside the mutation's resolver leaves what was saved before it.
+	return slices.ContainsFunc(a.errors, func(e Error) bool { return e.Message == "Internal server error" && len(e.Path) <= 1 })
+}
+
+// says reports whether the operation failed as a whole, with a message that begins with prefix.
+func (a *answer) says(prefix string) bool {
+	return a.data == nil && len(a.errors) > 0 && strings.HasPrefix(a.errors[0].Message, prefix)
+}
+
+func (a *answer) isSyntaxError() bool { return a.says("Syntax Error") }
+
+// readErrors also accepts a lone error and bare messages, which WPGraphQL and its extensions send at times.
+func readErrors(member []byte) []Error {
+	var entries []json.RawMessage
+	if _, err := phpjson.Unmarshal(member, &entries); err != nil {
+		entries = []json.RawMessage{member}
+	}
+	var list []Error
+	for _, entry := range entries {
+		var e Error
+		if bytes.HasPrefix(bytes.TrimSpace(entry), []byte("{")) {
+			_, _ = phpjson.Unmarshal(entry, &e) // what cannot be read is still in the response
+		} else {
+			_, _ = phpjson.Unmarshal(entry, &e.Message)
+		}
+		if e.DebugMessage == "" {
+			// graphql-php 15 moved it here.
+			_, _ = phpjson.Unmarshal(e.Extensions["debugMessage"], &e.DebugMessage)
+		}
+		e.Message = cmp.Or(e.Message, "an error without a message")
+		list = append(list, e)
+	}
+	return list
+}

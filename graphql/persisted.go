@@ -1,0 +1,48 @@
+package graphql
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/http"
+)
+
+// persisted runs a query by its hash, registers it if need be, and sends it plainly when neither works.
+//
+// The hash only ever goes alone by GET. Any visitor can store any document under it, and
+// by POST a stored mutation would run with this client's credentials.
+func (c *call) persisted(ctx context.Context, msg message) (*answer, error) {
+	hash := fmt.Sprintf("%x", sha256.Sum256([]byte(msg.Query)))
+	if !c.site.mayStore(hash) || !survivesStorage(msg.Query) {
+		return c.getOrPost(ctx, msg)
+	}
+	registration := msg
+	registration.Extensions = fmt.Appendf(nil, `{"persistedQuery":{"version":1,"sha256Hash":%q}}`, hash)
+	lookup := registration
+	lookup.Query = ""
+
+	got, err := c.get(ctx, lookup)
+	if errors.Is(err, errURLTooLong) {
+		return c.post(ctx, msg)
+	}
+	if err == nil && got.isUnknownHash() {
+		if got, err = c.post(ctx, registration); err == nil && got.isSyntaxError() {
+			return got, nil
+		}
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case got.says("Persisted queries are not supported"):
+		c.site.noPersisted.Store(true)
+	case got.isUnknownHash(), got.says("GET supports only query"),
+		got.data == nil && got.resp.StatusCode == http.StatusInternalServerError:
+		c.site.cannotStore(hash)
+	default:
+		return got, nil
+	}
+	return c.getOrPost(ctx, msg)
+}
+
+func (a *answer) isUnknownHash() bool { return a.says("PersistedQueryNotFound") }

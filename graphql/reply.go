@@ -1,0 +1,135 @@
+package graphql
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/internal/reply"
+	"github.com/wordpress/wordpress/rest"
+)
+
+// received is whatever came back for one request.
+type received struct {
+	resp  *rest.Response
+	write bool
+	kind  reply.Kind
+
+	answer *answer           // if the body is a GraphQL reply
+	items  []json.RawMessage // if it is a list, as for a batch
+}
+
+// An answer is the GraphQL reply to one operation.
+type answer struct {
+	data, extensions json.RawMessage // nil when absent or null
+	errors           []Error
+
+	resp  *rest.Response
+	write bool
+}
+
+func receive(resp *rest.Response, write bool) *received {
+	reading := reply.Read(resp.StatusCode, resp.Header, resp.Body)
+	r := &received{resp: resp, write: write, kind: reading.Kind}
+	if reading.Kind != reply.Data {
+		return r
+	}
+	if reading.Payload.Before != nil || reading.Payload.After != nil {
+		_, _ = resp.JSON() // for its warning about stray output
+	}
+	if body := bytes.TrimSpace(reading.Payload.JSON); bytes.HasPrefix(body, []byte("[")) {
+		_ = json.Unmarshal(body, &r.items) // valid, as reply.Read has checked
+	} else {
+		r.answer = readAnswer(body, resp, write)
+	}
+	return r
+}
+
+// readAnswer returns nil unless object has errors, or has data and a successful status.
+func readAnswer(object []byte, resp *rest.Response, write bool) *answer {
+	a := &answer{resp: resp, write: write}
+	for name, value := range phpjson.Members(object) {
+		switch name {
+		case "data":
+			a.data = unlessNull(value())
+		case "extensions":
+			a.extensions = unlessNull(value())
+		case "errors":
+			a.errors = readErrors(value())
+		}
+	}
+	if len(a.errors) == 0 && (a.data == nil || !reply.IsSuccess(resp.StatusCode)) {
+		return nil
+	}
+	return a
+}
+
+func unlessNull(value []byte) json.RawMessage {
+	if value = bytes.TrimSpace(value); len(value) == 0 || string(value) == "null" {
+		return nil
+	}
+	return value
+}
+
+// refused keeps a reply with errors out of the cache and the retry loop, unless its status asks for patience.
+func refused(resp *rest.Response) bool {
+	switch resp.StatusCode {
+	case http.StatusRequestTimeout, http.StatusTooManyRequests,
+		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return false
+	}
+	if !bytes.Contains(resp.Body, []byte(`"errors"`)) {
+		return false
+	}
+	reading := reply.Read(resp.StatusCode, resp.Header, resp.Body)
+	a := readAnswer(reading.Payload.JSON, resp, false)
+	return a != nil && len(a.errors) > 0
+}
+
+func (r *received) isGraphQL() bool {
+	return r.answer != nil || len(r.items) > 0 && readAnswer(r.items[0], r.resp, false) != nil
+}
+
+func (r *received) single() (*answer, error) {
+	if r.answer == nil {
+		return nil, r.failure()
+	}
+	return r.answer, nil
+}
+
+// failure explains a reply that does not answer what was asked.
+func (r *received) failure() error {
+	if err := r.resp.Err(); err != nil {
+		return err
+	}
+	if _, err := r.resp.JSON(); err != nil {
+		return err
+	}
+	cause := &rest.Error{StatusCode: r.resp.StatusCode, Response: r.resp, Message: "the JSON is not the GraphQL reply that was due"}
+	return fmt.Errorf("%w: %w", cause, rest.ErrNotWordPress)
+}
+
+// deliver decodes what there is, and reports both the reply's errors and any failure to decode.
+func (a *answer) deliver(out, extensions any) error {
+	var unreadable []error
+	if out != nil && a.data != nil {
+		unreadable = append(unreadable, a.resp.DecodePart("data", a.data, out))
+	}
+	if extensions != nil && a.extensions != nil {
+		unreadable = append(unreadable, a.resp.DecodePart("extensions", a.extensions, extensions))
+	}
+	if err := errors.Join(unreadable...); err != nil {
+		return errors.Join(a.err(), err)
+	}
+	return a.err()
+}
+
+// extensionMap reads any other shape than an object as no extensions.
+func (a *answer) extensionMap() map[string]json.RawMessage {
+	var extensions map[string]json.RawMessage
+	_, _ = phpjson.Unmarshal(a.extensions, &extensions)
+	return extensions
+}
