@@ -44,7 +44,7 @@ type Input struct {
 
 	// Meta is a struct or map of registered meta. Keys that it omits are left alone, and null deletes one.
 	Meta any `json:"meta,omitzero"`
-	// ACF is the same for the fields of Advanced Custom Fields.
+	// ACF is the same for the fields of Advanced Custom Fields. See [BlanksAsNull].
 	ACF any `json:"acf,omitzero"`
 	// Extra holds custom taxonomies and the fields of plugins. It is sent beside the
 	// other fields, and replaces those of the same name. A nil value sends null.

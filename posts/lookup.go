@@ -2,16 +2,99 @@ package posts
 
 import (
 	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"sync/atomic"
 
+	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
 )
 
-// GetMany returns the posts with the given ids, in that order, leaving out those not found.
+// GetMany returns the posts with the given ids, in that order, asking for 100 at a time.
+// It finds drafts, scheduled and private posts if the caller may see them, and leaves out
+// the rest and the trash. rest.Param("status", "publish") keeps it to published posts.
 func (s *Service[T]) GetMany(ctx context.Context, ids []int64, opts ...rest.Option) ([]T, error) {
-	return s.items.GetMany(ctx, ids, opts...)
+	return s.inVisibleStatuses().GetMany(ctx, ids, opts...)
 }
 
-// BySlug returns the post with the given slug, or [rest.ErrNotFound].
+// BySlug returns the post with the given slug, or [rest.ErrNotFound]. If none is published, it
+// looks among the other statuses as [Service.GetMany] does. Pages under different parents can
+// share a slug; choose among them with rest.Param("parent", id).
 func (s *Service[T]) BySlug(ctx context.Context, slug string, opts ...rest.Option) (*T, error) {
-	return s.items.BySlug(ctx, slug, opts...)
+	return s.inVisibleStatuses().BySlug(sitepin.Hold(ctx), slug, opts...)
+}
+
+func (s *Service[T]) inVisibleStatuses() *rest.Collection[T, Query, Input] {
+	return rest.NewCollection[T, Query, Input](&statusWidener{client: s.client}, s.Route())
+}
+
+// widerStatuses are what a caller may be allowed to list, widest first: as
+// one who edits posts, and as one who only reads private ones.
+var widerStatuses = [...]string{"any", "publish,private"}
+
+// A statusWidener serves one lookup by ids or slug. WordPress lists only published posts unless
+// asked for more, and refuses the whole request of a caller who may not ask. So the widener asks
+// for more only once a reply shows that credentials are being sent.
+type statusWidener struct {
+	client   rest.Doer
+	loggedIn atomic.Bool
+	refused  atomic.Int32 // how many of widerStatuses
+}
+
+func (w *statusWidener) Do(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+	if req.Query.Has("status") || req.Query.Has("status[]") {
+		return w.client.Do(ctx, req)
+	}
+	var published *rest.Response
+	if !w.loggedIn.Load() {
+		resp, err := w.client.Do(ctx, req)
+		if err != nil || !resp.Call.Authenticated || resp.Err() != nil {
+			return resp, err
+		}
+		if w.loggedIn.Store(true); hasAllAsked(req, resp) {
+			return resp, nil
+		}
+		published = resp
+	}
+	for next := w.refused.Load(); int(next) < len(widerStatuses); next++ {
+		resp, err := w.client.Do(ctx, req.With(rest.Param("status", widerStatuses[next])))
+		if err != nil {
+			return nil, err
+		}
+		status, refused := statusRefusal(resp.Err())
+		if !refused {
+			return resp, nil
+		}
+		if status == http.StatusUnauthorized {
+			next = int32(len(widerStatuses) - 1) // the site does not know the credentials
+		}
+		w.refused.Store(next + 1)
+	}
+	if published == nil {
+		return w.client.Do(ctx, req)
+	}
+	if req.Capture != nil {
+		*req.Capture = published
+	}
+	return published, nil
+}
+
+// hasAllAsked reports whether resp has an item for each id in req, or one for its slug.
+func hasAllAsked(req *rest.Request, resp *rest.Response) bool {
+	payload, _ := resp.JSON() // the collection reports a reply that is not a list
+	items, _, _, err := phpjson.UnmarshalList[struct{}](payload, false)
+	return err != nil || len(items) > strings.Count(req.Query.Get("include"), ",")
+}
+
+// statusRefusal recognises a refused status filter, and returns the HTTP status that WordPress
+// gives as the reason. The reply's own is 400 whatever the reason.
+func statusRefusal(err error) (status int, refused bool) {
+	refusal, ok := errors.AsType[*rest.Error](err)
+	if !ok || refusal.Code != "rest_invalid_param" {
+		return 0, false
+	}
+	_, refused = refusal.Data.Params["status"]
+	return refusal.Data.Details["status"].Data.Status, refused
 }

@@ -52,6 +52,7 @@ func (s *Service[T]) Get(ctx context.Context, id int64, opts ...rest.Option) (*T
 }
 
 // Create adds a post. After [rest.ErrOutcomeUnknown], or a refusal of its meta, the post may exist.
+// [Service.Upsert] is safe to repeat.
 //
 // https://developer.wordpress.org/rest-api/reference/posts/#create-a-post
 func (s *Service[T]) Create(ctx context.Context, in Input, opts ...rest.Option) (*T, error) {

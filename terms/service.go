@@ -62,7 +62,7 @@ func (s *Service[T]) BySlug(ctx context.Context, slug string, opts ...rest.Optio
 	return s.items.BySlug(ctx, slug, opts...)
 }
 
-// Create adds a term. A name that is taken is refused with the code term_exists.
+// Create adds a term. A name that is taken is refused with the code term_exists; see [Service.GetOrCreate].
 //
 // https://developer.wordpress.org/rest-api/reference/categories/#create-a-category
 func (s *Service[T]) Create(ctx context.Context, in Input, opts ...rest.Option) (*T, error) {

@@ -1,0 +1,152 @@
+package posts
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/wordpress/wordpress/internal/sitepin"
+	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/retry"
+)
+
+// ConflictError reports that a post changed after it was read. It matches [rest.ErrConflict].
+type ConflictError struct {
+	Route string
+	ID    int64
+	// Fields are the JSON names of the fields that differ, sorted.
+	Fields []string
+}
+
+func (e *ConflictError) Error() string {
+	return fmt.Sprintf("wordpress: %s/%d changed after it was read (%s), so it was not updated", e.Route, e.ID, strings.Join(e.Fields, ", "))
+}
+
+// Unwrap returns [rest.ErrConflict].
+func (e *ConflictError) Unwrap() error { return rest.ErrConflict }
+
+// UpdateIfUnchanged is [Service.Update] for the post that read is a copy of. If the post has changed
+// since, it writes nothing and returns a [*ConflictError]. Leave read as it came, and repeat here
+// any option that shaped it, such as [rest.Fields].
+//
+// Read with [rest.Edit], or use the result of a write. Otherwise only rendered text can be
+// compared, and blocks that render differently each time look like an edit.
+//
+// WordPress has no conditional write, so an edit that lands between this call's own read and its
+// write is still overwritten. To keep that gap short, the write is not retried unless opts say so.
+func (s *Service[T]) UpdateIfUnchanged(ctx context.Context, read *T, in Input, opts ...rest.Option) (*T, error) {
+	before, err := snapshotOf(read)
+	if err != nil {
+		return nil, err
+	}
+	id, err := before.comparableID()
+	if err != nil {
+		return nil, fmt.Errorf("wordpress: cannot tell whether a post of %s has changed: %w", s.Route(), err)
+	}
+	sameContext := rest.Param("context", string(rest.ContextView))
+	if before.hasRawText() {
+		sameContext = rest.Edit()
+	}
+	ctx = sitepin.Hold(ctx)
+	current, err := s.Get(ctx, id, append(slices.Clip(opts), sameContext, rest.Param("_embed"), rest.NoCache())...)
+	if err != nil {
+		return nil, err
+	}
+	now, err := snapshotOf(current)
+	if err != nil {
+		return nil, err
+	}
+	if changed := differences(before.stored(in), now.stored(in)); len(changed) > 0 {
+		return nil, &ConflictError{Route: s.Route(), ID: id, Fields: changed}
+	}
+	return s.Update(ctx, id, in, append([]rest.Option{rest.Retry(retry.None())}, opts...)...)
+}
+
+// A snapshot is a post of any Go type as JSON members.
+type snapshot map[string]any
+
+func snapshotOf(post any) (snapshot, error) {
+	tree, err := jsonTree(post)
+	if err != nil {
+		return nil, fmt.Errorf("wordpress: cannot compare a %T: %w", post, err)
+	}
+	members, _ := tree.(map[string]any) // anything else has no id
+	lowered := make(snapshot, len(members))
+	for name, value := range members {
+		lowered[strings.ToLower(name)] = value // an untagged field keeps its Go name
+	}
+	return lowered, nil
+}
+
+var textFields = [...]string{"title", "content", "excerpt", "guid"}
+
+func (s snapshot) part(field, name string) any {
+	parts, _ := s[field].(map[string]any)
+	for key, value := range parts {
+		if strings.EqualFold(key, name) && value != "" {
+			return value
+		}
+	}
+	return nil
+}
+
+func (s snapshot) hasRawText() bool {
+	return slices.ContainsFunc(textFields[:], func(field string) bool { return s.part(field, "raw") != nil })
+}
+
+func (s snapshot) comparableID() (int64, error) {
+	number, _ := s["id"].(json.Number)
+	id, _ := number.Int64()
+	switch {
+	case id <= 0:
+		return 0, errors.New("the copy that was read has no id")
+	case s["modified_gmt"] == nil && s["modified"] == nil && s.part("content", "raw") == nil && s.part("content", "rendered") == nil:
+		return 0, errors.New("the copy that was read has neither modified_gmt nor content")
+	case s.part("content", "protected") == true && !s.hasRawText():
+		return 0, errors.New("a password hides its content; read it with rest.Edit")
+	}
+	return id, nil
+}
+
+// stored returns the members that an edit changes, without those that WordPress and
+// plugins work out for each reply. Of unknown members, it keeps lists of ids, as custom
+// taxonomies are, and whatever in is about to overwrite.
+func (s snapshot) stored(in Input) snapshot {
+	kept := maps.Clone(s)
+	extra, _ := s["_extra"].(map[string]any)
+	for name, value := range extra {
+		if _, overwritten := in.Extra[name]; overwritten || isIDList(value) {
+			kept[name] = value
+		}
+	}
+	if s.hasRawText() {
+		for _, field := range textFields {
+			kept[field] = s.part(field, "raw")
+		}
+	}
+	for _, name := range [...]string{"_extra", "_links", "_embedded", "guid", "link", "class_list", "generated_slug", "permalink_template"} {
+		delete(kept, name)
+	}
+	return kept
+}
+
+func isIDList(value any) bool {
+	list, _ := value.([]any)
+	return len(list) > 0 && !slices.ContainsFunc(list, func(element any) bool {
+		_, isNumber := element.(json.Number)
+		return !isNumber
+	})
+}
+
+func differences(before, now snapshot) []string {
+	either := maps.Clone(before)
+	maps.Copy(either, now)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(either)), func(name string) bool {
+		return reflect.DeepEqual(before[name], now[name])
+	})
+}
