@@ -2,9 +2,13 @@ package auth
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"unicode"
+
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/wordpress/wordpress/rest"
 )
@@ -50,6 +54,23 @@ func checkText(name, text string) error {
 	}
 	if strings.ContainsFunc(text, unicode.IsControl) {
 		return fmt.Errorf("wordpress: the %s holds a line break or another control character", name)
+	}
+	return nil
+}
+
+func checkHeader(header http.Header) error {
+	if len(header) == 0 {
+		return errors.New("wordpress: the session has no header to send")
+	}
+	for name, values := range header {
+		if !httpguts.ValidHeaderFieldName(name) {
+			return errors.New("wordpress: the session has a header whose name is not valid")
+		}
+		for _, value := range values {
+			if err := checkText("session's "+name+" header", trimPasted(value)); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
