@@ -1,0 +1,65 @@
+package editor
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/wordpress/wordpress/rest"
+)
+
+// listAll reads a route that answers with everything at once. The query may be nil.
+func listAll[T any](ctx context.Context, client rest.Doer, route string, q any, opts []rest.Option) ([]T, error) {
+	page, err := rest.NewCollection[T, any, struct{}](client, route).List(ctx, q, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return page.Items, nil
+}
+
+// getNamed reads the item whose name is one path segment under route.
+func getNamed[T any](ctx context.Context, client rest.Doer, route, name string, opts []rest.Option) (*T, error) {
+	route, err := rest.Path(route, name)
+	if err != nil {
+		return nil, err
+	}
+	return rest.Send[T](ctx, client, rest.Request{Route: route}, opts...)
+}
+
+// namespacedPath appends a block or icon name. As in block markup, a bare name belongs to core.
+func namespacedPath(route, name string) (string, error) {
+	namespace, local, found := strings.Cut(name, "/")
+	if !found {
+		namespace, local = "core", name
+	}
+	return rest.Path(route, namespace, local)
+}
+
+// refuseID guards a write to an item with a text id, where WordPress lets an id in the body or query choose the item.
+func refuseID(route string, extra map[string]any, opts []rest.Option) error {
+	if extra["id"] != nil || new(rest.Request).With(opts...).Query.Has("id") {
+		return fmt.Errorf("wordpress: writing to %s: an id in the input would make WordPress edit that item instead; leave it out", route)
+	}
+	return nil
+}
+
+// updateNamed is Update for an item with a text id.
+func updateNamed[T any](ctx context.Context, client rest.Doer, route string, in any, extra map[string]any, opts []rest.Option) (*T, error) {
+	if err := refuseID(route, extra, opts); err != nil {
+		return nil, err
+	}
+	return rest.Send[T](ctx, client, rest.Request{Method: http.MethodPut, Route: route, Body: in}, opts...)
+}
+
+// detectShadow serves routes that old versions lack, and whose paths a greedier route answers instead.
+// It turns the replies that answeredByOther recognises into [rest.ErrNoRoute].
+func detectShadow(client rest.Doer, answeredByOther func(*rest.Response) bool) rest.Doer {
+	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+		resp, err := client.Do(ctx, req)
+		if err == nil && answeredByOther(resp) {
+			return nil, fmt.Errorf("wordpress: %s: this version of WordPress is too old: %w", req, rest.ErrNoRoute)
+		}
+		return resp, err
+	})
+}
