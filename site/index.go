@@ -36,6 +36,13 @@ type Index struct {
 	SiteIcon    int64  `json:"site_icon"`
 	SiteIconURL string `json:"site_icon_url"`
 
+	// The image settings are sent from WordPress 7.1, over HTTPS, to users who may upload.
+	ImageSizes map[string]ImageSize `json:"image_sizes,omitzero"`
+	// ImageSizeThreshold is the longest side, in pixels, that an upload keeps; 0 is no limit.
+	ImageSizeThreshold int  `json:"image_size_threshold,omitzero"`
+	ImageStripMeta     bool `json:"image_strip_meta,omitzero"`
+	ImageMaxBitDepth   int  `json:"image_max_bit_depth,omitzero"`
+
 	// Namespaces names the APIs on offer, such as "wp/v2" and "wc/v3".
 	Namespaces     []string       `json:"namespaces"`
 	Authentication Authentication `json:"authentication"`
@@ -54,6 +61,30 @@ const (
 	FrontPagePosts  FrontPage = "posts" // the latest posts
 	FrontPageStatic FrontPage = "page"  // the page in PageOnFront
 )
+
+// ImageSize is a size in which the site keeps a copy of each image. A side of 0 is not limited.
+type ImageSize struct {
+	Width  int  `json:"width"`
+	Height int  `json:"height"`
+	Crop   Crop `json:"crop"`
+}
+
+// Crop says whether an image is cut to a size rather than fitted into it.
+type Crop struct {
+	Enabled bool
+	// Anchor is the part that is kept, such as ["left", "top"]. Nil is the centre.
+	Anchor []string
+}
+
+// MarshalJSON writes the anchor if there is one, and otherwise a boolean.
+func (c Crop) MarshalJSON() ([]byte, error) { return encodeOrFlag(c.Anchor, c.Enabled) }
+
+// UnmarshalJSON reads a boolean or an anchor.
+func (c *Crop) UnmarshalJSON(data []byte) (err error) {
+	c.Anchor, c.Enabled, err = decodeOrFlag[[]string](data)
+	c.Enabled = c.Enabled || len(c.Anchor) > 0
+	return err
+}
 
 // Authentication lists the ways of logging in that a site advertises. Most plugins advertise none.
 type Authentication struct {
@@ -120,11 +151,7 @@ func (s *Indexes) Get(ctx context.Context, opts ...rest.Option) (*Index, error) 
 
 // Namespace returns the routes of one namespace, such as "wp/v2". One that the site lacks is [rest.ErrNoRoute].
 func (s *Indexes) Namespace(ctx context.Context, namespace string, opts ...rest.Option) (*Namespace, error) {
-	route, err := rest.Path("/", strings.Split(strings.Trim(namespace, "/"), "/")...)
-	if err != nil {
-		return nil, err
-	}
-	return rest.Send[Namespace](ctx, s.client, rest.Request{Route: route}, opts...)
+	return getAt[Namespace](ctx, s.client, "/", strings.Split(strings.Trim(namespace, "/"), "/"), opts)
 }
 
 // Describe returns the route that serves an escaped path such as "/wp/v2/posts/1", with its schema.
@@ -133,12 +160,12 @@ func (s *Indexes) Namespace(ctx context.Context, namespace string, opts ...rest.
 // https://developer.wordpress.org/rest-api/extending-the-rest-api/schema/
 func (s *Indexes) Describe(ctx context.Context, path string, opts ...rest.Option) (*Route, error) {
 	// A pointer, because WordPress answers [] with status 200 when no route matches.
-	route, err := rest.Send[*Route](ctx, s.client, rest.Request{Method: http.MethodOptions, Route: path}, opts...)
+	route, err := valueOf(rest.Send[*Route](ctx, s.client, rest.Request{Method: http.MethodOptions, Route: path}, opts...))
 	if err != nil {
 		return nil, err
 	}
-	if *route == nil || len((*route).Endpoints) == 0 {
+	if route == nil || len(route.Endpoints) == 0 {
 		return nil, fmt.Errorf("wordpress: OPTIONS %s: %w", path, rest.ErrNoRoute)
 	}
-	return *route, nil
+	return route, nil
 }

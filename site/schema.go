@@ -97,19 +97,10 @@ type Requirement struct {
 }
 
 // MarshalJSON writes the list if there is one, and otherwise the boolean.
-func (r Requirement) MarshalJSON() ([]byte, error) {
-	if r.Properties != nil {
-		return json.Marshal(r.Properties)
-	}
-	return json.Marshal(r.Self)
-}
+func (r Requirement) MarshalJSON() ([]byte, error) { return encodeOrFlag(r.Properties, r.Self) }
 
 // UnmarshalJSON reads a boolean or a list of names.
-func (r *Requirement) UnmarshalJSON(data []byte) error {
-	*r = Requirement{}
-	if _, err := phpjson.Unmarshal(data, &r.Self); err == nil {
-		return nil
-	}
-	_, err := phpjson.Unmarshal(data, &r.Properties)
+func (r *Requirement) UnmarshalJSON(data []byte) (err error) {
+	r.Properties, r.Self, err = decodeOrFlag[[]string](data)
 	return err
 }

@@ -1,0 +1,121 @@
+package site
+
+import (
+	"context"
+	"encoding/json"
+	"net/url"
+	"strconv"
+
+	"github.com/wordpress/wordpress/rest"
+)
+
+const (
+	embedRoute = "/oembed/1.0/embed"
+	proxyRoute = "/oembed/1.0/proxy"
+)
+
+// EmbedType is the kind of an [Embed].
+type EmbedType string
+
+// The kinds that oEmbed defines.
+const (
+	EmbedRich  EmbedType = "rich"
+	EmbedVideo EmbedType = "video"
+	EmbedPhoto EmbedType = "photo"
+	EmbedLink  EmbedType = "link"
+)
+
+// Embed says how to show a URL inside another page, in the format of https://oembed.com.
+type Embed struct {
+	Type    EmbedType `json:"type"`
+	Version string    `json:"version"`
+	Title   string    `json:"title"`
+	// HTML is the provider's markup, which may hold scripts.
+	HTML string `json:"html"`
+	// URL is the image, for [EmbedPhoto].
+	URL    string `json:"url,omitzero"`
+	Width  Length `json:"width"`
+	Height Length `json:"height"`
+
+	AuthorName   string `json:"author_name"`
+	AuthorURL    string `json:"author_url"`
+	ProviderName string `json:"provider_name"`
+	ProviderURL  string `json:"provider_url"`
+
+	ThumbnailURL    string `json:"thumbnail_url,omitzero"`
+	ThumbnailWidth  Length `json:"thumbnail_width,omitzero"`
+	ThumbnailHeight Length `json:"thumbnail_height,omitzero"`
+
+	// CacheAge is for how many seconds the provider suggests keeping the reply.
+	CacheAge int64 `json:"cache_age,omitzero"`
+	// Scripts lists what HTML needs loaded, when WordPress itself made it for an audio or video file.
+	Scripts []string `json:"scripts,omitzero"`
+
+	Extra map[string]json.RawMessage `json:"_extra,omitzero"`
+}
+
+// Length is a width or height: usually a number of pixels, but providers also send values such as "100%".
+type Length string
+
+// Pixels returns the length, or 0 if it is not a whole number.
+func (l Length) Pixels() int {
+	n, err := strconv.Atoi(string(l))
+	if err != nil {
+		return 0
+	}
+	return n
+}
+
+// EmbedQuery names one of the site's own public posts.
+type EmbedQuery struct {
+	URL string `url:"url"`
+	// MaxWidth is in pixels. WordPress keeps it between 200 and 600.
+	MaxWidth int `url:"maxwidth,omitempty"`
+
+	Extra url.Values `url:"-"`
+}
+
+// EmbedProxyQuery names a URL anywhere.
+type EmbedProxyQuery struct {
+	URL string `url:"url"`
+	// MaxWidth and MaxHeight are in pixels.
+	MaxWidth  int `url:"maxwidth,omitempty"`
+	MaxHeight int `url:"maxheight,omitempty"`
+	// Discover, when false, keeps WordPress from fetching the URL to look for a provider that it does not know.
+	Discover *bool `url:"discover,omitempty"`
+
+	Extra url.Values `url:"-"`
+}
+
+// OEmbed turns URLs into embeddable HTML. A URL that cannot be embedded is [rest.ErrNotFound].
+type OEmbed struct{ client rest.Doer }
+
+// NewOEmbed returns the service for /oembed/1.0.
+func NewOEmbed(client rest.Doer) *OEmbed { return &OEmbed{client: client} }
+
+// Get returns the embed of one of the site's posts.
+func (s *OEmbed) Get(ctx context.Context, q EmbedQuery, opts ...rest.Option) (*Embed, error) {
+	return getWith[Embed](ctx, s.client, embedRoute, q, opts)
+}
+
+// GetXML is [OEmbed.Get] in oEmbed's XML format, to pass on to a consumer that asks for it.
+func (s *OEmbed) GetXML(ctx context.Context, q EmbedQuery, opts ...rest.Option) ([]byte, error) {
+	query, err := rest.EncodeQuery(q)
+	if err != nil {
+		return nil, err
+	}
+	query.Set("format", "xml")
+	resp, err := s.client.Do(ctx, (&rest.Request{Route: embedRoute, Query: query}).With(opts...))
+	if err != nil {
+		return nil, err
+	}
+	if err := resp.Err(); err != nil {
+		return nil, err
+	}
+	return resp.Body, nil
+}
+
+// Proxy has the site ask the URL's provider, as its editor does. It takes a user who may write posts.
+func (s *OEmbed) Proxy(ctx context.Context, q EmbedProxyQuery, opts ...rest.Option) (*Embed, error) {
+	return getWith[Embed](ctx, s.client, proxyRoute, q, opts)
+}

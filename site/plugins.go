@@ -1,0 +1,140 @@
+package site
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/wordpress/wordpress/rest"
+)
+
+const pluginsRoute = "/wp/v2/plugins"
+
+// PluginStatus says whether a plugin runs.
+type PluginStatus string
+
+// The plugin statuses.
+const (
+	PluginInactive      PluginStatus = "inactive"
+	PluginActive        PluginStatus = "active"
+	PluginNetworkActive PluginStatus = "network-active" // on every site of a network
+)
+
+// Plugin is an installed plugin.
+type Plugin struct {
+	// ID is the path of the main file without ".php", such as "akismet/akismet".
+	ID          string        `json:"plugin"`
+	Status      PluginStatus  `json:"status"`
+	Name        string        `json:"name"`
+	Description rest.Rendered `json:"description"`
+	Version     string        `json:"version"`
+	PluginURI   string        `json:"plugin_uri"`
+	Author      string        `json:"author"`
+	AuthorURI   string        `json:"author_uri"`
+	// NetworkOnly reports that, in a network, it can be active only on all sites at once.
+	NetworkOnly bool `json:"network_only"`
+	// RequiresWP and RequiresPHP are the oldest versions that it runs on, or empty.
+	RequiresWP  string `json:"requires_wp"`
+	RequiresPHP string `json:"requires_php"`
+	// TextDomain names its translations.
+	TextDomain string `json:"textdomain"`
+
+	Links json.RawMessage            `json:"_links,omitzero"`
+	Extra map[string]json.RawMessage `json:"_extra,omitzero"`
+}
+
+// PluginQuery selects plugins.
+type PluginQuery struct {
+	// Search matches any of a plugin's headers, and minds case.
+	Search string         `url:"search,omitempty"`
+	Status []PluginStatus `url:"status,omitempty"`
+
+	Extra url.Values `url:"-"`
+}
+
+// PluginInstall names a plugin to install.
+type PluginInstall struct {
+	// Slug is its name in the WordPress.org directory, such as "akismet".
+	Slug string `json:"slug"`
+	// Status is [PluginInactive] when empty.
+	Status PluginStatus `json:"status,omitzero"`
+
+	Extra map[string]any `json:"-"`
+}
+
+// PluginInput changes an installed plugin.
+type PluginInput struct {
+	Status PluginStatus `json:"status,omitzero"`
+
+	Extra map[string]any `json:"-"`
+}
+
+// Plugins manages a site's plugins, which takes an administrator. Must-use plugins are not among them.
+// Its methods take a [Plugin.ID], with or without ".php".
+type Plugins struct{ client rest.Doer }
+
+// NewPlugins returns the service for /wp/v2/plugins.
+func NewPlugins(client rest.Doer) *Plugins { return &Plugins{client: client} }
+
+// List returns all the plugins that match q.
+//
+// https://developer.wordpress.org/rest-api/reference/plugins/
+func (s *Plugins) List(ctx context.Context, q PluginQuery, opts ...rest.Option) ([]Plugin, error) {
+	return valueOf(getWith[[]Plugin](ctx, s.client, pluginsRoute, q, opts))
+}
+
+// Get returns one plugin.
+//
+// https://developer.wordpress.org/rest-api/reference/plugins/
+func (s *Plugins) Get(ctx context.Context, id string, opts ...rest.Option) (*Plugin, error) {
+	route, err := pluginRoute(id)
+	if err != nil {
+		return nil, err
+	}
+	return rest.Send[Plugin](ctx, s.client, rest.Request{Route: route}, opts...)
+}
+
+// Install has the site download a plugin from WordPress.org. If the plugin then cannot be activated,
+// the call fails but the plugin stays installed. One that is there already gives the code "folder_exists".
+//
+// https://developer.wordpress.org/rest-api/reference/plugins/#create-a-plugin
+func (s *Plugins) Install(ctx context.Context, in PluginInstall, opts ...rest.Option) (*Plugin, error) {
+	return rest.Send[Plugin](ctx, s.client, rest.Request{Method: http.MethodPost, Route: pluginsRoute, Body: in}, opts...)
+}
+
+// Update activates or deactivates a plugin. It does not install a newer version, which the API cannot do.
+//
+// https://developer.wordpress.org/rest-api/reference/plugins/#update-a-plugin
+func (s *Plugins) Update(ctx context.Context, id string, in PluginInput, opts ...rest.Option) (*Plugin, error) {
+	route, err := pluginRoute(id)
+	if err != nil {
+		return nil, err
+	}
+	if _, named := in.Extra["plugin"]; named {
+		return nil, fmt.Errorf(`wordpress: PUT %s: the input has a "plugin" field, which WordPress would change instead; leave it out`, route)
+	}
+	return rest.Send[Plugin](ctx, s.client, rest.Request{Method: http.MethodPut, Route: route, Body: in}, opts...)
+}
+
+// Delete uninstalls an inactive plugin. Most plugins remove their data when this happens.
+//
+// https://developer.wordpress.org/rest-api/reference/plugins/#delete-a-plugin
+func (s *Plugins) Delete(ctx context.Context, id string, opts ...rest.Option) error {
+	route, err := pluginRoute(id)
+	if err != nil {
+		return err
+	}
+	return rest.Delete(ctx, s.client, route, opts...)
+}
+
+func pluginRoute(id string) (string, error) {
+	path := strings.TrimSuffix(strings.TrimSpace(id), ".php")
+	// The route's pattern has no room for these, and the site would answer that the route is missing.
+	if strings.Contains(path, ".") || strings.Count(path, "/") > 1 {
+		return "", fmt.Errorf(`wordpress: the API cannot address plugin %q: an id is "folder/file" or "file", without dots`, id)
+	}
+	return rest.Path(pluginsRoute, strings.Split(path, "/")...)
+}

@@ -1,0 +1,90 @@
+package site
+
+import (
+	"context"
+	"encoding/json"
+	"iter"
+	"net/url"
+	"strconv"
+
+	"github.com/wordpress/wordpress/rest"
+)
+
+// SearchType is a kind of thing to search. Plugins add their own.
+type SearchType string
+
+// The search types of WordPress core.
+const (
+	SearchPosts       SearchType = "post" // published items of every public post type
+	SearchTerms       SearchType = "term"
+	SearchPostFormats SearchType = "post-format"
+)
+
+// SearchQuery selects search results.
+type SearchQuery struct {
+	// Search is the text to look for. Empty matches everything.
+	Search string `url:"search,omitempty"`
+	// Type is [SearchPosts] when empty.
+	Type SearchType `url:"type,omitempty"`
+	// Subtypes limits the search to these post types or taxonomies.
+	Subtypes []string `url:"subtype,omitempty"`
+	// Include limits the search to these ids. An empty list that is not nil matches nothing.
+	Include []int64 `url:"include,omitempty"`
+	Exclude []int64 `url:"exclude,omitempty"`
+
+	Page    int `url:"page,omitempty"`
+	PerPage int `url:"per_page,omitempty"`
+
+	Extra url.Values `url:"-"`
+}
+
+// SearchResult is one match. With [rest.Embed], the item itself is under the relation "self" of Embedded.
+type SearchResult struct {
+	ID SearchID `json:"id"`
+	// Title is HTML.
+	Title string `json:"title"`
+	URL   string `json:"url"`
+	// Type is "post", "post-format" or, for a term, its taxonomy.
+	Type string `json:"type"`
+	// Subtype is a post's type, such as "page". Other results have none.
+	Subtype string `json:"subtype,omitzero"`
+
+	Links    json.RawMessage            `json:"_links,omitzero"`
+	Embedded json.RawMessage            `json:"_embedded,omitzero"`
+	Extra    map[string]json.RawMessage `json:"_extra,omitzero"`
+}
+
+// SearchID is the number of a post or term, or the slug of a post format.
+type SearchID string
+
+// Int64 returns the id of a post or term, or 0 if the id is not a number.
+func (id SearchID) Int64() int64 {
+	n, err := strconv.ParseInt(string(id), 10, 64)
+	if err != nil {
+		return 0
+	}
+	return n
+}
+
+// Search looks through all of a site's public content at once.
+type Search struct {
+	results *rest.Collection[SearchResult, SearchQuery, struct{}]
+}
+
+// NewSearch returns the service for /wp/v2/search.
+func NewSearch(client rest.Doer) *Search {
+	return &Search{results: rest.NewCollection[SearchResult, SearchQuery, struct{}](client, "/wp/v2/search")}
+}
+
+// List returns one page of results.
+//
+// https://developer.wordpress.org/rest-api/reference/search-results/#list-search-results
+func (s *Search) List(ctx context.Context, q SearchQuery, opts ...rest.Option) (*rest.Page[SearchResult], error) {
+	return s.results.List(ctx, q, opts...)
+}
+
+// All yields the results of every page, once each; an error is yielded last. The route cannot sort by id,
+// so WordPress may skip posts of equal date at the edge of a page. A post type's own All does not.
+func (s *Search) All(ctx context.Context, q SearchQuery, opts ...rest.Option) iter.Seq2[*SearchResult, error] {
+	return s.results.All(ctx, q, opts...)
+}
