@@ -1,8 +1,11 @@
 package site
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"encoding/xml"
+	"fmt"
 	"net/url"
 	"strconv"
 
@@ -109,8 +112,17 @@ func (s *OEmbed) GetXML(ctx context.Context, q EmbedQuery, opts ...rest.Option) 
 	if err != nil {
 		return nil, err
 	}
-	if err := resp.Err(); err != nil {
-		return nil, err
+	// Refusals come as XML too, unless something turned the request away before the route ran.
+	var document struct {
+		XMLName xml.Name `xml:"oembed"`
+		Code    string   `xml:"code"`
+		Message string   `xml:"message"`
+	}
+	if err := xml.Unmarshal(resp.Body, &document); err != nil {
+		return nil, cmp.Or(resp.Err(), fmt.Errorf("wordpress: GET %s: the reply is not oEmbed's XML: %w", embedRoute, err))
+	}
+	if document.Code != "" {
+		return nil, &rest.Error{StatusCode: resp.StatusCode, Code: document.Code, Message: document.Message, Response: resp}
 	}
 	return resp.Body, nil
 }
