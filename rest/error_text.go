@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/wordpress/wordpress/internal/redact"
 	"github.com/wordpress/wordpress/internal/reply"
 )
 
@@ -43,6 +44,8 @@ func (e *Error) Error() string {
 
 func (e *Error) describe(r *Response) string {
 	switch {
+	case r.StatusCode/100 == 3 && r.Header.Get("Location") != "":
+		return "got a redirect to " + oneLine(redact.URL(r.Header.Get("Location"))) + sender(r.Header) + ", which was not followed"
 	case e.kind == reply.HTML:
 		return "got an HTML page" + sender(r.Header) + " instead of the WordPress API"
 	case e.kind == reply.Other:

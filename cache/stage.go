@@ -1,0 +1,209 @@
+package cache
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/wordpress/wordpress/internal/call"
+	"github.com/wordpress/wordpress/internal/redact"
+	"github.com/wordpress/wordpress/internal/reply"
+	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/retry"
+)
+
+const (
+	// keepForETag is how long past its TTL an entry is worth keeping for revalidation.
+	keepForETag = time.Hour
+	// renewalTimeout ends a renewal in the background, for which no caller's deadline holds.
+	renewalTimeout = 2 * time.Minute
+)
+
+// Wrap answers the GETs of next from the cache, and invalidates it after each write, whatever the outcome.
+func (c *Cache) Wrap(next rest.Doer) rest.Doer {
+	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+		if req.IsWrite() {
+			defer func() { _ = c.Invalidate(ctx, req.Route) }() // reported through OnError
+			return next.Do(ctx, req)
+		}
+		ttl := req.CacheTTL
+		if ttl <= 0 {
+			ttl = c.opts.ttlOf(cmp.Or(req.Route, req.URL))
+		}
+		if ttl == 0 || !call.IsShareable(req) || !c.usable(ctx) {
+			return next.Do(ctx, req)
+		}
+		r := read{Cache: c, next: next, req: req, ttl: ttl, lookup: Lookup{Key: c.keyOf(req), Scopes: c.scopesOf(req)}}
+		return r.do(ctx)
+	})
+}
+
+func (c *Cache) keyOf(req *rest.Request) string {
+	b := call.AppendText(call.AppendText(make([]byte, 0, 1024), c.site), c.opts.Partition)
+	sum := sha256.Sum256(call.AppendIdentity(b, req))
+	var text [2 * sha256.Size]byte
+	hex.Encode(text[:], sum[:])
+	return string(text[:])
+}
+
+// read is one GET's way through the cache.
+type read struct {
+	*Cache
+	next   rest.Doer
+	req    *rest.Request
+	ttl    time.Duration
+	lookup Lookup
+	found  Found // with an Entry only if that is of the current generation
+}
+
+func (r *read) do(ctx context.Context) (*rest.Response, error) {
+	var err error
+	if r.found, err = r.get(ctx); err != nil {
+		return r.next.Do(ctx, r.req)
+	}
+	if entry := r.found.Entry; entry != nil {
+		switch overdue := r.overdue(entry); {
+		case overdue < 0:
+			return respond(entry, false), nil
+		case overdue < r.opts.StaleWhileRevalidate:
+			new(*r).renewInBackground(ctx)
+			return respond(entry, true), nil
+		}
+	}
+	call.From(ctx).SetCacheMiss()
+	resp, err := r.fetch(ctx)
+	if r.found.Entry == nil || r.opts.StaleIfError == 0 || !isOutage(r.req, resp, err) {
+		return resp, err
+	}
+	// A write may have invalidated the entry while the site was being asked.
+	ctx = context.WithoutCancel(ctx)
+	if r.usable(ctx) {
+		if now, _ := r.get(ctx); now.Entry != nil && r.overdue(now.Entry) < r.opts.StaleIfError {
+			return respond(now.Entry, r.overdue(now.Entry) >= 0), nil
+		}
+	}
+	return resp, err
+}
+
+// overdue is negative while an entry is fresh.
+func (r *read) overdue(entry *Entry) time.Duration {
+	return max(time.Since(entry.StoredAt), 0) - r.ttl
+}
+
+func (r *read) get(ctx context.Context) (Found, error) {
+	found, err := r.store.Get(ctx, r.lookup)
+	if err == nil && found.Generation == "" {
+		err = errors.New("the store gave no generation")
+	}
+	if err != nil {
+		if ctx.Err() == nil {
+			_ = r.report("get", err)
+		}
+		return Found{}, err
+	}
+	if found.Entry != nil && found.Entry.Generation != found.Generation {
+		found.Entry = nil
+	}
+	return found, nil
+}
+
+// fetch asks the site and stores what it says.
+func (r *read) fetch(ctx context.Context) (*rest.Response, error) {
+	state := call.From(ctx)
+	state.Generation, state.CachedByOther = r.found.Generation, false
+	req, old := r.req, r.found.Entry
+	conditional := old != nil && old.Header.Get("Etag") != "" && req.Header.Get("If-None-Match") == ""
+	if conditional {
+		req = req.With(rest.Header("If-None-Match", old.Header.Get("Etag")))
+	}
+	resp, err := r.next.Do(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	var entry *Entry
+	switch {
+	case conditional && resp.StatusCode == http.StatusNotModified:
+		entry = r.newEntry(old.StatusCode, old.Header, old.Body)
+		confirmed := respond(entry, false)
+		confirmed.Shared, confirmed.URL = resp.Shared, resp.URL
+		resp = confirmed
+	case state.CachedByOther:
+	case isStorable(req, resp):
+		entry = r.newEntry(resp.StatusCode, redact.Header(resp.Header), bytes.Clone(resp.Body))
+	case old != nil && !isOutage(req, resp, nil):
+		// The item is gone or hidden now, so a later outage must not bring it back.
+		entry = &Entry{StoredAt: time.Now(), KeepFor: time.Second}
+	}
+	if entry != nil && !state.CachedByOther {
+		if err := r.store.Set(ctx, r.lookup.Key, entry); err != nil && ctx.Err() == nil {
+			_ = r.report("set", err)
+		}
+	}
+	return resp, nil
+}
+
+func (r *read) newEntry(status int, header http.Header, body []byte) *Entry {
+	afterTTL := max(r.opts.StaleWhileRevalidate, r.opts.StaleIfError)
+	if header.Get("Etag") != "" {
+		afterTTL = max(afterTTL, keepForETag)
+	}
+	return &Entry{
+		StatusCode: status, Header: header, Body: body, StoredAt: time.Now(), Generation: r.found.Generation,
+		KeepFor: max(r.ttl+afterTTL, r.ttl, afterTTL), // the sum can overflow
+	}
+}
+
+func (r *read) renewInBackground(ctx context.Context) {
+	if _, underWay := r.renewing.LoadOrStore(r.lookup.Key, nil); underWay {
+		return
+	}
+	caller := call.From(ctx)
+	ctx, stop := call.WithinLife(context.WithoutCancel(ctx), caller.Life)
+	ctx, cancel := context.WithTimeout(ctx, renewalTimeout)
+	state := caller.Aside(ctx)
+	go func() {
+		defer r.renewing.Delete(r.lookup.Key)
+		defer stop()
+		defer cancel()
+		defer func() {
+			// No caller is left to hand a panic to.
+			if panicked := recover(); panicked != nil {
+				_ = r.report("renew", fmt.Errorf("panic: %v", panicked))
+			}
+		}()
+		_, _ = r.fetch(state) // after a failure the next read tries again
+	}()
+}
+
+func respond(entry *Entry, stale bool) *rest.Response {
+	header := entry.Header.Clone()
+	if header == nil {
+		header = http.Header{}
+	}
+	return &rest.Response{StatusCode: entry.StatusCode, Header: header, Body: bytes.Clone(entry.Body), FromCache: true, Stale: stale}
+}
+
+// isStorable reads the whole body, so that an error, a page or a truncated reply with status 200 is not kept.
+func isStorable(req *rest.Request, resp *rest.Response) bool {
+	if resp.StatusCode != http.StatusOK && resp.StatusCode != http.StatusNonAuthoritativeInfo {
+		return false
+	}
+	kind := reply.Read(resp.StatusCode, resp.Header, resp.Body).Kind
+	usable := kind == reply.Data || kind == reply.Other && !reply.Labelled(resp.Header, "json")
+	return usable && (req.Refused == nil || !req.Refused(resp))
+}
+
+func isOutage(req *rest.Request, resp *rest.Response, err error) bool {
+	if err != nil {
+		return errors.Is(err, rest.ErrCircuitOpen) || retry.IsNetworkFailure(err)
+	}
+	failed := resp.StatusCode >= http.StatusInternalServerError ||
+		resp.StatusCode == http.StatusTooManyRequests || resp.StatusCode == http.StatusRequestTimeout
+	return failed && (req.Refused == nil || !req.Refused(resp))
+}

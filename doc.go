@@ -1,0 +1,18 @@
+// Package wordpress is a client for WordPress sites: REST, WPGraphQL, the Abilities API and batches.
+//
+// [Bootstrap] builds a [WordpressClient]. Its fields are the typed services, and
+// [WordpressClient.Raw] reaches any other route. Both go through one chain:
+//
+//	total timeout and hooks
+//	  > your middleware
+//	  > auth            attaches credentials; one re-login and replay
+//	  > cache           a hit ends here
+//	  > dedup           identical GETs in flight share what follows
+//	  > addressing      API root, redirects, method override
+//	  > circuit breaker
+//	  > concurrency     the slot is kept across retries and their waits
+//	  > retry           each try waits for the rate limit
+//
+// Retry, cache, dedup and the limits are off unless asked for. Package rest has
+// the per-call options and the errors, and package wptest a WordPress for your tests.
+package wordpress

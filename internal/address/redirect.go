@@ -1,0 +1,175 @@
+package address
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/wordpress/wordpress/internal/call"
+	"github.com/wordpress/wordpress/internal/phpquery"
+	"github.com/wordpress/wordpress/internal/prepare"
+	"github.com/wordpress/wordpress/internal/redact"
+	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/retry"
+)
+
+const maxRedirects = 10
+
+// trip is how a request ended, after the redirects that it could follow.
+type trip struct {
+	resp *rest.Response
+	err  error
+	hops int
+	last *url.URL // where the last redirect led, or nil
+	// strayed reports a write that was redirected to some other page, as a form is after it has run.
+	strayed bool
+}
+
+func (t trip) settle(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+	if t.strayed && req.IsWrite() {
+		call.From(ctx).SetUncertain()
+	}
+	return t.resp, t.err
+}
+
+// follow sends req to address, which is on the origin of at.
+func (s *Stage) follow(ctx context.Context, req *rest.Request, at *url.URL, address string) (t trip) {
+	var visited []string
+	for {
+		next, hop, err := s.admit(ctx, req, at)
+		if err != nil {
+			t.resp, t.err = nil, err
+			return t
+		}
+		hop.Route, hop.URL = "", address
+		if t.resp, t.err = next.Do(ctx, hop); t.err != nil || req.NoFollow || !isRedirect(t.resp) {
+			return t
+		}
+
+		visited = append(visited, address)
+		from, _ := url.Parse(address) // it has just been requested
+		to, err := from.Parse(t.resp.Header.Get("Location"))
+		if err == nil {
+			to, err = checked(to)
+		}
+		if err != nil {
+			t.strayed = true
+			return t
+		}
+		sameRoute := s.namesSameRoute(req, from, to)
+		if sameRoute && s.Site.Trusts(to) {
+			keepQuery(from, to)
+		}
+		at, address, t.last = to, to.String(), to
+		t.hops++
+
+		hasEffect := !isPlainRead(req)
+		t.strayed = hasEffect && (!sameRoute || t.resp.StatusCode == http.StatusSeeOther || slices.Contains(visited, address))
+		switch {
+		case t.strayed && s.Site.Trusts(to):
+			return t
+		case t.strayed:
+			t.resp, t.err = nil, otherOrigin(to)
+			return t
+		case t.hops > maxRedirects:
+			t.resp, t.err = nil, fmt.Errorf("stopped after %d redirects, probably a redirect loop, at %s", maxRedirects, redact.URL(address))
+			return t
+		case call.IsOneShot(req) && s.Site.Trusts(to):
+			return t
+		}
+	}
+}
+
+func isPlainRead(req *rest.Request) bool { return retry.IsSafe(req.Method) && req.Body == nil }
+
+func isRedirect(resp *rest.Response) bool {
+	switch resp.StatusCode {
+	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		return resp.Header.Get("Location") != ""
+	}
+	return false
+}
+
+// harmlessHeaders may go to any origin, unless they are among the client's defaults.
+var harmlessHeaders = [...]string{"Accept", "Accept-Language", "Cache-Control", "Range", "If-Range", "If-None-Match", "If-Modified-Since"}
+
+// admit returns the copy of req that may go to the origin of target, and what to send it with.
+func (s *Stage) admit(ctx context.Context, req *rest.Request, target *url.URL) (rest.Doer, *rest.Request, error) {
+	secret := req.Auth != nil || prepare.HasCredentials(req.Header) || call.From(ctx).Secret
+	hop := new(*req)
+	if s.Site.Trusts(target) {
+		if secret && !s.InsecureHTTP {
+			return s.Next, hop, CheckTransport(target)
+		}
+		return s.Next, hop, nil
+	}
+	if secret || !isPlainRead(req) {
+		return nil, nil, otherOrigin(target)
+	}
+	hop.Header = http.Header{"User-Agent": s.UserAgent}
+	for _, name := range harmlessHeaders {
+		if values := req.Header[name]; values != nil && s.DefaultHeader[name] == nil {
+			hop.Header[name] = values
+		}
+	}
+	return s.Elsewhere, hop, nil
+}
+
+func otherOrigin(target *url.URL) error {
+	address := origin(target)
+	if site, _, found := strings.Cut(target.EscapedPath(), "/wp-json"); found {
+		address += site
+	}
+	return fmt.Errorf("%w for %s, where only anonymous reads may go; if the site lives there, configure %s as its address",
+		rest.ErrOtherOrigin, redact.URL(target.String()), address)
+}
+
+// namesSameRoute allows for another prefix, another style of permalinks and a trailing slash.
+func (s *Stage) namesSameRoute(req *rest.Request, from, to *url.URL) bool {
+	route, _ := url.PathUnescape(req.Route) // checked when the request was prepared
+	if req.URL != "" {
+		route = strings.TrimPrefix(from.Path, s.Site.url.Path)
+	}
+	route = strings.TrimRight(route, "/")
+	if query := to.Query(); query.Has("rest_route") && req.URL == "" {
+		return strings.TrimRight(query.Get("rest_route"), "/") == route
+	}
+	target := strings.TrimRight(to.Path, "/")
+	return target == strings.TrimRight(from.Path, "/") || route != "" && strings.HasSuffix(target, route)
+}
+
+// keepQuery restores the parameters that a sloppy redirect rule drops. Without
+// them a filter would be ignored, or a delete sent as a POST would become an update.
+func keepQuery(from, to *url.URL) {
+	ours, theirs := from.Query(), to.Query()
+	if from.RawQuery == "" || from.RawQuery == to.RawQuery {
+		return
+	}
+	keepsOurRoute := strings.TrimRight(from.Path, "/") == strings.TrimRight(to.Path, "/") && !theirs.Has("rest_route")
+	var route, others []string
+	sort := func(rawQuery string, keep func(name string) bool) {
+		for pair := range strings.SplitSeq(rawQuery, "&") {
+			escaped, _, _ := strings.Cut(pair, "=")
+			name, _ := url.QueryUnescape(escaped) // one that is malformed has no name and is dropped
+			if name == "" || !keep(name) {
+				continue
+			}
+			if name == "rest_route" {
+				route = append(route, strings.ReplaceAll(pair, "%2F", "/"))
+			} else {
+				others = append(others, pair)
+			}
+		}
+	}
+	// The site may respell a list as a[0], so its additions go by the name before the bracket.
+	stems := map[string]bool{}
+	for name := range ours {
+		stems[phpquery.VariableName(name)] = true
+	}
+	sort(from.RawQuery, func(name string) bool { return name != "rest_route" || keepsOurRoute })
+	sort(to.RawQuery, func(name string) bool { return name == "rest_route" || !stems[phpquery.VariableName(name)] })
+	to.RawQuery = strings.Join(append(route, others...), "&")
+}

@@ -1,0 +1,45 @@
+// Package route names requests for spans and metrics.
+package route
+
+import (
+	"strings"
+
+	"github.com/wordpress/wordpress/rest"
+)
+
+// Template returns a request's route with a placeholder for each part that varies, so that
+// there are few distinct values. Past the resource, a word that core does not use counts as varying.
+func Template(req *rest.Request) string {
+	if req.URL != "" {
+		if strings.Contains(req.URL, "//") || req.Output != nil {
+			return "{url}"
+		}
+		path, _, _ := strings.Cut(req.URL, "?")
+		return "/" + strings.TrimLeft(path, "/")
+	}
+	const namespaceAndResource = 3
+	path, _, _ := strings.Cut(req.Route, "?")
+	var parts []string
+	for i, part := range strings.Split(strings.Trim(path, "/"), "/") {
+		switch {
+		case part != "" && strings.Trim(part, "0123456789") == "":
+			part = "{id}"
+		case i >= namespaceAndResource && !isFixedWord(part):
+			if part = "{name}"; parts[len(parts)-1] == part {
+				continue // names such as a template's have slashes in them
+			}
+		}
+		parts = append(parts, part)
+	}
+	return "/" + strings.Join(parts, "/")
+}
+
+func isFixedWord(word string) bool {
+	switch word {
+	case "revisions", "autosaves", "me", "application-passwords", "introspect", "post-process", "edit", "sideload", "finalize",
+		"lookup", "themes", "variations", "font-faces", "encode", "render", "search", "patterns", "categories", "run",
+		"batch", "validate", "refresh":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,5 @@
+package wordpress
+
+type batchServices struct{}
+
+func (s *batchServices) bind(*WordpressClient) {}

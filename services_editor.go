@@ -1,0 +1,5 @@
+package wordpress
+
+type editorServices struct{}
+
+func (s *editorServices) bind(*WordpressClient) {}

@@ -1,0 +1,5 @@
+package wordpress
+
+type peopleServices struct{}
+
+func (s *peopleServices) bind(*WordpressClient) {}

@@ -1,0 +1,5 @@
+package wordpress
+
+type postsServices struct{}
+
+func (s *postsServices) bind(*WordpressClient) {}

@@ -1,0 +1,5 @@
+package wordpress
+
+type siteServices struct{}
+
+func (s *siteServices) bind(*WordpressClient) {}
