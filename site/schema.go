@@ -3,6 +3,7 @@ package site
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
@@ -17,7 +18,7 @@ type Schema struct {
 	Type        SchemaTypes `json:"type,omitzero"`
 	// Format refines a string: "date-time", "uri", "email" and so on.
 	Format  string `json:"format,omitzero"`
-	Enum    []any  `json:"enum,omitzero"`
+	Enum    Enum   `json:"enum,omitzero"`
 	Default any    `json:"default,omitzero"`
 	// Context lists the contexts in which a field is sent.
 	Context  []rest.Context `json:"context,omitzero"`
@@ -49,7 +50,35 @@ type Schema struct {
 	AnyOf []Schema `json:"anyOf,omitzero"`
 	OneOf []Schema `json:"oneOf,omitzero"`
 
+	// Actions names what some users may do with an item, such as publish it.
+	Actions []SchemaAction `json:"links,omitzero"`
+
 	Extra map[string]json.RawMessage `json:"_extra,omitzero"`
+}
+
+// SchemaAction is a relation that appears in an item's _links when the user may take the action.
+type SchemaAction struct {
+	Rel   string `json:"rel"`
+	Title string `json:"title"`
+	Href  string `json:"href"`
+	// TargetSchema names the fields that the action sets. Not all of core's are valid schemas.
+	TargetSchema json.RawMessage `json:"targetSchema,omitzero"`
+}
+
+// Enum lists the values that a schema allows.
+type Enum []any
+
+// UnmarshalJSON reads a list, or the values of an object, which is how some of core's enums come out of PHP.
+func (e *Enum) UnmarshalJSON(data []byte) error {
+	if data = bytes.TrimSpace(data); bytes.HasPrefix(data, []byte("{")) {
+		var values [][]byte
+		for _, value := range phpjson.Members(data) {
+			values = append(values, value())
+		}
+		data = fmt.Appendf(nil, "[%s]", bytes.Join(values, []byte(",")))
+	}
+	_, err := phpjson.Unmarshal(data, (*[]any)(e))
+	return err
 }
 
 // Additional reports whether an object may have members besides its Properties,

@@ -65,6 +65,7 @@ type Taxonomies struct{ client rest.Doer }
 func NewTaxonomies(client rest.Doer) *Taxonomies { return &Taxonomies{client: client} }
 
 // List returns the taxonomies that match q, by slug. [rest.Fields] has no effect.
+// Under [rest.Edit], WordPress answers [rest.ErrForbidden] when none match.
 //
 // https://developer.wordpress.org/rest-api/reference/taxonomies/
 func (s *Taxonomies) List(ctx context.Context, q TaxonomyQuery, opts ...rest.Option) (map[string]Taxonomy, error) {
