@@ -82,6 +82,12 @@ func (s *Revisions[R]) All(ctx context.Context, q RevisionQuery, opts ...rest.Op
 	return s.items.All(ctx, q, opts...)
 }
 
+// Scan yields each revision that matches q exactly once, by id, even while others edit the item.
+// See [rest.Collection.Scan].
+func (s *Revisions[R]) Scan(ctx context.Context, q RevisionQuery, opts ...rest.Option) iter.Seq2[*R, error] {
+	return s.items.Scan(ctx, q, opts...)
+}
+
 // Get returns one revision.
 //
 // https://developer.wordpress.org/rest-api/reference/post-revisions/#retrieve-a-post-revision

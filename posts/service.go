@@ -44,6 +44,12 @@ func (s *Service[T]) All(ctx context.Context, q Query, opts ...rest.Option) iter
 	return s.items.All(ctx, q, opts...)
 }
 
+// Scan yields each post that matches q exactly once, by id, even while others change the site.
+// See [rest.Collection.Scan].
+func (s *Service[T]) Scan(ctx context.Context, q Query, opts ...rest.Option) iter.Seq2[*T, error] {
+	return s.items.Scan(ctx, q, opts...)
+}
+
 // Get returns one post, of any status that the caller may see.
 //
 // https://developer.wordpress.org/rest-api/reference/posts/#retrieve-a-post

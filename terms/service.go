@@ -45,6 +45,12 @@ func (s *Service[T]) All(ctx context.Context, q Query, opts ...rest.Option) iter
 	return s.items.All(ctx, q, opts...)
 }
 
+// Scan yields each term that matches q exactly once, by id, even while others change the site.
+// See [rest.Collection.Scan].
+func (s *Service[T]) Scan(ctx context.Context, q Query, opts ...rest.Option) iter.Seq2[*T, error] {
+	return s.items.Scan(ctx, q, opts...)
+}
+
 // Get returns one term.
 //
 // https://developer.wordpress.org/rest-api/reference/categories/#retrieve-a-category
