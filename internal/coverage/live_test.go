@@ -1,0 +1,178 @@
+package coverage_test
+
+import (
+	"flag"
+	"maps"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/internal/coverage"
+	"github.com/wordpress/wordpress/internal/livewp"
+	"github.com/wordpress/wordpress/site"
+)
+
+const inventoryFile = "testdata/wordpress-7.1.txt"
+
+var update = flag.Bool("update", false, "rewrite "+inventoryFile+" from the live site")
+
+type exerciseFunc = func(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site)
+
+// An area is the part of the API that one package serves.
+type area struct {
+	bindings  []coverage.Binding
+	exercises map[string]exerciseFunc
+}
+
+var areas = map[string]*area{}
+
+func areaNamed(name string) *area {
+	if areas[name] == nil {
+		areas[name] = &area{exercises: map[string]exerciseFunc{}}
+	}
+	return areas[name]
+}
+
+// bind gives an area its routes and their types. The area's own exercises must cover them.
+func bind(area string, bindings ...coverage.Binding) {
+	areaNamed(area).bindings = append(areaNamed(area).bindings, bindings...)
+}
+
+// exercise adds the subtest TestLiveCoverage/area/name.
+func exercise(area, name string, run exerciseFunc) {
+	if areaNamed(area).exercises[name] != nil {
+		panic("two exercises are named " + area + "/" + name)
+	}
+	areaNamed(area).exercises[name] = run
+}
+
+func allBindings() (all []coverage.Binding) {
+	for _, name := range slices.Sorted(maps.Keys(areas)) {
+		all = append(all, areas[name].bindings...)
+	}
+	return all
+}
+
+func readInventory(t *testing.T) coverage.Inventory {
+	t.Helper()
+	return coverage.ParseInventory(string(must(os.ReadFile(inventoryFile))(t)))
+}
+
+func TestLiveCoverage(t *testing.T) {
+	wp := livewp.Main(t)
+	wp.Plugin(t, coverage.Plugin)
+	builder := wordpress.Bootstrap(wp.URL).WithAuth(auth.AppPassword(wp.Admin.Login, wp.Admin.AppPassword))
+	client := must(builder.Build())(t)
+	t.Cleanup(func() { client.Close() })
+	index := must(site.NewIndexes(client).Get(t.Context(), site.WithSchemas()))(t)
+	recorder := coverage.NewRecorder(index.Routes, allBindings())
+	check(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithMiddleware(recorder.Middleware) }))
+
+	t.Run("inventory", func(t *testing.T) {
+		if !wp.AtLeast("7.1") || wp.AtLeast("7.2") {
+			t.Skip("the inventory is of WordPress 7.1")
+		}
+		live := recorder.Inventory().String()
+		if *update {
+			check(t, os.WriteFile(inventoryFile, []byte(live), 0o600))
+		}
+		equal(t, inventoryFile, readInventory(t).String(), live)
+	})
+	inventory := readInventory(t)
+	reportGaps := func(t *testing.T, routes []string) {
+		for _, route := range routes {
+			for _, gap := range recorder.Gaps(route) {
+				switch {
+				case gap.Excuse != "":
+					t.Logf("%s (left so: %s)", gap, gap.Excuse)
+				case inventory.Requires(gap, wp.AtLeast("7.2")):
+					t.Error(gap)
+				default:
+					t.Logf("%s (in WordPress %s but not 7.1)", gap, wp.Version)
+				}
+			}
+		}
+	}
+
+	for _, name := range slices.Sorted(maps.Keys(areas)) {
+		t.Run(name, func(t *testing.T) {
+			area := areas[name]
+			for _, name := range slices.Sorted(maps.Keys(area.exercises)) {
+				t.Run(name, func(t *testing.T) {
+					t.Cleanup(func() {
+						for _, warning := range recorder.Warnings() {
+							t.Errorf("warning: %s", warning)
+						}
+					})
+					area.exercises[name](t, client, wp)
+				})
+			}
+			t.Run("complete", func(t *testing.T) { reportGaps(t, area.routes(wp)) })
+		})
+	}
+	t.Run("unbound", func(t *testing.T) {
+		for _, route := range recorder.Unbound() {
+			if inventory.HasRoute(route) {
+				t.Errorf("%s: no area binds it", route)
+			} else {
+				t.Logf("%s: no area binds it (in WordPress %s but not 7.1)", route, wp.Version)
+			}
+		}
+	})
+}
+
+// routes returns the area's routes that should work on the site.
+func (a *area) routes(wp *livewp.Site) (routes []string) {
+	for _, binding := range a.bindings {
+		if binding.Since == "" || wp.AtLeast(binding.Since) {
+			routes = append(routes, binding.Routes...)
+		}
+	}
+	slices.Sort(routes)
+	return slices.Compact(routes)
+}
+
+func TestInventoryHasEveryOperation(t *testing.T) {
+	const core, clientSideMedia = 211, 2 // the two are sideload and finalize
+	equal(t, "operations", readInventory(t).Operations(), core+clientSideMedia)
+}
+
+func TestBindingsNameRealRoutes(t *testing.T) {
+	inventory := readInventory(t)
+	for _, binding := range allBindings() {
+		for _, route := range binding.Routes {
+			if !inventory.HasRoute(route) {
+				t.Errorf("%s is bound, but %s has no such route", route, inventoryFile)
+			}
+		}
+	}
+}
+
+// must stops the test on an error: post := must(client.Posts.Get(ctx, 1))(t).
+func must[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		check(t, err)
+		return value
+	}
+}
+
+// check stops the test on an error.
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// equal reports a difference and lets the test go on.
+func equal[T any](t *testing.T, what string, got, want T, opts ...cmp.Option) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, opts...); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
