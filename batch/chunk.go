@@ -1,0 +1,191 @@
+package batch
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/internal/reply"
+	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/retry"
+)
+
+type batchBody struct {
+	Validation string   `json:"validation,omitempty"`
+	Requests   []wireOp `json:"requests"`
+}
+
+type batchReply struct {
+	Failed    string            `json:"failed"`
+	Responses []json.RawMessage `json:"responses"`
+}
+
+// send makes one request and sets the result of each operation in it. An error stops the run.
+func (r *run) send(ctx context.Context, chunk []pendingOp) error {
+	resp, err := r.service.client.Do(ctx, r.request(chunk))
+	var answer batchReply
+	if err == nil {
+		err = resp.Decode(&answer)
+	}
+	if err == nil && len(answer.Responses) != len(chunk) {
+		err = fmt.Errorf("wordpress: POST %s: got %d replies to %d operations", batchRoute, len(answer.Responses), len(chunk))
+	}
+	if err != nil {
+		failed := Result{Outcome: NotRun, Err: fmt.Errorf("%w; the operation was %w", err, ErrNotRun)}
+		if mayHaveRun(resp, err) {
+			err = uncertain(err)
+			failed = Result{Outcome: Unknown, Err: err}
+		}
+		for _, op := range chunk {
+			*op.result = failed
+		}
+		return err
+	}
+
+	invalid := answer.Failed == "validation"
+	for i, op := range chunk {
+		*op.result = op.read(resp, answer.Responses[i], invalid)
+	}
+	if invalid {
+		culprit := slices.IndexFunc(chunk, func(op pendingOp) bool { return op.result.Outcome != NotRun })
+		return fmt.Errorf("wordpress: the batch failed validation: %w", chunk[max(culprit, 0)].result.Err)
+	}
+	return loginFailure(chunk)
+}
+
+func (r *run) request(chunk []pendingOp) *rest.Request {
+	var body batchBody
+	if r.validateAll {
+		body.Validation = "require-all-validate"
+	}
+	for _, op := range chunk {
+		body.Requests = append(body.Requests, op.wireOp)
+	}
+	// These would reshape the list of replies; the operations have them instead.
+	req := r.base.With(rest.Param("_fields"), rest.Param("_embed"), rest.Param("_envelope"), rest.Retry(retry.None()))
+	req.Method, req.Route, req.Body = http.MethodPost, batchRoute, body
+	return req
+}
+
+// mayHaveRun is true unless the failure shows that WordPress did not begin the batch.
+func mayHaveRun(resp *rest.Response, err error) bool {
+	if errors.Is(err, rest.ErrOutcomeUnknown) {
+		return true
+	}
+	if resp == nil {
+		// The client marks its own doubtful failures, but a middleware's error can come after the reply.
+		_, fromClient := errors.AsType[*rest.CallError](err)
+		return !fromClient && !slices.ContainsFunc(beforeSending, func(early error) bool { return errors.Is(err, early) })
+	}
+	// A plugin can end PHP between two operations, with any status it likes.
+	reading := reply.Read(resp.StatusCode, resp.Header, resp.Body)
+	if reading.Kind == reply.Refusal {
+		return reply.MayHaveRun(resp.StatusCode, reading) || reading.Fault.Code == "wp_die" && resp.StatusCode != http.StatusServiceUnavailable
+	}
+	return resp.StatusCode < http.StatusBadRequest || reply.MayHaveRun(resp.StatusCode, reading) || isPluginExit(reading.Payload.JSON)
+}
+
+var beforeSending = []error{rest.ErrUnauthorized, rest.ErrSiteChanged, rest.ErrCircuitOpen, rest.ErrClosed}
+
+// isPluginExit recognises what wp_send_json_error prints.
+func isPluginExit(payload []byte) bool { return bytes.HasPrefix(payload, []byte(`{"success":false`)) }
+
+// loginFailure stops a run whose credentials the site ignores, which it shows only in the items of a 207.
+func loginFailure(chunk []pendingOp) error {
+	var failure error
+	for _, op := range chunk {
+		if op.result.Outcome != Refused {
+			return nil
+		}
+		if failure == nil && errors.Is(op.result.Err, rest.ErrUnauthorized) {
+			failure = op.result.Err
+		}
+	}
+	return failure
+}
+
+// read turns the operation's entry in the batch's reply into its result.
+func (w wireOp) read(batch *rest.Response, entry json.RawMessage, heldBack bool) Result {
+	var envelope struct {
+		Status  int               `json:"status"`
+		Headers map[string]string `json:"headers"`
+		Body    json.RawMessage   `json:"body"`
+	}
+	if _, err := phpjson.Unmarshal(entry, &envelope); err != nil || envelope.Status == 0 {
+		if heldBack {
+			return Result{Outcome: NotRun, Err: fmt.Errorf("wordpress: %s %s: %w: another operation failed validation", w.Method, w.route, ErrNotRun)}
+		}
+		return Result{Outcome: Unknown, Err: uncertain(fmt.Errorf("wordpress: %s %s: the batch has no readable reply to it", w.Method, w.route))}
+	}
+	resp := &rest.Response{
+		StatusCode: envelope.Status, Header: http.Header{"Content-Type": {"application/json"}}, Body: envelope.Body,
+		URL: batch.URL, Attempts: batch.Attempts, Duration: batch.Duration, Call: batch.Call,
+	}
+	resp.Call.Method, resp.Call.Route, resp.Call.Write = w.Method, w.route, true
+	for name, value := range envelope.Headers {
+		resp.Header.Set(name, value)
+	}
+	if err := resp.Err(); err != nil {
+		return refusal(resp, err)
+	}
+
+	result := Result{Outcome: Done, Response: resp, item: envelope.Body}
+	if w.deletes {
+		var confirmation struct {
+			Deleted  *bool           `json:"deleted"`
+			Previous json.RawMessage `json:"previous"`
+		}
+		_, _ = phpjson.Unmarshal(envelope.Body, &confirmation) // plugins confirm in other shapes
+		if confirmation.Deleted != nil && !*confirmation.Deleted {
+			return refusal(resp, fmt.Errorf("wordpress: DELETE %s: the site says that it did not delete the item", w.route))
+		}
+		if confirmation.Previous != nil {
+			result.item = confirmation.Previous
+		}
+	}
+	for name, value := range phpjson.Members(result.item) {
+		if name == "id" {
+			_, _ = phpjson.Unmarshal(value(), &result.ID) // a widget's is text
+			break
+		}
+	}
+	return result
+}
+
+func refusal(resp *rest.Response, err error) Result {
+	if refused, ok := errors.AsType[*rest.Error](err); ok && isAboutMeta(refused) {
+		err = fmt.Errorf("%w; WordPress saves the item before it checks meta, so %w", err, rest.ErrOutcomeUnknown)
+		return Result{Outcome: Partial, Err: err, Response: resp}
+	}
+	if errors.Is(err, rest.ErrOutcomeUnknown) {
+		return Result{Outcome: Unknown, Err: err, Response: resp}
+	}
+	return Result{Outcome: Refused, Err: err, Response: resp}
+}
+
+// isAboutMeta recognises the refusals that come from writing meta. One for a value that breaks its
+// schema has the code of the broken rule, and is known by the name in its message, which is never translated.
+func isAboutMeta(e *rest.Error) bool {
+	switch e.Code {
+	case "rest_invalid_stored_value", "rest_meta_database_error":
+		return true
+	case "rest_cannot_update", "rest_cannot_delete":
+		var data struct{ Key string }
+		return e.Data.Decode(&data) == nil && data.Key != ""
+	case "rest_invalid_param":
+		return false
+	}
+	return strings.HasPrefix(e.Code, "rest_") && strings.Contains(e.Message, "meta.") || slices.Contains(unnamedRuleCodes, e.Code)
+}
+
+// unnamedRuleCodes are the broken rules whose messages do not name the value. An argument that breaks
+// one is reported as rest_invalid_param, so on their own they come from a field that is written late.
+var unnamedRuleCodes = []string{
+	"rest_additional_properties_forbidden", "rest_invalid_date", "rest_invalid_email", "rest_invalid_hex_color",
+}

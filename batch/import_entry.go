@@ -1,0 +1,150 @@
+package batch
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"html"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/rest"
+)
+
+// maxKeyBytes leaves room in WordPress's 200 for the endings that it adds, which would otherwise cut the key short.
+const maxKeyBytes = 185
+
+// An entry is an item on its way through an import. Its Outcome is empty until decided.
+type entry struct {
+	Imported
+	index int
+
+	fields map[string]json.RawMessage // the input, without the slug
+	title  string
+	parent *int64
+
+	ours     bool // this run created it
+	inDoubt  bool // a write may have run, and no lookup has told yet
+	setbacks int  // requests that held only this item and failed in a way that it may have caused
+}
+
+// stored is an item as the site lists it.
+type stored struct {
+	ID     int64  `json:"id"`
+	Slug   string `json:"slug"`
+	Status string `json:"status"`
+	Parent int64  `json:"parent"`
+	// Posts have a title, terms and users a name.
+	Title rest.Rendered `json:"title"`
+	Name  string        `json:"name"`
+}
+
+func (s stored) title() string {
+	return strings.TrimSpace(html.UnescapeString(cmp.Or(s.Title.Raw, s.Name)))
+}
+
+func (e *entry) read(item Item) error {
+	body, err := encodeBody(item.Input)
+	if err != nil {
+		return err
+	}
+	e.fields = map[string]json.RawMessage{}
+	for name, value := range phpjson.Members(body) {
+		e.fields[name] = value()
+	}
+	var input stored
+	_, _ = phpjson.Unmarshal(body, &input) // the site judges values of the wrong type
+	_, _ = phpjson.Unmarshal(e.fields["title"], &input.Title.Raw)
+	if e.title = input.title(); e.fields["parent"] != nil {
+		e.parent = &input.Parent
+	}
+
+	slug := strings.TrimSpace(input.Slug)
+	e.Key = cmp.Or(strings.TrimSpace(item.Key), slug)
+	delete(e.fields, "slug")
+	switch size := storedSize(e.Key); {
+	case e.Key == "":
+		return errors.New("it has neither a key nor a slug")
+	case slug != "" && slug != e.Key:
+		return fmt.Errorf("its key is sent as its slug, but the input has the slug %q", slug)
+	case e.Key == "0" || !strings.ContainsFunc(e.Key, isWordRune):
+		return errors.New("WordPress would take its key for no slug at all")
+	case size > maxKeyBytes:
+		return fmt.Errorf("its key takes %d bytes as a slug, and the limit is %d", size, maxKeyBytes)
+	case e.fields["id"] != nil && string(e.fields["id"]) != "null":
+		return errors.New("the input has an id, which WordPress would edit or refuse; leave the id out")
+	}
+	return nil
+}
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) }
+
+// storedSize allows for WordPress escaping every byte outside ASCII.
+func storedSize(key string) int {
+	size := len(key)
+	for _, b := range []byte(key) {
+		if b > unicode.MaxASCII {
+			size += 2
+		}
+	}
+	return size
+}
+
+// unescaped returns a slug as a person would write it.
+func unescaped(slug string) string {
+	if plain, err := url.PathUnescape(slug); err == nil {
+		return plain
+	}
+	return slug
+}
+
+// op creates the item or, once it has an id, updates it and leaves its slug alone.
+func (e *entry) op(route string) Op {
+	if e.ID != 0 {
+		return Update(route, e.ID, e.fields)
+	}
+	fields := maps.Clone(e.fields)
+	fields["slug"], _ = json.Marshal(e.Key) // a string always encodes
+	return Create(route, fields)
+}
+
+func (e *entry) locate(item stored) {
+	e.ID, e.Slug, e.Status = item.ID, item.Slug, item.Status
+	e.Rewritten = unescaped(item.Slug) != unescaped(e.Key)
+}
+
+// hasTitleOf tells an item from a stranger with a similar slug.
+func (e *entry) hasTitleOf(item stored) bool { return e.title != "" && e.title == item.title() }
+
+// savedAtOnce are the fields that WordPress saves with the item's row. The rest come in later steps, which can fail.
+var savedAtOnce = []string{
+	"title", "content", "excerpt", "status", "date", "date_gmt", "author", "parent", "password",
+	"comment_status", "ping_status", "menu_order", "name", "description",
+}
+
+// mayBeUnfinished reports whether the item can exist and yet lack some of its input.
+func (e *entry) mayBeUnfinished() bool {
+	for name := range e.fields {
+		if !slices.Contains(savedAtOnce, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// abandon gives its outcome to an item that the import stopped short of.
+func (e *entry) abandon() {
+	switch {
+	case e.inDoubt:
+		e.Outcome, e.Err = Unknown, uncertain(errors.New("wordpress: the import stopped before it could look for the item"))
+	case e.ours:
+		e.Outcome, e.Err = Partial, uncertain(errors.New("wordpress: the import stopped before it could confirm that the new item is complete"))
+	default:
+		e.Outcome, e.Err = NotRun, fmt.Errorf("wordpress: %w: the import stopped before this item", ErrNotRun)
+	}
+}

@@ -1,0 +1,113 @@
+package batch
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/wordpress/wordpress/rest"
+)
+
+// Outcome says what became of an operation or of an imported item.
+type Outcome string
+
+// The outcomes of an operation. An imported item has the last four too.
+const (
+	// Done means that the site carried the operation out.
+	Done Outcome = "done"
+	// Refused means that the operation is at fault: the site, or the client before it, turned it down.
+	Refused Outcome = "refused"
+	// Partial means that the item was saved, but not in full. WordPress checks meta only after saving the rest.
+	Partial Outcome = "partial"
+	// Unknown means that the operation may or may not have run. Look before sending it again.
+	Unknown Outcome = "unknown"
+	// NotRun means that the operation was never sent, or was turned away with the rest of its request.
+	// It is safe to send again.
+	NotRun Outcome = "not run"
+)
+
+// ErrNotRun matches the error of an operation whose outcome is [NotRun].
+var ErrNotRun = errors.New("not run")
+
+// Result is what became of one operation.
+type Result struct {
+	Outcome Outcome
+	// Err is nil exactly when the outcome is [Done]. The site's refusal is a [*rest.Error].
+	// For [Partial] and [Unknown] it matches [rest.ErrOutcomeUnknown].
+	Err error
+	// ID is the item's id, if the operation is done and its reply has a numeric one.
+	ID int64
+	// Response is the operation's own reply, or nil if it has none. Attempts and Duration are its request's.
+	Response *rest.Response
+
+	item json.RawMessage
+}
+
+// Decode reads the item that the operation wrote or deleted into v. If there is none it returns Err.
+func (r Result) Decode(v any) error {
+	if r.Err != nil {
+		return r.Err
+	}
+	if r.Response == nil {
+		return errors.New("wordpress: the result has no reply to decode")
+	}
+	return r.Response.DecodePart("", r.item, v)
+}
+
+// Value is [Result.Decode] into a new T.
+func Value[T any](r Result) (*T, error) {
+	item := new(T)
+	if err := r.Decode(item); err != nil {
+		return nil, err
+	}
+	return item, nil
+}
+
+// Results has a result for each operation, in the order given.
+type Results []Result
+
+// Err returns nil if every operation is done, and otherwise an error that counts the rest and wraps all their errors.
+func (rs Results) Err() error {
+	f := &failures{noun: "operations", total: len(rs)}
+	for i, r := range rs {
+		f.add(fmt.Sprintf("operation %d", i), r.Err)
+	}
+	return f.orNil()
+}
+
+// failures is errors.Join with a text of one line, however many there are.
+type failures struct {
+	noun, first string
+	total       int
+	errs        []error
+}
+
+func (f *failures) add(name string, err error) {
+	if err == nil {
+		return
+	}
+	if f.errs = append(f.errs, err); len(f.errs) == 1 {
+		f.first = name
+	}
+}
+
+func (f *failures) orNil() error {
+	if f.errs == nil {
+		return nil
+	}
+	return f
+}
+
+func (f *failures) Error() string {
+	return fmt.Sprintf("wordpress: %d of %d %s failed; the first is %s: %v", len(f.errs), f.total, f.noun, f.first, f.errs[0])
+}
+
+func (f *failures) Unwrap() []error { return f.errs }
+
+// uncertain makes err match rest.ErrOutcomeUnknown.
+func uncertain(err error) error {
+	if errors.Is(err, rest.ErrOutcomeUnknown) {
+		return err
+	}
+	return fmt.Errorf("%w; %w", err, rest.ErrOutcomeUnknown)
+}
