@@ -93,7 +93,8 @@ func (s *Health) Run(ctx context.Context, test HealthTest, opts ...rest.Option) 
 	return rest.Send[HealthResult](ctx, s.client, rest.Request{Route: route, NoCache: true}, opts...)
 }
 
-// DirectorySizes measures the site, which is slow on a large one. Sites in a network refuse it.
+// DirectorySizes measures the site, which is slow on a large one. Sites in a network refuse it,
+// and it fails with the code "not_available" if a folder cannot be measured.
 func (s *Health) DirectorySizes(ctx context.Context, opts ...rest.Option) (*DirectorySizes, error) {
 	return rest.Send[DirectorySizes](ctx, s.client, rest.Request{Route: healthRoute + "/directory-sizes", NoCache: true}, opts...)
 }

@@ -73,7 +73,14 @@ type Search struct {
 
 // NewSearch returns the service for /wp/v2/search.
 func NewSearch(client rest.Doer) *Search {
-	return &Search{results: rest.NewCollection[SearchResult, SearchQuery, struct{}](client, "/wp/v2/search")}
+	// A walk asks to sort by id, which this route has no parameters for.
+	unsorted := rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+		if req.Query.Get("orderby") == "id" && req.Query.Get("order") == string(rest.OrderAsc) {
+			req = req.With(rest.Param("orderby"), rest.Param("order"))
+		}
+		return client.Do(ctx, req)
+	})
+	return &Search{results: rest.NewCollection[SearchResult, SearchQuery, struct{}](unsorted, "/wp/v2/search")}
 }
 
 // List returns one page of results.

@@ -10,9 +10,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/wordpress/wordpress"
-	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/internal/coverage"
 	"github.com/wordpress/wordpress/internal/livewp"
+	"github.com/wordpress/wordpress/internal/livewp/liveclient"
 	"github.com/wordpress/wordpress/site"
 )
 
@@ -65,12 +65,9 @@ func readInventory(t *testing.T) coverage.Inventory {
 func TestLiveCoverage(t *testing.T) {
 	wp := livewp.Main(t)
 	wp.Plugin(t, coverage.Plugin)
-	builder := wordpress.Bootstrap(wp.URL).WithAuth(auth.AppPassword(wp.Admin.Login, wp.Admin.AppPassword))
-	client := must(builder.Build())(t)
-	t.Cleanup(func() { client.Close() })
-	index := must(site.NewIndexes(client).Get(t.Context(), site.WithSchemas()))(t)
+	index := must(liveclient.Admin(t, wp).Indexes.Get(t.Context(), site.WithSchemas()))(t)
 	recorder := coverage.NewRecorder(index.Routes, allBindings())
-	check(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithMiddleware(recorder.Middleware) }))
+	client := liveclient.Admin(t, wp, func(b *wordpress.Bootstrapper) { b.WithMiddleware(recorder.Middleware) })
 
 	t.Run("inventory", func(t *testing.T) {
 		if !wp.AtLeast("7.1") || wp.AtLeast("7.2") {

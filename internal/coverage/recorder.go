@@ -34,10 +34,10 @@ type Recorder struct {
 	routes map[string]site.Route // by name
 	bound  map[string]*bound
 
-	mu        sync.Mutex
-	sent      map[operation][]string // the arguments of the calls that were accepted
-	replies   map[string][]any       // by route, for those without a schema
-	responses []*rest.Response       // not yet asked for their warnings
+	mu       sync.Mutex
+	sent     map[operation][]string // the arguments of the calls that were accepted
+	replies  map[string][]any       // by route, for those without a schema
+	warnings []string
 }
 
 // NewRecorder returns a recorder for the site whose routes, read with their schemas, are given.
@@ -61,7 +61,7 @@ func (r *Recorder) Middleware(next rest.Doer) rest.Doer {
 		if err != nil {
 			return nil, err
 		}
-		r.watch(resp)
+		r.watch(resp, req.String())
 		method, escaped, stated := strings.Cut(resp.Header.Get(OperationHeader), " ")
 		pattern, _ := url.PathUnescape(escaped) // a garbled pattern matches no route
 		if !stated || !accepted(resp) || !calledByTypedMethod() {
@@ -81,35 +81,36 @@ func accepted(resp *rest.Response) bool {
 }
 
 // Warnings returns those of every response since it was last called.
-func (r *Recorder) Warnings() []string {
+// A client with an OnWarning hook or a logger keeps its decode warnings from the recorder.
+func (r *Recorder) Warnings() (warnings []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	var warnings []string
-	for _, resp := range r.responses {
-		for _, warning := range resp.Warnings {
-			warnings = append(warnings, fmt.Sprintf("%s %s: %s", resp.Call.Method, resp.Call.Route, warning))
-		}
-	}
-	r.responses = nil
+	warnings, r.warnings = r.warnings, nil
 	return warnings
 }
 
-// watch keeps a response, because its warnings come only when the caller decodes it.
-func (r *Recorder) watch(resp *rest.Response) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.responses = append(r.responses, resp)
+// watch collects a response's warnings, most of which come only when the caller decodes it.
+func (r *Recorder) watch(resp *rest.Response, label string) {
+	resp.Call.OnWarning = func(warning rest.Warning) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.warnings = append(r.warnings, label+": "+warning.String())
+	}
+	for _, warning := range resp.Warnings {
+		resp.Call.OnWarning(warning)
+	}
 }
 
 func (r *Recorder) note(op operation, req *rest.Request, resp *rest.Response) (first bool) {
+	var body any
+	if r.routes[op.route].Schema == nil {
+		_, _ = phpjson.Unmarshal(resp.Body, &body) // a file has no members
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	_, seen := r.sent[op]
 	r.sent[op] = append(r.sent[op], argumentsOf(req)...)
-	var body any
-	if r.routes[op.route].Schema == nil && resp.Clone().Decode(&body) == nil {
-		r.replies[op.route] = append(r.replies[op.route], body)
-	}
+	r.replies[op.route] = append(r.replies[op.route], body)
 	return !seen
 }
 
@@ -125,7 +126,7 @@ func (r *Recorder) readInEachContext(ctx context.Context, next rest.Doer, op ope
 		if err != nil || resp.Err() != nil {
 			continue // the caller may have no right to this context
 		}
-		resp.Call.Route += fmt.Sprintf(" (context %s)", name)
+		r.watch(resp, fmt.Sprintf("%s in context %s", req, name))
 		model := types.models[0]
 		if data, _ := resp.JSON(); data != nil && data[0] == '[' && model.Kind() != reflect.Slice {
 			model = reflect.SliceOf(model)
@@ -133,7 +134,6 @@ func (r *Recorder) readInEachContext(ctx context.Context, next rest.Doer, op ope
 		if err := resp.Decode(reflect.New(model).Interface()); err != nil {
 			resp.Warn(rest.Warning{Message: err.Error()})
 		}
-		r.watch(resp)
 	}
 }
 

@@ -126,6 +126,7 @@ func siteHealth(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site
 		}
 	}
 
+	wp.PHP(t, `wp_upload_dir();`) // makes the folder, without which WordPress 6.1 gives up
 	sizes := must(client.Health.DirectorySizes(t.Context()))(t)
 	if sizes.WordPress.Bytes < 1<<20 || sizes.Themes.Bytes == 0 || !strings.HasSuffix(sizes.Database.Size, "B") {
 		t.Errorf("implausible sizes: %+v", sizes)
