@@ -1,16 +1,39 @@
 package wordpress
 
-type graphQLServices struct{}
+import "github.com/wordpress/wordpress/graphql"
 
-func (s *graphQLServices) bind(*WordpressClient) {}
+type graphQLServices struct {
+	// GraphQL runs queries and mutations on a site that has the WPGraphQL plugin.
+	GraphQL *graphql.Service
+}
 
-// graphQLSettings is copied by value. The current ones are at client.config.Load().settings.graphQL.
-type graphQLSettings struct{}
+func (s *graphQLServices) bind(c *WordpressClient) {
+	s.GraphQL = graphql.NewConfigured(c, func() graphql.Options { return c.config.Load().settings.graphQL.options })
+}
 
-func (s *graphQLSettings) validate() error { return nil }
+// WithGraphQL sets the GraphQL endpoint, how queries travel by default, and the batch size.
+// The endpoint belongs to the site: a client that moves to another drops it, unless it is set again.
+func (b *Bootstrapper) WithGraphQL(opts graphql.Options) *Bootstrapper {
+	b.settings.graphQL = graphQLSettings{options: opts, justSet: true}
+	return b
+}
+
+// WithoutGraphQLOptions undoes [Bootstrapper.WithGraphQL]: the endpoint is looked for and queries go by POST.
+func (b *Bootstrapper) WithoutGraphQLOptions() *Bootstrapper { return b.WithGraphQL(graphql.Options{}) }
+
+type graphQLSettings struct {
+	options graphql.Options
+	justSet bool
+}
+
+func (s *graphQLSettings) validate() error { return s.options.Validate() }
 
 // leaveSite drops what belongs to the old address, unless it was set since the last settle.
-func (s *graphQLSettings) leaveSite() {}
+func (s *graphQLSettings) leaveSite() {
+	if !s.justSet {
+		s.options.Endpoint = ""
+	}
+}
 
 // settle marks the settings as those of a built client.
-func (s *graphQLSettings) settle() {}
+func (s *graphQLSettings) settle() { s.justSet = false }
