@@ -27,10 +27,10 @@ type Options struct {
 func (o Options) Validate() error {
 	var mistakes []error
 	if fault := endpointFault(strings.TrimSpace(o.Endpoint)); fault != "" {
-		mistakes = append(mistakes, errors.New("wordpress: the GraphQL endpoint "+fault))
+		mistakes = append(mistakes, errors.New("the endpoint "+fault))
 	}
 	if o.BatchSize < 0 {
-		mistakes = append(mistakes, fmt.Errorf("wordpress: the GraphQL batch size is negative: %d", o.BatchSize))
+		mistakes = append(mistakes, fmt.Errorf("the batch size is negative: %d", o.BatchSize))
 	}
 	return errors.Join(mistakes...)
 }

@@ -85,7 +85,7 @@ type call struct {
 func (s *Service) begin(opts []rest.Option) (*call, error) {
 	c := &call{client: s.client, options: s.options(), site: s.facts(), template: new(rest.Request).With(opts...)}
 	if err := c.options.Validate(); err != nil {
-		return nil, err
+		return nil, prefixed(err)
 	}
 	c.options.Endpoint = strings.TrimSpace(c.options.Endpoint)
 	var chosen bool
