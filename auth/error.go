@@ -14,8 +14,8 @@ import (
 // LoginError reports that a call did not run because its login failed.
 //
 // errors.Is and errors.As see its cause, such as a [*rest.Error], and it matches [rest.ErrUnauthorized]
-// whenever the account was refused. It never matches [rest.ErrNotFound], [rest.ErrConflict] or
-// [rest.ErrOutcomeUnknown], which would be taken for news of the call itself.
+// whenever the account was refused. It never matches [rest.ErrNotFound], [rest.ErrNoRoute],
+// [rest.ErrConflict] or [rest.ErrOutcomeUnknown], which would be taken for news of the call itself.
 type LoginError struct {
 	// Site is the site's address.
 	Site string
@@ -32,7 +32,7 @@ func (e *LoginError) Error() string {
 // Is matches the cause, with the exceptions that [LoginError] states.
 func (e *LoginError) Is(target error) bool {
 	switch target {
-	case rest.ErrNotFound, rest.ErrConflict, rest.ErrOutcomeUnknown:
+	case rest.ErrNotFound, rest.ErrNoRoute, rest.ErrConflict, rest.ErrOutcomeUnknown:
 		return false
 	case rest.ErrUnauthorized:
 		return e.refused()
