@@ -1,0 +1,234 @@
+package mirror
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/wordpress/wordpress/internal/wholefields"
+	"github.com/wordpress/wordpress/rest"
+)
+
+// A source makes the requests of one run.
+type source struct {
+	client   rest.Doer
+	route    string
+	asked    url.Values    // the caller's query and parameters
+	opts     []rest.Option // the caller's other options
+	parallel int
+	capture  **rest.Response
+	identify func(context.Context) (string, error)
+
+	// latest is the reply that the item in hand came from.
+	latest *rest.Response
+}
+
+// flatFieldRoutes leave a field out when _fields names a part of it.
+var flatFieldRoutes = []string{"/wp/v2/comments", "/wp/v2/media", "/wp/v2/users"}
+
+func newSource(client rest.Doer, route string, q any, opts []rest.Option) (*source, error) {
+	query, err := rest.EncodeQuery(q)
+	if err != nil {
+		return nil, err
+	}
+	given := (&rest.Request{Query: query}).With(opts...)
+	s := &source{client: uncached(client), route: route, asked: given.Query, parallel: given.Parallel, capture: given.Capture}
+	if slices.Contains(flatFieldRoutes, route) {
+		s.client = wholefields.Wrap(s.client)
+	}
+	s.opts = append(slices.Clip(opts), rest.Capture(nil))
+	s.identify = s.currentUser
+	return s, nil
+}
+
+// uncached keeps every cache out, and fails where one answers all the same.
+func uncached(client rest.Doer) rest.Doer {
+	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+		began := time.Now()
+		resp, err := client.Do(ctx, req.With(rest.NoCache(), rest.Header("Cache-Control", "no-cache")))
+		if err != nil {
+			return nil, err
+		}
+		// Proxies count the wait for the site, rounded up, as age.
+		age, _ := strconv.ParseFloat(resp.Header.Get("Age"), 64)
+		if resp.FromCache || age > time.Since(began).Seconds()+2 {
+			return nil, fmt.Errorf("wordpress: mirror: %s: a cache answered in place of the site; exempt the REST API from it", req)
+		}
+		return resp, nil
+	})
+}
+
+// get makes one request with the caller's options, but none of the caller's parameters.
+func (s *source) get(ctx context.Context, route string, query url.Values) (*rest.Response, error) {
+	req := (&rest.Request{Route: route}).With(s.opts...)
+	req.Query = query
+	return s.client.Do(ctx, req)
+}
+
+// outset is how things stood when a run began.
+type outset struct {
+	binding binding
+	user    string
+	now     int64 // by the site's clock
+	zone    zone
+}
+
+func (s *source) begin(ctx context.Context) (outset, error) {
+	start := outset{now: time.Now().Unix(), zone: unknownZone}
+	resp, err := s.get(ctx, "/", url.Values{"_fields": {"gmt_offset"}})
+	if err != nil {
+		return start, err
+	}
+	if date, err := http.ParseTime(resp.Header.Get("Date")); err == nil {
+		start.now = date.Unix()
+	}
+	var index struct {
+		Offset *float64 `json:"gmt_offset"`
+	}
+	if resp.Decode(&index) == nil && index.Offset != nil { // some sites block the index
+		start.zone = zone(math.Round(*index.Offset * 60))
+	}
+	if start.user, err = s.identify(ctx); err != nil {
+		return start, fmt.Errorf("wordpress: mirror: cannot verify the credentials: %w", err)
+	}
+	start.binding = bind(resp.Call.Site, s.route, s.asked, start.user)
+	return start, nil
+}
+
+// anonymous is the name of a caller without credentials.
+const anonymous = ""
+
+// currentUser is needed because WordPress serves a revoked password as an anonymous visitor.
+func (s *source) currentUser(ctx context.Context) (string, error) {
+	resp, err := s.get(ctx, "/wp/v2/users/me", url.Values{"_fields": {"id"}})
+	if err != nil {
+		return "", err
+	}
+	var me struct {
+		ID int64 `json:"id"`
+	}
+	err = resp.Decode(&me)
+	switch {
+	case err == nil && me.ID > 0:
+		return strconv.FormatInt(me.ID, 10), nil
+	case !resp.Call.Authenticated && resp.StatusCode < http.StatusInternalServerError && !errors.Is(err, rest.ErrRateLimited):
+		return anonymous, nil
+	case err == nil:
+		return "", errors.New("/wp/v2/users/me names no user")
+	}
+	return "", err
+}
+
+// whole is the query for items as the caller wants them.
+func (s *source) whole() url.Values {
+	req := (&rest.Request{Query: s.asked}).Clone()
+	if req.Query.Has("_fields") || req.Query.Has("_fields[]") {
+		req = req.With(rest.Fields(stampFields...))
+	}
+	return req.Query
+}
+
+// only is the query for some fields of the same items.
+func (s *source) only(fields ...string) url.Values {
+	return (&rest.Request{Query: s.asked}).With(rest.Param("_embed"), rest.Param("_fields"), rest.Fields(fields...)).Query
+}
+
+func (s *source) scan(ctx context.Context, query url.Values) iter.Seq2[item, error] {
+	// The caller's options hold parameters too, which must not undo those of query.
+	opts := slices.Clip(s.opts)
+	for name := range s.asked {
+		opts = append(opts, rest.Param(name))
+	}
+	for name, values := range query {
+		opts = append(opts, rest.Param(name, values...))
+	}
+	opts = append(opts, rest.Capture(&s.latest))
+	return func(yield func(item, error) bool) {
+		defer func() {
+			if s.capture != nil {
+				*s.capture = s.latest
+			}
+		}()
+		for raw, err := range rest.NewCollection[json.RawMessage, url.Values, struct{}](s.client, s.route).Scan(ctx, nil, opts...) {
+			var it item
+			if err == nil {
+				it, err = readItem(*raw)
+			}
+			if !yield(it, err) {
+				return
+			}
+		}
+	}
+}
+
+// idsPerRequest is one short of a full page, which shows that there is no second.
+const idsPerRequest = 99
+
+// lookUp yields those of ids, which are sorted, that still match query.
+func (s *source) lookUp(ctx context.Context, query url.Values, ids []int64) iter.Seq2[item, error] {
+	return func(yield func(item, error) bool) {
+		for ignored := false; len(ids) > 0 && !ignored; ids = ids[min(idsPerRequest, len(ids)):] {
+			chunk := ids[:min(idsPerRequest, len(ids))]
+			list := make([]string, len(chunk))
+			for i, id := range chunk {
+				list[i] = strconv.FormatInt(id, 10)
+			}
+			narrowed := (&rest.Request{Query: query}).With(rest.Param("include", strings.Join(list, ",")))
+			for it, err := range s.scan(ctx, narrowed.Query) {
+				if err != nil {
+					yield(it, err)
+					return
+				}
+				// A route that ignores include gives every item, so this pass serves for the rest.
+				ignored = ignored || !slices.Contains(chunk, it.ID)
+				if _, wanted := slices.BinarySearch(ids, it.ID); wanted && !yield(it, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// isGone asks the item's own route about one that the list has twice left out.
+func (s *source) isGone(ctx context.Context, known entry, user string) (bool, error) {
+	query := s.whole()
+	for name := range query {
+		if !slices.Contains([]string{"context", "_fields", "_embed"}, strings.TrimSuffix(name, "[]")) {
+			delete(query, name)
+		}
+	}
+	resp, err := s.get(ctx, s.route+"/"+strconv.FormatInt(known.id, 10), query)
+	if err != nil {
+		return false, err
+	}
+	var raw json.RawMessage
+	err = resp.Decode(&raw)
+	if err == nil {
+		it, err := readItem(raw)
+		// An item that is just as it was, and that no filter can have dropped, shows that the list is wrong.
+		return err == nil && (it.digest != known.digest || filtersUnseen(s.asked)), err
+	}
+	if errors.Is(err, rest.ErrNoRoute) {
+		return true, nil // there is only the list to go by
+	}
+	if refusal, refused := errors.AsType[*rest.Error](err); refused && refusal.Code != "" {
+		switch refusal.StatusCode {
+		case http.StatusNotFound, http.StatusGone, http.StatusForbidden:
+			return true, nil
+		case http.StatusUnauthorized:
+			if user == anonymous { // for anyone else it means that the credentials were lost
+				return true, nil
+			}
+		}
+	}
+	return false, fmt.Errorf("wordpress: mirror: cannot confirm that item %d is removed: %w", known.id, err)
+}
