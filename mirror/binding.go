@@ -53,5 +53,5 @@ func filtersUnseen(query url.Values) bool {
 			return true
 		}
 	}
-	return false
+	return query.Get("context") == "embed" // which has no status
 }
