@@ -1,0 +1,82 @@
+package mirror_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/wordpress/wordpress/mirror"
+	"github.com/wordpress/wordpress/posts"
+	"github.com/wordpress/wordpress/wptest"
+)
+
+func TestWatchPollsSavesAndRidesOutFailures(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		site := newFixture(t, 2)
+		ctx, cancel := context.WithTimeout(t.Context(), 330*time.Second)
+		defer cancel()
+		go func() {
+			time.Sleep(90 * time.Second)
+			site.DeletePost(1)
+			site.UpdatePost(2, func(p *wptest.Post) { p.Title, p.Modified = "Quietly", p.Modified.Add(-time.Hour) })
+			site.Inject(wptest.Fault{Route: postsRoute, Status: 503})
+		}()
+		var log []string
+		began := time.Now()
+		note := func(event ...any) error {
+			log = append(log, fmt.Sprintf("%v %v", time.Since(began), event))
+			return nil
+		}
+		last, err := site.follow(posts.Query{}).feed.Watch(ctx, mirror.Checkpoint{}, mirror.WatchOptions{
+			FullInterval: 4 * time.Minute,
+			Save:         func(c mirror.Checkpoint) error { return note("save", c.Len()) },
+			OnError:      func(error) error { return note("failed") },
+		}, func(c mirror.Change[posts.Post]) error { return note(c.Kind, c.ID) })
+
+		want := []string{
+			"0s [added 1]", "0s [added 2]", "0s [save 2]", "2m0s [failed]",
+			"3m0s [removed 1]", "3m0s [save 1]", "4m0s [changed 2]", "4m0s [save 1]",
+		}
+		if diff := cmp.Diff(want, log); diff != "" || !errors.Is(err, context.DeadlineExceeded) || last.Len() != 1 {
+			t.Errorf("error %v, %d items, events (-want +got):\n%s", err, last.Len(), diff)
+		}
+	})
+}
+
+func TestWatchEndsOnErrorsThatWaitingCannotMend(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		site := newFixture(t, 2)
+		feed := site.follow(posts.Query{}).feed
+		foreign := must(mirror.ParseCheckpoint(site.follow(everyStatus).catchUp(t).stored))
+		broken := errors.New("broken")
+		accept := func(mirror.Change[posts.Post]) error { return nil }
+		patient := mirror.WatchOptions{OnError: func(error) error { return nil }}
+		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+		defer cancel()
+
+		if _, err := feed.Watch(ctx, mirror.Checkpoint{}, patient, func(mirror.Change[posts.Post]) error { return broken }); !errors.Is(err, broken) {
+			t.Errorf("the handler failed: error %v", err)
+		}
+		if _, err := feed.Watch(ctx, foreign, patient, accept); !errors.Is(err, mirror.ErrMismatch) {
+			t.Errorf("a foreign checkpoint: error %v", err)
+		}
+		patient.Save = func(mirror.Checkpoint) error { return broken }
+		if last, err := feed.Watch(ctx, mirror.Checkpoint{}, patient, accept); !errors.Is(err, broken) || last.Len() != 2 {
+			t.Errorf("saving failed: %d items, error %v", last.Len(), err)
+		}
+		site.Inject(wptest.Fault{Route: postsRoute, Status: 503})
+		if _, err := feed.Watch(ctx, mirror.Checkpoint{}, mirror.WatchOptions{}, accept); ctx.Err() != nil {
+			t.Errorf("no OnError: error %v", err)
+		}
+		if _, err := feed.Watch(ctx, mirror.Checkpoint{}, mirror.WatchOptions{Interval: -1}, accept); ctx.Err() != nil {
+			t.Errorf("a negative interval: error %v", err)
+		}
+	})
+}
