@@ -72,6 +72,12 @@ func (f *fixture) retitle(id int64, title string) {
 	f.UpdatePost(id, func(p *wptest.Post) { p.Title = title })
 }
 
+// changeQuietly edits a post and leaves its modified date alone, as cron and some plugins do.
+func (f *fixture) changeQuietly(id int64, change func(*wptest.Post)) {
+	before, _ := f.Post(id)
+	f.UpdatePost(id, func(p *wptest.Post) { change(p); p.Modified = before.Modified })
+}
+
 func (f *fixture) follow(q posts.Query, opts ...rest.Option) *follower[posts.Post] {
 	return &follower[posts.Post]{feed: mirror.Of(f.client, f.client.Posts, q, opts...)}
 }

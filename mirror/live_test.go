@@ -142,6 +142,21 @@ func TestLiveSyncFollowsEveryKindOfCollection(t *testing.T) {
 	}
 }
 
+func TestLiveSyncWorksOnMessyHosts(t *testing.T) {
+	for _, kind := range []livewp.Kind{livewp.PlainPermalinks, livewp.Warnings} {
+		t.Run(string(kind), func(t *testing.T) {
+			site := livewp.Variant(t, kind)
+			client := liveclient.Admin(t, site)
+			ids := insertPosts(t, site, "post", 2)
+			copied := &follower[posts.Post]{feed: mirror.Of(client, client.Posts, posts.Query{Include: ids}, rest.Embed())}
+			copied.catchUp(t)
+			must(client.Posts.Update(t.Context(), ids[0], posts.Input{Title: new("Edited")}))
+			must(client.Posts.Trash(t.Context(), ids[1]))
+			copied.expect(t, change(mirror.Changed, ids[0]), change(mirror.Removed, ids[1]))
+		})
+	}
+}
+
 func TestLiveAPasswordRevokedDuringARunRemovesNothing(t *testing.T) {
 	site := livewp.Main(t)
 	account := site.Admin

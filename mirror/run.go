@@ -20,7 +20,7 @@ const (
 	settling = 5
 	// mediaSettling is longer because image sizes are added after the upload.
 	mediaSettling = 120
-	// clockSlack is how far PHP's clock may be ahead of the Date header.
+	// clockSlack is how far apart two machines' clocks may be.
 	clockSlack = 3600
 	// widestZoneShift is the span of the world's time zones.
 	widestZoneShift = 26 * 3600
@@ -34,7 +34,8 @@ type run[T any] struct {
 	handle func(Change[T]) error
 
 	known   map[int64]tracked
-	newest  int64 // the latest modified date seen that is not in the future
+	byDate  bool  // only the items that findStale names are compared
+	newest  int64 // the latest modified date, not in the future, in a list that would have shown every earlier edit
 	undated bool  // an item had no modified date
 }
 
@@ -56,7 +57,7 @@ func newRun[T any](src *source, start outset, since Checkpoint, handle func(Chan
 
 func (r *run[T]) run(ctx context.Context, full bool) error {
 	items := r.src.scan(ctx, r.src.whole())
-	if !full && r.since.watermark > 0 {
+	if r.byDate = !full && r.since.watermark > 0; r.byDate {
 		stale, err := r.findStale(ctx)
 		if err != nil {
 			return err
@@ -119,6 +120,7 @@ func (r *run[T]) findStale(ctx context.Context) ([]int64, error) {
 		if err != nil {
 			return nil, err
 		}
+		r.noteDate(it)
 		if was := r.known[it.ID]; was.listed && r.isEdited(it, was) {
 			stale = append(stale, it.ID)
 		}
@@ -186,8 +188,8 @@ func (r *run[T]) deliver(ctx context.Context, change Change[T]) error {
 func (r *run[T]) observe(it item) state {
 	modified, dated := it.modifiedAt()
 	r.undated = r.undated || !dated
-	if dated && modified <= r.start.now {
-		r.newest = max(r.newest, modified)
+	if !r.byDate {
+		r.noteDate(it)
 	}
 	switch {
 	case it.isScheduled():
@@ -196,6 +198,12 @@ func (r *run[T]) observe(it item) state {
 		return doubtful
 	}
 	return settled
+}
+
+func (r *run[T]) noteDate(it item) {
+	if modified, dated := it.modifiedAt(); dated && modified <= r.start.now {
+		r.newest = max(r.newest, modified)
+	}
 }
 
 func (r *run[T]) unlisted() (ids []int64) {

@@ -106,6 +106,45 @@ func TestAnItemThatTheFirstListMissesIsNotRemoved(t *testing.T) {
 	copied.expect(t, "changed 2")
 }
 
+func TestAWronglyEmptyListOfEditsOnlyDelaysThem(t *testing.T) {
+	t.Parallel()
+	site := newFixture(t, 1)
+	copied := site.follow(posts.Query{}).catchUp(t)
+	site.retitle(1, "Edited")
+	site.wait(time.Minute)
+	site.AddPost(wptest.Post{Title: "Later"})
+	site.wait(time.Minute)
+	site.intercept = func(req *rest.Request) *rest.Response {
+		if req.Query.Has("modified_after") {
+			return emptyList()
+		}
+		return nil
+	}
+	copied.expect(t, "added 2")
+	site.intercept = nil
+	copied.expect(t, "changed 1")
+}
+
+func TestOnlyWordPressSayingSoConfirmsARemoval(t *testing.T) {
+	t.Parallel()
+	for fault, confirms := range map[wptest.Fault]bool{
+		{Status: 400, Code: "shop_order_invalid_id"}: true,
+		{Status: 403, Code: "rest_forbidden"}:        true,
+		{Status: 401, Code: "rest_forbidden"}:        false,
+		{Status: 429, Code: "slow_down"}:             false,
+		{Status: 404}:                                false,
+	} {
+		site := newFixture(t, 1)
+		copied := site.follow(posts.Query{}).catchUp(t)
+		site.DeletePost(1)
+		fault.Route = postsRoute + "/1"
+		site.Inject(fault)
+		if changes, err := copied.try(t); (len(changes) == 1) != confirms || (err == nil) != confirms {
+			t.Errorf("%d %s: changes %q, error %v", fault.Status, fault.Code, changes, err)
+		}
+	}
+}
+
 func TestSyncSkipsTheClientsCache(t *testing.T) {
 	t.Parallel()
 	site := newFixture(t, 2)

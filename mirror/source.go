@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -54,7 +55,7 @@ func newSource(client rest.Doer, route string, q any, opts []rest.Option) (*sour
 func uncached(client rest.Doer) rest.Doer {
 	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
 		began := time.Now()
-		resp, err := client.Do(ctx, req.With(rest.NoCache(), rest.Header("Cache-Control", "no-cache")))
+		resp, err := client.Do(ctx, req.With(rest.NoCache(), rest.Header("Cache-Control", "no-cache"), rest.Param("_", rand.Text())))
 		if err != nil {
 			return nil, err
 		}
@@ -83,7 +84,7 @@ type outset struct {
 }
 
 func (s *source) begin(ctx context.Context) (outset, error) {
-	start := outset{now: time.Now().Unix(), zone: unknownZone}
+	start := outset{now: time.Now().Unix() - clockSlack, zone: unknownZone} // too early is safe
 	resp, err := s.get(ctx, "/", url.Values{"_fields": {"gmt_offset"}})
 	if err != nil {
 		return start, err
@@ -221,13 +222,12 @@ func (s *source) isGone(ctx context.Context, known entry, user string) (bool, er
 		return true, nil // there is only the list to go by
 	}
 	if refusal, refused := errors.AsType[*rest.Error](err); refused && refusal.Code != "" {
-		switch refusal.StatusCode {
-		case http.StatusNotFound, http.StatusGone, http.StatusForbidden:
+		status := refusal.StatusCode
+		missing := status == http.StatusNotFound || status == http.StatusGone || strings.HasSuffix(refusal.Code, "_invalid_id")
+		// For anyone but a visitor, 401 means that the credentials were lost.
+		hidden := status == http.StatusForbidden || status == http.StatusUnauthorized && user == anonymous
+		if missing || hidden {
 			return true, nil
-		case http.StatusUnauthorized:
-			if user == anonymous { // for anyone else it means that the credentials were lost
-				return true, nil
-			}
 		}
 	}
 	return false, fmt.Errorf("wordpress: mirror: cannot confirm that item %d is removed: %w", known.id, err)

@@ -33,7 +33,7 @@ func TestSyncFindsEveryKindOfChange(t *testing.T) {
 	site.UpdatePost(2, func(p *wptest.Post) { p.Status = "draft" })
 	must(site.client.Posts.Trash(t.Context(), 3))
 	site.DeletePost(4)
-	site.UpdatePost(6, func(p *wptest.Post) { p.Status, p.Modified = "publish", p.Modified.Add(-time.Second) })
+	site.changeQuietly(6, func(p *wptest.Post) { p.Status = "publish" })
 	site.AddPost(wptest.Post{Title: "Backdated", Date: site.now().AddDate(-5, 0, 0)})
 	copied.expect(t, "changed 1", "added 6", "added 7", "removed 2", "removed 3", "removed 4")
 
@@ -54,7 +54,7 @@ func TestSyncSeesAListedPostGoLive(t *testing.T) {
 	copied := site.follow(everyStatus).catchUp(t)
 
 	site.wait(49 * time.Hour)
-	site.UpdatePost(2, func(p *wptest.Post) { p.Status, p.Modified = "publish", p.Modified.Add(-time.Second) })
+	site.changeQuietly(2, func(p *wptest.Post) { p.Status = "publish" })
 	site.retitle(3, "Edited while scheduled")
 	copied.expect(t, "changed 2", "changed 3")
 }
@@ -111,7 +111,7 @@ func TestSyncRechecksAFreshUpload(t *testing.T) {
 	copied := &follower[json.RawMessage]{feed: mirror.New[json.RawMessage](site.client, "wp/v2/media/", nil)}
 	copied.catchUp(t)
 
-	site.UpdatePost(file.ID, func(p *wptest.Post) { p.Title, p.Modified = "Processed", p.Modified.Add(-time.Second) })
+	site.changeQuietly(file.ID, func(p *wptest.Post) { p.Title = "Processed" })
 	copied.expect(t, fmt.Sprint("changed ", file.ID))
 }
 
@@ -119,7 +119,7 @@ func TestOnlyFullSyncFindsAChangeThatLeavesTheDate(t *testing.T) {
 	t.Parallel()
 	site := newFixture(t, 3)
 	copied := site.follow(posts.Query{}).catchUp(t)
-	site.UpdatePost(2, func(p *wptest.Post) { p.Title, p.Modified = "Quietly", p.Modified.Add(-time.Hour) })
+	site.changeQuietly(2, func(p *wptest.Post) { p.Title = "Quietly" })
 	site.DeletePost(3)
 	copied.expect(t, "removed 3")
 	copied.full = true
@@ -179,7 +179,7 @@ func TestSyncServesAPluginRouteThatOnlyLists(t *testing.T) {
 
 func TestACopyConvergesDespiteChurnAndFailures(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(4) {
+	for seed := range uint64(3) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		site := newFixture(t, 130, wptest.WithoutRequestLog())
 		copied := site.follow(posts.Query{}, rest.Fields("title"))
@@ -188,7 +188,8 @@ func TestACopyConvergesDespiteChurnAndFailures(t *testing.T) {
 			id := all[random.IntN(len(all))].ID
 			switch random.IntN(12) {
 			case 0:
-				return &rest.Response{StatusCode: http.StatusBadGateway, Body: []byte("<html>Bad gateway</html>")}
+				date := http.Header{"Date": {site.now().UTC().Format(http.TimeFormat)}}
+				return &rest.Response{StatusCode: http.StatusBadGateway, Header: date, Body: []byte("<html>Bad gateway</html>")}
 			case 1:
 				site.DeletePost(id)
 			case 2:

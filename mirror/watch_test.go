@@ -24,7 +24,7 @@ func TestWatchPollsSavesAndRidesOutFailures(t *testing.T) {
 		go func() {
 			time.Sleep(90 * time.Second)
 			site.DeletePost(1)
-			site.UpdatePost(2, func(p *wptest.Post) { p.Title, p.Modified = "Quietly", p.Modified.Add(-time.Hour) })
+			site.changeQuietly(2, func(p *wptest.Post) { p.Title = "Quietly" })
 			site.Inject(wptest.Fault{Route: postsRoute, Status: 503})
 		}()
 		var log []string

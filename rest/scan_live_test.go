@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/wordpress/wordpress/internal/livewp"
@@ -95,6 +97,13 @@ func TestLiveScanIsExactUnderChurn(t *testing.T) {
 			}
 			t.Logf("%d items, %d of them lasting, in %d requests", len(ids), len(lasting), requests)
 			checkScanExact(t, ids, lasting)
+
+			want := slices.Sorted(maps.Keys(lasting))[:150]
+			include := strings.Trim(fmt.Sprint(want), "[]")
+			ids, err = scanIDs(t.Context(), client, "/wp/v2/"+route, url.Values{"include": {include}}, append(opts, rest.Parallel(2))...)
+			if err != nil || !slices.Equal(ids, want) {
+				t.Errorf("with 150 ids to include: got %d, error %v", len(ids), err)
+			}
 		})
 	}
 }

@@ -154,8 +154,8 @@ func TestScanKeepsFiltersAndReplacesPaging(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if !sent[0].NoCache {
-		t.Error("the request may be answered from the cache")
+	if !sent[0].NoCache || sent[0].Query.Encode() == sent[1].Query.Encode() {
+		t.Error("a cache may answer the request")
 	}
 	want := url.Values{"include": {"9,3"}, "orderby": {"id"}, "order": {"asc"}, "page": {"1"}, "per_page": {"100"}, "_fields": {"slug,id"}}
 	sent[1].Query.Del("_")
