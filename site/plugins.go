@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/wordpress/wordpress/rest"
@@ -90,7 +92,7 @@ func (s *Plugins) List(ctx context.Context, q PluginQuery, opts ...rest.Option) 
 //
 // https://developer.wordpress.org/rest-api/reference/plugins/
 func (s *Plugins) Get(ctx context.Context, id string, opts ...rest.Option) (*Plugin, error) {
-	route, err := pluginRoute(id)
+	route, opts, err := addressPlugin(id, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +111,7 @@ func (s *Plugins) Install(ctx context.Context, in PluginInstall, opts ...rest.Op
 //
 // https://developer.wordpress.org/rest-api/reference/plugins/#update-a-plugin
 func (s *Plugins) Update(ctx context.Context, id string, in PluginInput, opts ...rest.Option) (*Plugin, error) {
-	route, err := pluginRoute(id)
+	route, opts, err := addressPlugin(id, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -123,18 +125,27 @@ func (s *Plugins) Update(ctx context.Context, id string, in PluginInput, opts ..
 //
 // https://developer.wordpress.org/rest-api/reference/plugins/#delete-a-plugin
 func (s *Plugins) Delete(ctx context.Context, id string, opts ...rest.Option) error {
-	route, err := pluginRoute(id)
+	route, opts, err := addressPlugin(id, opts)
 	if err != nil {
 		return err
 	}
 	return rest.Delete(ctx, s.client, route, opts...)
 }
 
-func pluginRoute(id string) (string, error) {
+// plainPluginID matches the ids that can go in a path.
+var plainPluginID = regexp.MustCompile(`^[\w/-]+$`)
+
+// addressPlugin returns the route of a plugin, and opts with whatever else it takes to name it.
+func addressPlugin(id string, opts []rest.Option) (string, []rest.Option, error) {
 	path := strings.TrimSuffix(strings.TrimSpace(id), ".php")
-	// The route's pattern has no room for these, and the site would answer that the route is missing.
-	if strings.Contains(path, ".") || strings.Count(path, "/") > 1 {
-		return "", fmt.Errorf(`wordpress: the API cannot address plugin %q: an id is "folder/file" or "file", without dots`, id)
+	// WordPress strips percent escapes and tags from an id, and would act on what is left.
+	if strings.Count(path, "/") > 1 || strings.ContainsAny(path, "%<") {
+		return "", nil, fmt.Errorf(`wordpress: %q is not a plugin id, such as "akismet/akismet"`, id)
 	}
-	return rest.Path(pluginsRoute, strings.Split(path, "/")...)
+	route, err := rest.Path(pluginsRoute, strings.Split(path, "/")...)
+	if err != nil || plainPluginID.MatchString(path) {
+		return route, opts, err
+	}
+	// The route takes no dots and does not unescape spaces, but a parameter overrides its path.
+	return pluginsRoute + "/-", append(slices.Clip(opts), rest.Param("plugin", path)), nil
 }

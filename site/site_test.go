@@ -132,18 +132,18 @@ func TestLengthsAreNumbersOrText(t *testing.T) {
 	equal(t, []int{site.Length("100%").Pixels(), site.Length("400").Pixels()}, []int{0, 400})
 }
 
-func TestPluginIDsStayInTheirRoute(t *testing.T) {
+func TestPluginIDsGoInThePathOrElseTheQuery(t *testing.T) {
 	for id, want := range map[string]string{
 		"akismet/akismet":        "/wp/v2/plugins/akismet/akismet",
 		" akismet/akismet.php\n": "/wp/v2/plugins/akismet/akismet",
 		"hello.php":              "/wp/v2/plugins/hello",
-		"my plugin/a?b#c":        "/wp/v2/plugins/my%20plugin/a%3Fb%23c",
+		"my plugin/a?b#c":        "/wp/v2/plugins/-my plugin/a?b#c",
 	} {
 		wp := &canned{body: `{"deleted":true}`}
 		if err := site.NewPlugins(wp).Delete(t.Context(), id); err != nil {
 			t.Fatal(err)
 		}
-		equal(t, wp.requests[0].Route, want)
+		equal(t, wp.requests[0].Route+wp.requests[0].Query.Get("plugin"), want)
 	}
 }
 
@@ -155,6 +155,7 @@ func TestBadNamesAreRefusedBeforeTheNetwork(t *testing.T) {
 		"no plugin":         plugins.Delete(ctx, ""),
 		"a plugin's folder": plugins.Delete(ctx, "akismet/"),
 		"a parent folder":   plugins.Delete(ctx, "../users"),
+		"an escape":         plugins.Delete(ctx, "a%20b"),
 		"a deep path":       failure(plugins.Get(ctx, "a/b/c")),
 		"a second plugin":   failure(plugins.Update(ctx, "a/a", site.PluginInput{Extra: map[string]any{"plugin": "b/b"}})),
 		"no type":           failure(site.NewPostTypes(wp).Get(ctx, "")),
