@@ -1,0 +1,117 @@
+package abilities_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/wordpress/wordpress/abilities"
+	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/wptest"
+)
+
+// order and orderSchema are also sent to a real site.
+type order struct {
+	Note  string            `json:"note"`
+	Gift  bool              `json:"gift"`
+	Total float64           `json:"total"`
+	Tags  []string          `json:"tags"`
+	None  []string          `json:"none"`
+	Lines []line            `json:"lines"`
+	Names map[string]string `json:"names"`
+}
+
+type line struct {
+	ID   int64 `json:"id"`
+	Paid bool  `json:"paid"`
+}
+
+const orderSchema = `{"type":"object","properties":{
+	"note":{"type":"string"},"gift":{"type":"boolean"},"total":{"type":"number"},
+	"tags":{"type":"array","items":{"type":"string"}},"none":{"type":"array"},
+	"lines":{"type":"array","items":{"type":"object","properties":{"id":{"type":"integer"},"paid":{"type":"boolean"}}}},
+	"names":{"type":"object","additionalProperties":{"type":"string"}}}}`
+
+func awkwardOrder() order {
+	o := order{
+		Note: " a&b=c+d%20 \\ \"é\" 日本\n#", Total: -12.5, Tags: []string{"one, two three"}, None: []string{},
+		Names: map[string]string{"a.b c": "", "7": "007", "ключ&=": "[x]"},
+	}
+	for i := range int64(12) { // more than ten, whose indexes sort differently as text
+		o.Lines = append(o.Lines, line{ID: 1<<40 + i, Paid: i%2 == 0})
+	}
+	return o
+}
+
+func TestNestedInputSurvivesTheURL(t *testing.T) {
+	site := wptest.NewServer(t)
+	site.RegisterAbility(readonly(echo("shop/echo", orderSchema)))
+	var got order
+	var resp *rest.Response
+	check(t, connect(t, site).Abilities.Run(t.Context(), "shop/echo", awkwardOrder(), &got, rest.Capture(&resp)))
+	equal(t, "input", got, awkwardOrder())
+	equal(t, "warnings", resp.Warnings, nil)
+}
+
+func TestInputThatAURLCannotCarryIsRefused(t *testing.T) {
+	var deep any = "x"
+	for range 65 {
+		deep = map[string]any{"a": deep}
+	}
+	site := wptest.NewServer(t)
+	site.RegisterAbility(destructive(echo("shop/clear", orderSchema)))
+	site.RegisterAbility(echo("shop/post", anyObject))
+	client := connect(t, site)
+	for mention, input := range map[string]any{
+		`"input.tags" is null`:    map[string]any{"tags": []string(nil)},
+		`"input.tags.1" is null`:  map[string]any{"tags": []any{"a", nil}},
+		`"input.other" is empty`:  map[string]any{"other": []string{}},
+		`the key "a]b"`:           map[string]any{"a]b": "x"},
+		`the key ""`:              map[string]any{"": "x"},
+		"limit of 980 values":     map[string]any{"tags": make([]string, 1200)},
+		"more than 64 levels dee": deep,
+	} {
+		err := client.Abilities.Run(t.Context(), "shop/clear", input, nil)
+		mentions(t, err, mention)
+		if !errors.Is(err, abilities.ErrNotExpressible) {
+			t.Errorf("got %v, want ErrNotExpressible", err)
+		}
+		check(t, client.Abilities.Run(t.Context(), "shop/post", input, nil))
+	}
+	for _, call := range calls(site) {
+		if strings.HasSuffix(call, "shop/clear/run") {
+			t.Errorf("the site got %s", call)
+		}
+	}
+}
+
+func TestAValueThatStaysTextIsWarnedOf(t *testing.T) {
+	site := wptest.NewServer(t)
+	site.RegisterAbility(readonly(echo("shop/echo", `{"type":"object","properties":{
+		"either":{"type":["string","integer"]},"optional":{"type":["null","integer"]}}}`)))
+	var resp *rest.Response
+	var got map[string]any
+	input := map[string]any{"either": 1, "optional": 2, "undeclared": false}
+	check(t, connect(t, site).Abilities.Run(t.Context(), "shop/echo", input, &got, rest.Capture(&resp)))
+
+	equal(t, "input", got, map[string]any{"either": "1", "optional": 2.0, "undeclared": "0"})
+	var paths []string
+	for _, w := range resp.Warnings {
+		paths = append(paths, w.Path)
+	}
+	equal(t, "warnings", paths, []string{"input.either", "input.undeclared"})
+}
+
+func TestNilAndEmptyInputBothMeanNone(t *testing.T) {
+	site := wptest.NewServer(t)
+	bare := echo("shop/bare", "")
+	bare.InputSchema = nil
+	site.RegisterAbility(bare)
+	site.RegisterAbility(readonly(echo("shop/object", anyObject)))
+	client := connect(t, site)
+	for _, name := range []string{"shop/bare", "shop/object"} {
+		for _, input := range []any{nil, struct{}{}, (*order)(nil)} {
+			check(t, client.Abilities.Run(t.Context(), name, input, nil))
+		}
+	}
+}

@@ -1,0 +1,211 @@
+package batch_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/wordpress/wordpress/batch"
+	"github.com/wordpress/wordpress/internal/livewp"
+	"github.com/wordpress/wordpress/internal/livewp/liveclient"
+	"github.com/wordpress/wordpress/posts"
+	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/terms"
+)
+
+func quickJob(route string, items ...batch.Item) batch.Job {
+	return batch.Job{Route: route, Items: items, Settle: 10 * time.Millisecond}
+}
+
+func idsAndSlugs(report batch.Report) (ids []int64, slugs []string) {
+	for _, item := range report {
+		ids, slugs = append(ids, item.ID), append(slugs, item.Slug)
+	}
+	return ids, slugs
+}
+
+func TestLiveImportSurvivesDroppedRepliesAndCuts(t *testing.T) {
+	site := livewp.Main(t)
+	titles := scratch(t, site)
+	site.Plugin(t, liveMeta)
+	var items []batch.Item
+	var want []string
+	for i := range 120 {
+		want = append(want, fmt.Sprint("Item ", i))
+		input := posts.Input{Title: &want[i], Status: []posts.Status{posts.StatusPublish, posts.StatusDraft, posts.StatusPrivate}[i%3]}
+		if i%10 == 0 {
+			input.Meta = map[string]any{"stock": i}
+		}
+		items = append(items, batch.Item{Key: fmt.Sprint("flaky-", i), Input: input})
+	}
+
+	var (
+		mu           sync.Mutex
+		random       = rand.New(rand.NewPCG(6, 1))
+		cut          context.CancelFunc
+		lost, struck int
+	)
+	proxy := livewp.Proxy(t, site, func(r *http.Request) livewp.Fault {
+		mu.Lock()
+		defer mu.Unlock()
+		if !isBatch(r) {
+			return livewp.Fault{DropReply: rand.IntN(10) == 0}
+		}
+		faults := []livewp.Fault{{}, {}, {DropRequest: true}, {DropReply: true}, {DropReply: true}, {DropReply: true, Status: http.StatusGatewayTimeout}}
+		fault := faults[random.IntN(len(faults))]
+		if fault.DropReply {
+			if lost++; lost%3 == 0 {
+				struck++
+				time.AfterFunc(20*time.Millisecond, cut) // while PHP is at work
+			}
+		}
+		return fault
+	})
+	client := liveclient.Admin(t, proxy.Site)
+
+	for run, done := 1, false; !done; run++ {
+		ctx, cancel := context.WithCancel(t.Context())
+		mu.Lock()
+		cut = cancel
+		mu.Unlock()
+		_, err := client.Batch.Import(ctx, batch.Job{Route: postsRoute, Items: items}, batch.ChunkSize(15))
+		cancel()
+		if done = err == nil; !done && run == 20 {
+			t.Fatalf("the import never finished: %v", err)
+		}
+	}
+	got := titles()
+	equal(t, "titles", slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
+	mu.Lock()
+	defer mu.Unlock()
+	if t.Logf("%d batch replies lost, %d runs cut off", lost, struck); struck == 0 {
+		t.Error("no run was cut off")
+	}
+}
+
+func TestLiveImportFindsRewrittenSlugsAgain(t *testing.T) {
+	site := livewp.Main(t)
+	titles := scratch(t, site)
+	client := liveclient.Admin(t, site)
+	job := quickJob(postsRoute,
+		published("feed", "Reserved & numbered"), published("feed-2", "Displaced by the first"),
+		published("Crème Brûlée!", "Accents"), published("creme-brulee", "Collides once cleaned"),
+		published("Привет мир", "Cyrillic"), published("one, two & three ?", "Punctuation"), published("plain", "Plain"))
+
+	first, err := client.Batch.Import(t.Context(), job)
+	check(t, err)
+	equal(t, "outcomes", runsOf(first), "7 created")
+	ids, slugs := idsAndSlugs(first)
+	equal(t, "slugs", slugs, []string{
+		"feed-2", "feed-2-2", "creme-brulee", "creme-brulee-2",
+		"%d0%bf%d1%80%d0%b8%d0%b2%d0%b5%d1%82-%d0%bc%d0%b8%d1%80", "one-two-three", "plain",
+	})
+	for _, item := range first {
+		equal(t, item.Key+" rewritten", item.Rewritten, item.Key != "plain")
+	}
+
+	rerun := func(when string) {
+		report, err := client.Batch.Import(t.Context(), job)
+		check(t, err)
+		equal(t, when, runsOf(report), "7 existing")
+		again, _ := idsAndSlugs(report)
+		equal(t, when, again, ids)
+	}
+	rerun("published")
+	var trash []batch.Op
+	for _, id := range ids {
+		trash = append(trash, batch.Trash(postsRoute, id))
+	}
+	results, err := client.Batch.Run(t.Context(), trash)
+	check(t, errors.Join(err, results.Err()))
+	rerun("trashed")
+	equal(t, "posts", len(titles()), 7)
+}
+
+func TestLiveImportLooksInEveryStatus(t *testing.T) {
+	site := livewp.Main(t)
+	scratch(t, site)
+	site.Plugin(t, `add_action('init', fn () => register_post_status('archived', ['protected' => true, 'exclude_from_search' => true]));`)
+	site.PHP(t, `foreach (['draft', 'pending', 'private', 'future', 'archived'] as $status) wp_insert_post([
+		'post_name' => "in-$status", 'post_title' => 'Old', 'post_status' => $status, 'post_date' => $status === 'future' ? '2099-01-01 00:00:00' : '']);`)
+	statuses := []string{"draft", "pending", "private", "future", "archived"}
+	var items []batch.Item
+	for _, status := range statuses {
+		items = append(items, published("in-"+status, "New"))
+	}
+	report, err := liveclient.Admin(t, site).Batch.Import(t.Context(), quickJob(postsRoute, items...))
+	check(t, err)
+	equal(t, "outcomes", runsOf(report), "5 existing")
+	for i, item := range report {
+		equal(t, "status", item.Status, statuses[i])
+	}
+}
+
+func TestLiveImportTellsPagesAndTermsApartByParent(t *testing.T) {
+	site := livewp.Main(t)
+	scratch(t, site)
+	client := liveclient.Admin(t, site)
+	twice := func(job batch.Job) batch.Report {
+		created, err := client.Batch.Import(t.Context(), job)
+		check(t, err)
+		existing, err := client.Batch.Import(t.Context(), job)
+		check(t, err)
+		equal(t, job.Route, []string{runsOf(created), runsOf(existing)}, []string{"2 created", "2 existing"})
+		return existing
+	}
+	parents := twice(quickJob("/wp/v2/pages", published("north", "North"), published("2024", "A numeric slug is reserved")))
+	equal(t, "slug", parents[1].Slug, "2024-2")
+	team := func(parent int64) batch.Item {
+		return batch.Item{Key: "team", Input: posts.Input{Title: new("Team"), Status: posts.StatusPublish, Parent: &parent}}
+	}
+	twice(quickJob("/wp/v2/pages", team(parents[0].ID), team(parents[1].ID)))
+	twice(quickJob("/wp/v2/categories",
+		batch.Item{Key: "r-and-d", Input: terms.Input{Name: new("R&D")}}, batch.Item{Input: terms.Input{Name: new("Café"), Slug: new("Café")}}))
+}
+
+func TestLiveImportGetsPastBadItems(t *testing.T) {
+	site := livewp.Main(t)
+	titles := scratch(t, site)
+	site.Plugin(t, liveMeta+liveCrashes)
+	client := liveclient.Admin(t, site)
+	job := quickJob(postsRoute,
+		published("first", "First"),
+		batch.Item{Key: "after", Input: posts.Input{Title: new("Crash after"), Meta: map[string]any{"stock": 7}}},
+		published("before", "Crash before"),
+		batch.Item{Key: "invalid", Input: posts.Input{Status: "bogus"}},
+		withMeta("half", map[string]any{"stock": "many"}),
+		published("last", "Last"))
+	stock := func(id int64) (n int) {
+		post, err := client.Posts.Get(t.Context(), id, rest.Edit())
+		check(t, err)
+		check(t, post.Meta.Get("stock", &n))
+		return n
+	}
+
+	report, err := client.Batch.Import(t.Context(), job)
+	mentions(t, err, "3 of 6 items failed")
+	equal(t, "outcomes", runsOf(report), "2 created, 2 refused, 1 partial, 1 created")
+	equal(t, "meta of the item that the crash cut short", stock(report[1].ID), 7)
+
+	mended := quickJob(postsRoute, withMeta("half", map[string]any{"stock": 3}))
+	mended.Overwrite = true
+	_, err = client.Batch.Import(t.Context(), mended)
+	check(t, err)
+	equal(t, "mended meta", stock(report[4].ID), 3)
+	equal(t, "posts", titles(), []string{"First", "Crash after", "half", "Last"})
+}
+
+func TestLiveImportReportsASlugThatItCannotFindAgain(t *testing.T) {
+	site := livewp.Main(t)
+	scratch(t, site)
+	site.Plugin(t, `add_filter('wp_unique_post_slug', fn ($slug) => 'news-' . md5($slug));`)
+	report, err := liveclient.Admin(t, site).Batch.Import(t.Context(), quickJob(postsRoute, published("renamed", "Renamed")))
+	matches(t, err, batch.ErrUntraceable)
+	equal(t, "outcomes", runsOf(report), "1 created")
+}

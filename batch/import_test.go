@@ -1,0 +1,236 @@
+package batch_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/batch"
+	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/posts"
+	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/wptest"
+)
+
+// inBubble runs a test whose waits take no real time.
+func inBubble(t *testing.T, test func(*testing.T, *wptest.Server, *wordpress.WordpressClient), settings ...func(*wordpress.Bootstrapper)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		site, client := newSite(t, settings...)
+		test(t, site, client)
+	})
+}
+
+func importPosts(t *testing.T, client *wordpress.WordpressClient, items ...batch.Item) (batch.Report, error) {
+	return client.Batch.Import(t.Context(), batch.Job{Route: postsRoute, Items: items})
+}
+
+func TestImportCreatesOnlyWhatIsMissing(t *testing.T) {
+	inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
+		site.AddPost(wptest.Post{Slug: "p-000", Title: "Retitled by an editor", Status: "draft"})
+		_, err := client.Posts.Trash(t.Context(), site.AddPost(wptest.Post{Slug: "p-001"}).ID)
+		check(t, err)
+		site.AddPost(wptest.Post{Slug: "p-002-2", Title: "A stranger"})
+
+		var decided []int
+		job := batch.Job{Route: "wp/v2/posts/", Items: numbered("p", 40), OnProgress: func(p batch.Progress) {
+			equal(t, "progress", []int{p.Decided, p.Total}, []int{len(decided) + 1, 40})
+			decided = append(decided, p.Index)
+		}}
+		report, err := client.Batch.Import(t.Context(), job)
+		check(t, err)
+		equal(t, "outcomes", runsOf(report), "2 existing, 38 created")
+		equal(t, "progress calls", len(decided), 40)
+		equal(t, "status", report[1].Status, "trash")
+
+		report, err = importPosts(t, client, job.Items...)
+		check(t, err)
+		equal(t, "second run", runsOf(report), "40 existing")
+		equal(t, "chunks", chunkSizes(t, site), []int{25, 13})
+	})
+}
+
+func TestOverwriteLeavesTheTrashAlone(t *testing.T) {
+	inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
+		kept := site.AddPost(wptest.Post{Slug: "kept", Title: "Old"})
+		_, err := client.Posts.Trash(t.Context(), site.AddPost(wptest.Post{Slug: "binned"}).ID)
+		check(t, err)
+		items := []batch.Item{published("kept", "New"), published("binned", "New"), published("fresh", "New")}
+		report, err := client.Batch.Import(t.Context(), batch.Job{Route: postsRoute, Items: items, Overwrite: true})
+		check(t, err)
+		equal(t, "outcomes", runsOf(report), "1 updated, 1 existing, 1 created")
+		kept, _ = site.Post(kept.ID)
+		equal(t, "title", kept.Title, "New")
+	})
+}
+
+func TestImportReportsDuplicatesThatAreThere(t *testing.T) {
+	inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
+		draft := wptest.Post{Slug: "twin", Title: "Twin", Status: "draft"}
+		first, second := site.AddPost(draft), site.AddPost(draft)
+		report, err := importPosts(t, client, published("twin", "Twin"))
+		check(t, err)
+		equal(t, "ids", append(report[0].Duplicates, report[0].ID), []int64{second.ID, first.ID})
+	})
+}
+
+func TestAnInvalidJobSendsNothing(t *testing.T) {
+	site, client := newSite(t)
+	for mention, item := range map[string]batch.Item{
+		"item 0 has the same key": published(" fine ", "Again"),
+		"neither a key nor":       {Input: posts.Input{}},
+		`has the slug "other"`:    {Key: "key", Input: posts.Input{Slug: new("other")}},
+		"no slug at all":          published("?!", "Punctuation"),
+		"the limit is 185":        published(strings.Repeat("я", 31), "Long"),
+		"leave the id out":        {Key: "key", Input: map[string]any{"id": 4}},
+	} {
+		report, err := importPosts(t, client, published("fine", "Fine"), item)
+		mentions(t, err, mention)
+		equal(t, mention, runsOf(report), "1 not run, 1 refused")
+	}
+	equal(t, "requests", len(site.Requests()), 0)
+}
+
+func TestImportNeverTakesAFailedLookupForAbsence(t *testing.T) {
+	for name, sabotage := range map[string]func(*wptest.Server){
+		"revoked password": func(site *wptest.Server) { site.RevokeAppPassword(site.Admin.Username) },
+		"outage": func(site *wptest.Server) {
+			site.Inject(wptest.Fault{Route: postsRoute, Status: 502, Times: wptest.Always})
+		},
+		"ignored filter": func(site *wptest.Server) {
+			site.Handle("GET "+postsRoute, func(w http.ResponseWriter, _ *http.Request) {
+				w.Header().Set("X-WP-TotalPages", "1")
+				_, _ = io.WriteString(w, `[{"id":1,"slug":"hello-world"}]`)
+			})
+		},
+	} {
+		inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
+			sabotage(site)
+			report, err := importPosts(t, client, numbered("p", 3)...)
+			mentions(t, err, "GET "+postsRoute)
+			equal(t, name, runsOf(report), "3 not run")
+			equal(t, name, chunkSizes(t, site), nil)
+		})
+	}
+}
+
+// detached makes the first batch fail at once, and carries it out later, as PHP does after a caller hangs up.
+func detached(delay, each time.Duration) func(*wordpress.Bootstrapper) {
+	return func(b *wordpress.Bootstrapper) {
+		first := true
+		b.WithMiddleware(func(next rest.Doer) rest.Doer {
+			return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+				if req.Route != batchRoute || req.Method != http.MethodPost || !first {
+					return next.Do(ctx, req)
+				}
+				first = false
+				go func() {
+					for _, item := range numbered("p", 5) {
+						time.Sleep(each)
+						input := item.Input.(posts.Input)
+						input.Slug = &item.Key
+						_, _ = next.Do(context.Background(), &rest.Request{Method: http.MethodPost, Route: postsRoute, Body: input})
+					}
+				}()
+				time.Sleep(delay)
+				return nil, &rest.CallError{Err: rest.ErrOutcomeUnknown}
+			})
+		})
+	}
+}
+
+func TestImportWaitsForALostRequestThatIsStillAtWork(t *testing.T) {
+	for name, slow := range map[string]func(*wordpress.Bootstrapper){
+		"hung up at once":             detached(0, 1500*time.Millisecond),
+		"timed out on a crawling one": detached(30*time.Second, 13*time.Second),
+	} {
+		inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
+			report, err := importPosts(t, client, numbered("p", 5)...)
+			check(t, err)
+			time.Sleep(time.Hour)
+			equal(t, name, runsOf(report), "5 created")
+			equal(t, name, len(site.Posts("post")), 5)
+		}, slow)
+	}
+}
+
+func TestARerunWaitsForTheRunThatWasCutOff(t *testing.T) {
+	inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
+		ctx, cancel := context.WithTimeout(t.Context(), 2100*time.Millisecond)
+		defer cancel()
+		report, err := client.Batch.Import(ctx, batch.Job{Route: postsRoute, Items: numbered("p", 5)})
+		matches(t, err, context.DeadlineExceeded)
+		equal(t, "first run", runsOf(report), "5 unknown")
+
+		_, err = importPosts(t, client, numbered("p", 5)...)
+		check(t, err)
+		time.Sleep(time.Hour)
+		equal(t, "posts", len(site.Posts("post")), 5)
+	}, detached(0, time.Second))
+}
+
+func TestImportObeysRetryAfterAndGivesUpInTheEnd(t *testing.T) {
+	inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
+		site.Inject(wptest.Fault{Method: "POST", Status: 429, RetryAfter: time.Minute})
+		began := time.Now()
+		_, err := importPosts(t, client, published("a", "A"))
+		check(t, err)
+		equal(t, "time", time.Since(began), 2*time.Second+time.Minute)
+
+		site.ClearRequests()
+		site.Inject(wptest.Fault{Method: "POST", Status: 502, Times: wptest.Always})
+		report, err := importPosts(t, client, numbered("p", 30)...)
+		mentions(t, err, "after 5 failures in a row")
+		equal(t, "outcomes", runsOf(report), "30 not run")
+		equal(t, "chunks", chunkSizes(t, site), []int{25, 12, 6, 3, 1})
+	})
+}
+
+func TestALostReplyDoesNotHideRefusedMeta(t *testing.T) {
+	inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
+		site.RegisterMeta("post", wptest.Meta{Key: "stock", Type: "integer"})
+		site.Inject(wptest.Fault{Method: "POST", DropReply: true})
+		report, err := importPosts(t, client, withMeta("good", map[string]any{"stock": 1}), withMeta("bad", map[string]any{"stock": "many"}))
+		mentions(t, err, `"bad"`)
+		equal(t, "outcomes", runsOf(report), "1 created, 1 partial")
+		equal(t, "posts", len(site.Posts("post")), 2)
+	})
+}
+
+func TestImportSurvivesFaultsAndCutsAnywhere(t *testing.T) {
+	faults := []wptest.Fault{{DropReply: true}, {Status: 504, AfterWrite: true}, {Status: 502}, {Status: 429}, {Status: 500, AfterWrite: true}}
+	for seed := range uint64(20) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
+			for range 12 {
+				fault := faults[random.IntN(len(faults))]
+				fault.Method, fault.Skip, fault.Delay = []string{"", "POST"}[random.IntN(2)], random.IntN(2), time.Second
+				site.Inject(fault)
+			}
+			items := numbered("p", 60)
+			for run, done := 0, false; !done; run++ {
+				if run == 50 {
+					t.Fatalf("seed %d: the import never finished", seed)
+				}
+				ctx, cancel := context.WithTimeout(t.Context(), time.Duration(random.IntN(9000))*time.Millisecond)
+				_, err := client.Batch.Import(ctx, batch.Job{Route: postsRoute, Items: items})
+				cancel()
+				done = err == nil
+			}
+			var got, want []string
+			for i, post := range site.Posts("post") {
+				got = append(got, post.Slug)
+				want = append(want, fmt.Sprintf("p-%03d", i))
+			}
+			equal(t, fmt.Sprint("slugs, seed ", seed), got, want)
+			equal(t, "posts", len(got), len(items))
+		}, func(b *wordpress.Bootstrapper) { b.WithCache(cache.Options{TTL: time.Hour}).WithRequestDeduplication() })
+	}
+}

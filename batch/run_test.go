@@ -1,0 +1,215 @@
+package batch_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/batch"
+	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/posts"
+	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/retry"
+	"github.com/wordpress/wordpress/wptest"
+)
+
+func TestRunSplitsAndKeepsOrder(t *testing.T) {
+	site, client := newSite(t)
+	results, err := client.Batch.Run(t.Context(), creates(60), rest.Fields("id", "title"))
+	check(t, err)
+	equal(t, "chunks", chunkSizes(t, site), []int{25, 25, 10})
+	for i, result := range results {
+		post, err := batch.Value[posts.Post](result)
+		check(t, err)
+		if post.Title.Raw != fmt.Sprint("Post ", i) || post.ID != result.ID || post.Link != "" {
+			t.Errorf("result %d has id %d and holds %+v", i, result.ID, post)
+		}
+	}
+}
+
+func TestChunkSizeCanOnlyLowerTheLimit(t *testing.T) {
+	site, client := newSite(t)
+	for _, size := range []int{20, 100} {
+		_, err := client.Batch.Run(t.Context(), creates(30), batch.ChunkSize(size))
+		check(t, err)
+	}
+	equal(t, "chunks", chunkSizes(t, site), []int{20, 10, 25, 5})
+}
+
+func TestNoOperationsMakeNoRequests(t *testing.T) {
+	site, client := newSite(t)
+	results, err := client.Batch.Run(t.Context(), nil)
+	check(t, errors.Join(err, results.Err()))
+	_, err = client.Batch.Import(t.Context(), batch.Job{Route: postsRoute})
+	check(t, err)
+	equal(t, "requests", len(site.Requests()), 0)
+}
+
+func TestABlockedOptionsRequestLeavesTheStockLimit(t *testing.T) {
+	site, client := newSite(t)
+	site.Inject(wptest.Fault{Method: "OPTIONS", Status: 403, Times: wptest.Always})
+	_, err := client.Batch.Run(t.Context(), creates(30))
+	check(t, err)
+	equal(t, "chunks", chunkSizes(t, site), []int{25, 5})
+}
+
+func TestARequestThatIsTooLargeIsSplit(t *testing.T) {
+	site, client := newSite(t)
+	site.Inject(wptest.Fault{Method: "POST", Status: 413, Times: 3})
+	results, err := client.Batch.Run(t.Context(), creates(4))
+	check(t, err)
+	equal(t, "outcomes", runsOf(results), "1 refused, 3 done")
+	matches(t, results[0].Err, rest.ErrTooLarge)
+}
+
+func TestInvalidOperationsFailAloneAndAreNotSent(t *testing.T) {
+	site, client := newSite(t)
+	mine, other := site.AddPost(wptest.Post{Title: "Mine"}), site.AddPost(wptest.Post{Title: "Other"})
+	for mention, op := range map[string]batch.Op{
+		"would edit instead":    batch.Update(postsRoute, mine.ID, posts.Input{Title: new("x"), Extra: map[string]any{"id": other.ID}}),
+		"leave the id out":      batch.Delete(postsRoute, mine.ID, rest.Param("id", fmt.Sprint(other.ID))),
+		"must be a JSON object": batch.Create(postsRoute, "text"),
+		"cannot encode":         batch.Create(postsRoute, map[string]any{"f": func() {}}),
+		"only JSON":             batch.Create(postsRoute, rest.Bytes{}),
+		"without a query":       batch.Trash(postsRoute+"?x=", mine.ID),
+		"only POST, PUT":        batch.Request(rest.Request{Route: postsRoute}),
+		"runs as one user":      batch.Create(postsRoute, nil, rest.Anonymous()),
+		"make it with Create":   {},
+	} {
+		site.ClearRequests()
+		results, err := client.Batch.Run(t.Context(), []batch.Op{op, batch.Update(postsRoute, mine.ID, map[string]any{"id": mine.ID})})
+		check(t, err)
+		equal(t, mention, runsOf(results), "1 refused, 1 done")
+		equal(t, "chunks", chunkSizes(t, site), []int{1})
+		mentions(t, results.Err(), mention)
+	}
+}
+
+func TestAFailedRequestSortsTheOperations(t *testing.T) {
+	const unknown, turnedAway = "25 done, 25 unknown, 10 not run", "25 done, 35 not run"
+	for name, tc := range map[string]struct {
+		fault wptest.Fault
+		want  string
+	}{
+		"dropped reply":   {wptest.Fault{DropReply: true}, unknown},
+		"gateway timeout": {wptest.Fault{Status: 504, AfterWrite: true}, unknown},
+		"PHP fatal":       {wptest.Fault{Status: 500, Code: "internal_server_error", AfterWrite: true}, unknown},
+		"plugin's wp_die": {wptest.Fault{Status: 403, Code: "wp_die", AfterWrite: true}, unknown},
+		"page with a 200": {wptest.Fault{Status: 200, AfterWrite: true}, unknown},
+		"maintenance":     {wptest.Fault{Status: 503, Code: "wp_die"}, turnedAway},
+		"rate limit":      {wptest.Fault{Status: 429}, turnedAway},
+		"firewall":        {wptest.Fault{Status: 403}, turnedAway},
+	} {
+		t.Run(name, func(t *testing.T) {
+			eager := &retry.Policy{Methods: []string{"POST"}, BaseDelay: retry.NoDelay}
+			site, client := newSite(t, func(b *wordpress.Bootstrapper) { b.WithRetryPolicy(eager) })
+			tc.fault.Method, tc.fault.Skip = "POST", 1
+			site.Inject(tc.fault)
+
+			results, err := client.Batch.Run(t.Context(), creates(60), rest.Retry(eager))
+			equal(t, "outcomes", runsOf(results), tc.want)
+			equal(t, "chunks", chunkSizes(t, site), []int{25, 25})
+			if err == nil || errors.Is(err, rest.ErrOutcomeUnknown) != (tc.want == unknown) {
+				t.Errorf("got error %v", err)
+			}
+			for i, r := range results {
+				if errors.Is(r.Err, rest.ErrOutcomeUnknown) != (r.Outcome == batch.Unknown) || errors.Is(r.Err, batch.ErrNotRun) != (r.Outcome == batch.NotRun) {
+					t.Fatalf("result %d is %s, with error %v", i, r.Outcome, r.Err)
+				}
+			}
+		})
+	}
+}
+
+func TestRepliesThatCannotBeMatchedAreUnknown(t *testing.T) {
+	for body, want := range map[string]string{
+		`{"responses":[{"status":201,"body":{"id":1}}]}`:                   "2 unknown",
+		`{"responses":[null,{"status":201,"headers":[],"body":{"id":1}}]}`: "1 unknown, 1 done",
+		`{"responses":[{"status":201,"body":{"id":1}},{"sta`:               "2 unknown",
+		`{"success":false}`: "2 unknown",
+	} {
+		site, client := newSite(t)
+		site.Handle("POST "+batchRoute, func(w http.ResponseWriter, _ *http.Request) {
+			if strings.Contains(body, "success") {
+				w.WriteHeader(http.StatusBadRequest)
+			}
+			_, _ = io.WriteString(w, body)
+		})
+		results, _ := client.Batch.Run(t.Context(), creates(2))
+		equal(t, body, runsOf(results), want)
+	}
+}
+
+func TestCancellingBetweenRequestsLeavesNothingUnknown(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	_, client := newSite(t, afterEachBatch(cancel))
+	results, err := client.Batch.Run(ctx, creates(30))
+	matches(t, err, context.Canceled)
+	equal(t, "outcomes", runsOf(results), "25 done, 5 not run")
+}
+
+func TestARunDoesNotCarryOnAtAnotherSite(t *testing.T) {
+	other := wptest.NewServer(t)
+	var client *wordpress.WordpressClient
+	_, client = newSite(t, afterEachBatch(func() {
+		check(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithURL(other.URL).WithAuth(nil) }))
+	}))
+	results, err := client.Batch.Run(t.Context(), creates(30))
+	matches(t, err, rest.ErrSiteChanged)
+	equal(t, "outcomes", runsOf(results), "25 done, 5 not run")
+}
+
+func afterEachBatch(do func()) func(*wordpress.Bootstrapper) {
+	return func(b *wordpress.Bootstrapper) {
+		b.WithMiddleware(func(next rest.Doer) rest.Doer {
+			return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+				if req.Method == http.MethodPost {
+					defer do()
+				}
+				return next.Do(ctx, req)
+			})
+		})
+	}
+}
+
+func TestIgnoredCredentialsStopTheRun(t *testing.T) {
+	site, client := newSite(t)
+	site.RevokeAppPassword(site.Admin.Username)
+	results, err := client.Batch.Run(t.Context(), creates(60))
+	matches(t, err, rest.ErrUnauthorized)
+	equal(t, "outcomes", runsOf(results), "25 refused, 35 not run")
+}
+
+func TestRequireAllValidateStopsAtTheInvalidRequest(t *testing.T) {
+	site, client := newSite(t)
+	ops := creates(60)
+	ops[30] = batch.Create(postsRoute, posts.Input{Status: "bogus"})
+	results, err := client.Batch.Run(t.Context(), ops, batch.RequireAllValidate())
+	mentions(t, err, "rest_invalid_param")
+	equal(t, "outcomes", runsOf(results), "25 done, 5 not run, 1 refused, 29 not run")
+
+	ops[30] = batch.Create(postsRoute, "not an object")
+	results, err = client.Batch.Run(t.Context(), ops, batch.RequireAllValidate())
+	mentions(t, err, "operation 30")
+	equal(t, "outcomes", runsOf(results), "30 not run, 1 refused, 29 not run")
+	equal(t, "posts", len(site.Posts("post")), 25)
+}
+
+func TestABatchInvalidatesTheCache(t *testing.T) {
+	site, client := newSite(t, func(b *wordpress.Bootstrapper) { b.WithCache(cache.Options{TTL: time.Hour}) })
+	id := site.AddPost(wptest.Post{Title: "Old"}).ID
+	_, err := client.Posts.Get(t.Context(), id)
+	check(t, err)
+	_, err = client.Batch.Run(t.Context(), []batch.Op{batch.Update(postsRoute, id, posts.Input{Title: new("New")})})
+	check(t, err)
+	post, err := client.Posts.Get(t.Context(), id)
+	check(t, err)
+	equal(t, "title", post.Title.Rendered, "New")
+}

@@ -1,0 +1,47 @@
+package coverage_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/batch"
+	"github.com/wordpress/wordpress/internal/coverage"
+	"github.com/wordpress/wordpress/internal/livewp"
+	"github.com/wordpress/wordpress/posts"
+	"github.com/wordpress/wordpress/rest"
+)
+
+func init() {
+	bind("batch", coverage.Binding{Routes: []string{"/batch/v1"}, Params: []string{"validation", "requests"}})
+	exercise("batch", "verbs", batchVerbs)
+}
+
+func batchVerbs(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site) {
+	const route = "/wp/v2/posts"
+	ctx := t.Context()
+	create := batch.Create(route, posts.Input{Title: new(`Back\slash`), Extra: map[string]any{"excerpt": "Extra"}}, rest.Header("X-Test", "1"))
+
+	held, err := client.Batch.Run(ctx, []batch.Op{create, batch.Create(route, posts.Input{Status: "bogus"})}, batch.RequireAllValidate())
+	equal(t, "stopped", err != nil, true)
+	equal(t, "outcomes", []batch.Outcome{held[0].Outcome, held[1].Outcome}, []batch.Outcome{batch.NotRun, batch.Refused})
+
+	created := must(client.Batch.Run(ctx, []batch.Op{create}, batch.RequireAllValidate()))(t)[0]
+	post := must(batch.Value[posts.Post](created))(t)
+	equal(t, "created", []string{post.Title.Raw, post.Excerpt.Raw}, []string{`Back\slash`, "Extra"})
+
+	results := must(client.Batch.Run(ctx, []batch.Op{
+		batch.Update(route, created.ID, posts.Input{Title: new("Updated")}),
+		batch.Trash(route, created.ID),
+		batch.Delete(route, created.ID),
+		batch.Delete(route, created.ID),
+		batch.Create("/wp/v2/comments", nil),
+	}, rest.Fields("id", "title", "status")))(t)
+	for i, status := range []posts.Status{posts.StatusDraft, "trash", "trash"} {
+		post := must(batch.Value[posts.Post](results[i]))(t)
+		equal(t, "item", []any{results[i].ID, post.Title.Raw, post.Status}, []any{created.ID, "Updated", status})
+	}
+	equal(t, "deleted twice", errors.Is(results[3].Err, rest.ErrNotFound), true)
+	refusal, _ := errors.AsType[*rest.Error](results[4].Err)
+	equal(t, "comment", refusal != nil && refusal.Code == "rest_batch_not_allowed", true)
+}
