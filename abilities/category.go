@@ -40,7 +40,7 @@ type CategoryService struct {
 
 // NewCategories returns the ability categories of client's site.
 func NewCategories(client rest.Doer) *CategoryService {
-	return &CategoryService{client, rest.NewCollection[Category, CategoryQuery, struct{}](client, "/wp-abilities/v1/categories")}
+	return &CategoryService{client, rest.NewCollection[Category, CategoryQuery, struct{}](unordered(client), "/wp-abilities/v1/categories")}
 }
 
 // List returns one page of categories.

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/phpquery"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -18,9 +19,9 @@ import (
 // The ability was not run.
 var ErrNotExpressible = errors.New("the ability takes its input in the URL, which cannot carry it")
 
-// PHP drops what is past these without a word. Some of its 1000 variables are left for other parameters.
+// PHP drops what is past these without a word. Some of its variables are left for other parameters.
 const (
-	maxValues = 980
+	maxValues = phpquery.MaxVariables - 20
 	maxDepth  = 64
 )
 

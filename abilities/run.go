@@ -15,6 +15,7 @@ import (
 	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/sitepin"
+	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -104,8 +105,7 @@ func (r *run) dispatch(ctx context.Context) (*rest.Response, error) {
 // candidates returns the plan that the ability's description gives or, since an ability can
 // be open to callers who may not read descriptions, a plan for each method.
 func (r *run) candidates(ctx context.Context) ([]plan, error) {
-	ability, err := r.service.Get(ctx, r.name, append(slices.Clip(r.opts),
-		rest.NoCache(), rest.Param("_fields"), rest.Param("context"), rest.Param("input"))...)
+	ability, err := r.service.Get(ctx, r.name, append(wholefields.Lookup(r.opts, "name", "input_schema", "meta"), rest.Param("context"))...)
 	if errors.Is(err, rest.ErrUnauthorized) || errors.Is(err, rest.ErrForbidden) {
 		return []plan{{method: http.MethodGet}, {method: http.MethodPost}, {method: http.MethodDelete}}, nil
 	} else if err != nil {

@@ -52,7 +52,7 @@ func TestRunKeepsWhatItLearnsToOneSite(t *testing.T) {
 	client := connect(t, first)
 	check(t, client.Abilities.Run(t.Context(), "shop/task", note{}, nil))
 	check(t, client.Reconfigure(func(b *wordpress.Bootstrapper) {
-		b.WithURL(second.URL).WithAuth(auth.AppPassword(second.Admin.Username, second.Admin.AppPassword))
+		b.WithSite(second.URL).WithAuth(auth.AppPassword(second.Admin.Username, second.Admin.AppPassword))
 	}))
 	check(t, client.Abilities.Run(t.Context(), "shop/task", note{}, nil))
 	equal(t, "calls", calls(second), []string{"GET shop/task", "POST shop/task/run"})
@@ -96,7 +96,7 @@ func TestResultsAreCachedOnlyWhenAsked(t *testing.T) {
 
 func TestRunDecodesAnyResult(t *testing.T) {
 	site := wptest.NewServer(t)
-	site.RegisterAbility(echo("shop/echo", `{"type":["null","string","boolean","array","number"],"default":null}`))
+	site.RegisterAbility(echo("shop/echo", `{"type":["null","number","string","boolean","array"],"default":null}`))
 	client := connect(t, site)
 	for _, want := range []any{nil, "<b>text</b>", "", false, 1.5, []any{"a b"}} {
 		var got any = "stale"

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/wordpress/wordpress/internal/persite"
+	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -31,8 +32,15 @@ func New(client rest.Doer) *Service {
 	return &Service{
 		Categories: NewCategories(client),
 		client:     client,
-		items:      rest.NewCollection[Ability, Query, struct{}](client, abilitiesRoute),
+		items:      rest.NewCollection[Ability, Query, struct{}](unordered(client), abilitiesRoute),
 	}
+}
+
+// unordered drops the order that a walk asks for by default, since these routes take none.
+func unordered(client rest.Doer) rest.Doer {
+	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+		return client.Do(ctx, req.With(rest.Param("orderby"), rest.Param("order")))
+	})
 }
 
 // List returns one page of abilities. A site that ignores the namespace and annotation filters
@@ -94,8 +102,8 @@ func (s *Service) findInList(ctx context.Context, name string, opts []rest.Optio
 
 // withFilterFields keeps what Query.excludes reads in a reply that the caller has narrowed.
 func withFilterFields(q Query, opts []rest.Option) []rest.Option {
-	if q.hasNewFilters() && new(rest.Request).With(opts...).Query.Has("_fields") {
-		return append(slices.Clip(opts), rest.Fields("name", "meta"))
+	if q.hasNewFilters() {
+		return wholefields.Require(opts, "name", "meta")
 	}
 	return opts
 }

@@ -30,8 +30,8 @@ type Job struct {
 
 // Item is one thing to import.
 type Item struct {
-	// Key identifies the item across runs, and is sent as its slug. Empty means the slug in Input.
-	// It must be unique within the job, or among the items that state the same parent.
+	// Key identifies the item across runs, and becomes its slug. Empty means the slug in Input.
+	// As a slug it must be unique within the job, or among the items that state the same parent.
 	Key string
 	// Input is the body of the write, such as a posts.Input.
 	Input any
@@ -63,8 +63,8 @@ type Imported struct {
 	ID     int64
 	Slug   string
 	Status string
-	// Rewritten reports that Slug is not Key. The site cleans slugs, numbers those that
-	// are taken or reserved, and renames what is in the trash.
+	// Rewritten reports that Slug is not Key. A key loses its capitals, accents and punctuation,
+	// and the site numbers a slug that is taken or reserved, and renames what is in the trash.
 	Rewritten bool
 	// Duplicates lists other items on the site that have the same key and title.
 	Duplicates []int64

@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"html"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/rest"
@@ -24,9 +22,10 @@ type entry struct {
 	Imported
 	index int
 
-	fields map[string]json.RawMessage // the input, without the slug
-	title  string
-	parent *int64
+	fields     map[string]json.RawMessage // the input, without the slug
+	wantedSlug string
+	title      string
+	parent     *int64
 
 	ours     bool // this run created it
 	inDoubt  bool // a write may have run, and no lookup has told yet
@@ -67,12 +66,13 @@ func (e *entry) read(item Item) error {
 	slug := strings.TrimSpace(input.Slug)
 	e.Key = cmp.Or(strings.TrimSpace(item.Key), slug)
 	delete(e.fields, "slug")
-	switch size := storedSize(e.Key); {
+	e.wantedSlug = slugOf(e.Key)
+	switch size := len(e.wantedSlug); {
 	case e.Key == "":
 		return errors.New("it has neither a key nor a slug")
-	case slug != "" && slug != e.Key:
+	case slug != "" && slugOf(slug) != e.wantedSlug:
 		return fmt.Errorf("its key is sent as its slug, but the input has the slug %q", slug)
-	case e.Key == "0" || !strings.ContainsFunc(e.Key, isWordRune):
+	case e.wantedSlug == "" || e.wantedSlug == "0":
 		return errors.New("WordPress would take its key for no slug at all")
 	case size > maxKeyBytes:
 		return fmt.Errorf("its key takes %d bytes as a slug, and the limit is %d", size, maxKeyBytes)
@@ -82,34 +82,13 @@ func (e *entry) read(item Item) error {
 	return nil
 }
 
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) }
-
-// storedSize allows for WordPress escaping every byte outside ASCII.
-func storedSize(key string) int {
-	size := len(key)
-	for _, b := range []byte(key) {
-		if b > unicode.MaxASCII {
-			size += 2
-		}
-	}
-	return size
-}
-
-// unescaped returns a slug as a person would write it.
-func unescaped(slug string) string {
-	if plain, err := url.PathUnescape(slug); err == nil {
-		return plain
-	}
-	return slug
-}
-
 // op creates the item or, once it has an id, updates it and leaves its slug alone.
 func (e *entry) op(route string) Op {
 	if e.ID != 0 {
 		return Update(route, e.ID, e.fields)
 	}
 	fields := maps.Clone(e.fields)
-	fields["slug"], _ = json.Marshal(e.Key) // a string always encodes
+	fields["slug"], _ = json.Marshal(e.wantedSlug) // a string always encodes
 	return Create(route, fields)
 }
 

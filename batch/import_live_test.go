@@ -95,7 +95,7 @@ func TestLiveImportFindsRewrittenSlugsAgain(t *testing.T) {
 	client := liveclient.Admin(t, site)
 	job := quickJob(postsRoute,
 		published("feed", "Reserved & numbered"), published("feed-2", "Displaced by the first"),
-		published("Crème Brûlée!", "Accents"), published("creme-brulee", "Collides once cleaned"),
+		published("Crème Brûlée!", "Accents"), published("Straße – “A/B” ǅ e\u0301 v1.2", "Saved and sought by different rules"),
 		published("Привет мир", "Cyrillic"), published("one, two & three ?", "Punctuation"), published("plain", "Plain"))
 
 	first, err := client.Batch.Import(t.Context(), job)
@@ -103,7 +103,7 @@ func TestLiveImportFindsRewrittenSlugsAgain(t *testing.T) {
 	equal(t, "outcomes", runsOf(first), "7 created")
 	ids, slugs := idsAndSlugs(first)
 	equal(t, "slugs", slugs, []string{
-		"feed-2", "feed-2-2", "creme-brulee", "creme-brulee-2",
+		"feed-2", "feed-2-2", "creme-brulee", "strasse-a-b-%c7%86-e-v1-2",
 		"%d0%bf%d1%80%d0%b8%d0%b2%d0%b5%d1%82-%d0%bc%d0%b8%d1%80", "one-two-three", "plain",
 	})
 	for _, item := range first {
@@ -208,4 +208,18 @@ func TestLiveImportReportsASlugThatItCannotFindAgain(t *testing.T) {
 	report, err := liveclient.Admin(t, site).Batch.Import(t.Context(), quickJob(postsRoute, published("renamed", "Renamed")))
 	matches(t, err, batch.ErrUntraceable)
 	equal(t, "outcomes", runsOf(report), "1 created")
+}
+
+func TestLiveImportFollowsAPluginThatRespellsSlugs(t *testing.T) {
+	site := livewp.Main(t)
+	scratch(t, site)
+	site.Plugin(t, `add_filter('sanitize_title', fn ($slug) => str_replace('the-', '', $slug), 20);`)
+	client := liveclient.Admin(t, site)
+	for _, want := range []string{"2 created", "2 existing"} {
+		report, err := client.Batch.Import(t.Context(), quickJob(postsRoute, published("the-mug", "Mug"), published("the-teapot", "Teapot")))
+		check(t, err)
+		equal(t, "outcomes", runsOf(report), want)
+		_, slugs := idsAndSlugs(report)
+		equal(t, "slugs", slugs, []string{"mug", "teapot"})
+	}
 }

@@ -5,8 +5,8 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -115,7 +115,7 @@ func (f *finder) fetch(ctx context.Context, entries []*entry, endings []string) 
 	for len(entries) > 0 {
 		n := 0
 		for size := 0; n < len(entries); n++ {
-			size += len(endings) * (len(url.QueryEscape(entries[n].Key)) + len("&slug%5B%5D=-2__trashed"))
+			size += len(endings) * (len(url.QueryEscape(entries[n].wantedSlug)) + len("&slug%5B%5D=-2__trashed"))
 			if size > maxFilterBytes && n > 0 {
 				break
 			}
@@ -141,42 +141,32 @@ func trashRank(item stored) int {
 	return 0
 }
 
-// cleanKey matches the keys that WordPress stores as they are, apart from case and escaping.
-var cleanKey = regexp.MustCompile(`^[a-z0-9_]+(-[a-z0-9_]+)*$`)
-
-// fetchGroup asks for many keys at once. The site cleans the slugs in a filter as it cleans those that
-// it saves, by rules that vary with its locale and plugins. So a key whose stored form cannot be told
-// from the reply is asked for again on its own, and whatever then comes back is its.
+// fetchGroup asks for many slugs at once. A plugin may respell those in a filter as it does those that are
+// saved. If the reply shows that, each entry without a match asks again on its own, and what comes back is its.
 func (f *finder) fetchGroup(ctx context.Context, group []*entry, endings []string, found candidates) error {
 	askers := map[string][]*entry{}
-	var slugs []string
 	for _, e := range group {
-		for _, slug := range withEndings(e.Key, endings) {
-			slugs = append(slugs, slug)
-			likely := strings.ReplaceAll(strings.ToLower(unescaped(slug)), " ", "-")
-			askers[likely] = append(askers[likely], e)
+		for _, slug := range e.slugsWith(endings) {
+			askers[slug] = append(askers[slug], e)
 		}
 	}
-	items, err := f.list(ctx, slugs)
-	if err != nil || len(items) == 0 {
-		return err
-	}
-	unexplained := false
+	items, err := f.list(ctx, slices.Sorted(maps.Keys(askers)))
+	respelled := false
 	for _, item := range items {
-		entries := askers[unescaped(item.Slug)]
-		unexplained = unexplained || entries == nil
-		for _, e := range entries {
+		respelled = respelled || askers[item.Slug] == nil
+		for _, e := range askers[item.Slug] {
 			found[e] = append(found[e], item)
 		}
 	}
-	if unexplained {
-		if err := f.checkFilter(ctx); err != nil {
-			return err
-		}
+	if !respelled {
+		return err
+	}
+	if err := f.checkFilter(ctx); err != nil {
+		return err
 	}
 	for _, e := range group {
-		if found[e] == nil && (unexplained || !cleanKey.MatchString(e.Key)) {
-			if found[e], err = f.list(ctx, withEndings(e.Key, endings)); err != nil {
+		if found[e] == nil {
+			if found[e], err = f.list(ctx, e.slugsWith(endings)); err != nil {
 				return err
 			}
 		}
@@ -184,12 +174,10 @@ func (f *finder) fetchGroup(ctx context.Context, group []*entry, endings []strin
 	return nil
 }
 
-func withEndings(key string, endings []string) []string {
-	// WordPress trims the end of a slug before it adds to it.
-	stem := strings.TrimRightFunc(key, func(r rune) bool { return r <= '~' && r != '_' && r != ';' && r != '>' && !isWordRune(r) })
+func (e *entry) slugsWith(endings []string) []string {
 	slugs := make([]string, len(endings))
 	for i, ending := range endings {
-		slugs[i] = stem + ending
+		slugs[i] = e.wantedSlug + ending
 	}
 	return slugs
 }
@@ -216,7 +204,7 @@ func (f *finder) list(ctx context.Context, slugs []string) ([]stored, error) {
 	return items, nil
 }
 
-// checkFilter tells a site that cleans slugs from one that answers with items that were not asked for.
+// checkFilter tells a site that respells slugs from one that answers with items that were not asked for.
 func (f *finder) checkFilter(ctx context.Context) error {
 	if f.filterWorks {
 		return nil

@@ -52,14 +52,14 @@ func newImporter(s *Service, job Job, opts []rest.Option) *importer {
 // prepare reads the items and reports all that are invalid.
 func (im *importer) prepare() error {
 	invalid := &failures{noun: "items", total: len(im.job.Items)}
-	byKey := map[string][]*entry{}
+	bySlug := map[string][]*entry{}
 	for i, item := range im.job.Items {
 		e := &entry{index: i, Imported: Imported{Key: item.Key}}
 		im.entries = append(im.entries, e)
 		err := e.read(item)
-		for _, other := range byKey[e.Key] {
+		for _, other := range bySlug[e.wantedSlug] {
 			if err == nil && (e.parent == nil || other.parent == nil || *e.parent == *other.parent) {
-				err = fmt.Errorf("item %d has the same key", other.index)
+				err = fmt.Errorf("item %d has the same key, which as a slug is %q", other.index, e.wantedSlug)
 			}
 		}
 		if err != nil {
@@ -67,7 +67,7 @@ func (im *importer) prepare() error {
 			invalid.add(fmt.Sprintf("item %d", i), e.Err)
 			continue
 		}
-		byKey[e.Key] = append(byKey[e.Key], e)
+		bySlug[e.wantedSlug] = append(bySlug[e.wantedSlug], e)
 	}
 	if _, err := Create(im.job.Route, nil).encode(nil); err != nil {
 		return fmt.Errorf("wordpress: cannot import into %q: %w", im.job.Route, err)
@@ -216,7 +216,7 @@ func (im *importer) write(ctx context.Context, chunk []*entry) (failure, err err
 }
 
 func (im *importer) accept(e *entry, result Result) {
-	item := stored{ID: cmp.Or(e.ID, result.ID), Slug: cmp.Or(e.Slug, e.Key), Status: e.Status}
+	item := stored{ID: cmp.Or(e.ID, result.ID), Slug: cmp.Or(e.Slug, e.wantedSlug), Status: e.Status}
 	_ = result.Decode(&item) // the write is done whatever else its reply holds
 	e.ours, e.inDoubt = e.ours || e.ID == 0, false
 	e.locate(item)
@@ -225,7 +225,7 @@ func (im *importer) accept(e *entry, result Result) {
 
 // confirmSaved checks that another run would find the items whose slugs were rewritten.
 func (im *importer) confirmSaved(ctx context.Context, saved []*entry) error {
-	rewritten := slices.DeleteFunc(slices.Clone(saved), func(e *entry) bool { return !e.Rewritten })
+	rewritten := slices.DeleteFunc(slices.Clone(saved), func(e *entry) bool { return e.Slug == e.wantedSlug })
 	lost, err := im.finder.untraceable(ctx, rewritten)
 	for _, e := range saved {
 		var problem error
@@ -277,10 +277,10 @@ func (im *importer) resolve(ctx context.Context, doubtful []*entry, took time.Du
 // settle waits and looks until all of entries are there or a wait brings no more of them.
 // If a request worked on them for the time took, the wait is at least what two items need at that pace.
 func (im *importer) settle(ctx context.Context, entries []*entry, took time.Duration) error {
-	missing := unlocated(entries)
 	if im.job.Settle == 0 {
 		return nil
 	}
+	missing := unlocated(entries)
 	quiet := max(im.job.Settle, min(2*took/time.Duration(len(entries)-len(missing)+1), longestPause))
 	for before := len(missing) + 1; len(missing) > 0 && len(missing) < before; missing = unlocated(missing) {
 		before = len(missing)

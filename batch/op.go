@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/internal/phpquery"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -105,7 +106,7 @@ func (op Op) encode(shared url.Values) (wireOp, error) {
 	}
 	w.Path = w.route
 	if len(query) > 0 {
-		w.Path += "?" + encodeQuery(query)
+		w.Path = string(phpquery.Append([]byte(w.route+"?"), query))
 	}
 	return w, nil
 }
@@ -148,16 +149,4 @@ func (w wireOp) checkID(query url.Values) error {
 		}
 	}
 	return nil
-}
-
-// encodeQuery spells a name with several values as a PHP list.
-func encodeQuery(query url.Values) string {
-	spelled := make(url.Values, len(query))
-	for name, values := range query {
-		if len(values) > 1 && !strings.HasSuffix(name, "[]") {
-			name += "[]"
-		}
-		spelled[name] = values
-	}
-	return spelled.Encode()
 }

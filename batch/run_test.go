@@ -159,7 +159,7 @@ func TestARunDoesNotCarryOnAtAnotherSite(t *testing.T) {
 	other := wptest.NewServer(t)
 	var client *wordpress.WordpressClient
 	_, client = newSite(t, afterEachBatch(func() {
-		check(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithURL(other.URL).WithAuth(nil) }))
+		check(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithSite(other.URL).WithoutAuth() }))
 	}))
 	results, err := client.Batch.Run(t.Context(), creates(30))
 	matches(t, err, rest.ErrSiteChanged)
