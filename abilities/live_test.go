@@ -48,10 +48,12 @@ func siteWithAbilities(t *testing.T, site *livewp.Site) *livewp.Site {
 func TestLiveInputArrivesIntactByEveryMethod(t *testing.T) {
 	for _, site := range []*livewp.Site{livewp.Main(t), livewp.Variant(t, livewp.PlainPermalinks), livewp.Variant(t, livewp.Warnings)} {
 		siteWithAbilities(t, site)
-		for _, as := range []rest.Option{{}, rest.Anonymous()} {
+		for _, anonymous := range []bool{false, true} {
 			client := liveclient.Admin(t, site)
 			want := awkwardOrder()
-			if as := new(rest.Request).With(as); as.Anonymous {
+			var as rest.Option
+			if anonymous {
+				as = rest.Anonymous()
 				want.None = []string{"x"} // without the schema, an empty list is refused
 			}
 			for name, method := range map[string]string{"live/get": "GET", "live/delete": "DELETE", "live/post": "POST"} {
@@ -81,11 +83,17 @@ func TestLiveRunRecoversWhenAnnotationsChange(t *testing.T) {
 }
 
 func TestLiveResultsOfEveryKind(t *testing.T) {
-	for _, site := range []*livewp.Site{livewp.Main(t), livewp.Variant(t, livewp.Warnings)} {
+	noisy := livewp.Variant(t, livewp.Warnings)
+	for _, site := range []*livewp.Site{livewp.Main(t), noisy} {
 		client := liveclient.Admin(t, siteWithAbilities(t, site))
 		word := "stale"
-		check(t, client.Abilities.Run(t.Context(), "live/nothing", struct{}{}, &word))
-		equal(t, "null", word, "")
+		err := client.Abilities.Run(t.Context(), "live/nothing", struct{}{}, &word)
+		if site == noisy { // a page of nothing but PHP's messages may as well be a crash
+			equal(t, "unknown outcome", errors.Is(err, rest.ErrOutcomeUnknown), true)
+		} else {
+			check(t, err)
+			equal(t, "null", word, "")
+		}
 		check(t, client.Abilities.Run(t.Context(), "live/word", nil, &word))
 		equal(t, "text", word, "a word")
 		if err := client.Abilities.Run(t.Context(), "live/throws", nil, nil); !errors.Is(err, rest.ErrOutcomeUnknown) {

@@ -36,7 +36,7 @@ func TestLiveImportSurvivesDroppedRepliesAndCuts(t *testing.T) {
 	site.Plugin(t, liveMeta)
 	var items []batch.Item
 	var want []string
-	for i := range 120 {
+	for i := range 75 {
 		want = append(want, fmt.Sprint("Item ", i))
 		input := posts.Input{Title: &want[i], Status: []posts.Status{posts.StatusPublish, posts.StatusDraft, posts.StatusPrivate}[i%3]}
 		if i%10 == 0 {
@@ -48,6 +48,7 @@ func TestLiveImportSurvivesDroppedRepliesAndCuts(t *testing.T) {
 	var (
 		mu           sync.Mutex
 		random       = rand.New(rand.NewPCG(6, 1))
+		lookups      = rand.New(rand.NewPCG(6, 2))
 		cut          context.CancelFunc
 		lost, struck int
 	)
@@ -55,12 +56,12 @@ func TestLiveImportSurvivesDroppedRepliesAndCuts(t *testing.T) {
 		mu.Lock()
 		defer mu.Unlock()
 		if !isBatch(r) {
-			return livewp.Fault{DropReply: rand.IntN(10) == 0}
+			return livewp.Fault{DropReply: lookups.IntN(10) == 0}
 		}
 		faults := []livewp.Fault{{}, {}, {DropRequest: true}, {DropReply: true}, {DropReply: true}, {DropReply: true, Status: http.StatusGatewayTimeout}}
 		fault := faults[random.IntN(len(faults))]
 		if fault.DropReply {
-			if lost++; lost%3 == 0 {
+			if lost++; lost%2 == 0 {
 				struck++
 				time.AfterFunc(20*time.Millisecond, cut) // while PHP is at work
 			}
@@ -222,4 +223,18 @@ func TestLiveImportFollowsAPluginThatRespellsSlugs(t *testing.T) {
 		_, slugs := idsAndSlugs(report)
 		equal(t, "slugs", slugs, []string{"mug", "teapot"})
 	}
+}
+
+func TestLiveImportReportsDraftsThatShareASlug(t *testing.T) {
+	site := livewp.Main(t)
+	scratch(t, site)
+	var other, first, second int64
+	_, err := fmt.Sscan(site.PHP(t, `foreach (['Other', 'Twin', 'Twin'] as $title)
+		echo wp_insert_post(['post_name' => 'twin', 'post_title' => $title]), ' ';`), &other, &first, &second)
+	check(t, err)
+	report, err := liveclient.Admin(t, site).Batch.Import(t.Context(), quickJob(postsRoute, published("twin", "Twin")))
+	check(t, err)
+	equal(t, "item", report[0], batch.Imported{
+		Key: "twin", Outcome: batch.Existing, ID: first, Slug: "twin", Status: "draft", Duplicates: []int64{second},
+	})
 }

@@ -71,17 +71,6 @@ func TestOverwriteLeavesTheTrashAlone(t *testing.T) {
 	})
 }
 
-func TestImportReportsDuplicatesThatAreThere(t *testing.T) {
-	inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
-		draft := wptest.Post{Slug: "twin", Title: "Twin", Status: "draft"}
-		first, second := site.AddPost(draft), site.AddPost(draft)
-		site.UpdatePost(second.ID, func(p *wptest.Post) { p.Slug = "twin" })
-		report, err := importPosts(t, client, published("twin", "Twin"))
-		check(t, err)
-		equal(t, "ids", append(report[0].Duplicates, report[0].ID), []int64{second.ID, first.ID})
-	})
-}
-
 func TestAnInvalidJobSendsNothing(t *testing.T) {
 	site, client := newSite(t)
 	for mention, item := range map[string]batch.Item{

@@ -1,12 +1,15 @@
 package batch_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
+	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/batch"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/internal/livewp/liveclient"
@@ -135,4 +138,21 @@ func TestLiveBatchesWorkOnAwkwardHosts(t *testing.T) {
 			equal(t, string(kind), runsOf(report), want)
 		}
 	}
+}
+
+// Some JWT plugins ignore an expired token, so the batch is a 207 whose every item is a 401.
+func TestLiveAnIgnoredTokenIsRenewedWithoutRepeatingAWrite(t *testing.T) {
+	site := livewp.Main(t)
+	titles := scratch(t, site)
+	site.Plugin(t, fmt.Sprintf(`add_filter('determine_current_user',
+		fn ($user) => ($_SERVER['HTTP_AUTHORIZATION'] ?? '') === 'Bearer token-2' ? %d : $user);`, site.Admin.ID))
+	issued := 0
+	tokens := auth.TokenFunc(func(context.Context) (string, time.Time, error) {
+		issued++
+		return fmt.Sprint("token-", issued), time.Now().Add(time.Hour), nil
+	})
+	results, err := liveclient.Admin(t, site).Batch.Run(t.Context(), creates(2), rest.As(tokens))
+	check(t, err)
+	equal(t, "outcomes", runsOf(results), "2 done")
+	equal(t, "posts", titles(), []string{"Post 0", "Post 1"})
 }

@@ -13,7 +13,11 @@ import (
 )
 
 func init() {
-	bind("batch", coverage.Binding{Routes: []string{"/batch/v1"}, Params: []string{"validation", "requests"}})
+	bind("batch", coverage.Binding{
+		Routes: []string{"/batch/v1"},
+		Params: []string{"validation", "requests"},
+		Except: map[string]string{"responses": "each becomes a batch.Result", "failed": "it becomes Run's error"},
+	})
 	exercise("batch", "verbs", batchVerbs)
 }
 
