@@ -1,0 +1,150 @@
+package coverage_test
+
+import (
+	"encoding/base64"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/editor"
+	"github.com/wordpress/wordpress/internal/livewp"
+	"github.com/wordpress/wordpress/rest"
+)
+
+func init() {
+	exercise("editor", "font-families", editorFontFamilies)
+	exercise("editor", "font-faces", editorFontFaces)
+	exercise("editor", "font-collections", editorFontCollections)
+}
+
+func editorFamily(name string) editor.FontFamilyInput {
+	return editor.FontFamilyInput{Settings: editor.FontFamilySettingsInput{Name: name, Slug: strings.ToLower(name), FontFamily: name + ", serif"}}
+}
+
+// editorFont is enough of a font for WordPress to recognise its type.
+func editorFont(signature string) string {
+	return signature + "\x00\x01\x00\x00" + strings.Repeat("\x00", 64)
+}
+
+func editorFontFamilies(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+	ctx, families := t.Context(), client.FontFamilies
+	if !wp.AtLeast("6.5") {
+		editorFails(t, rest.ErrNoRoute)(families.Create(ctx, editorFamily("Alpha")))
+		return
+	}
+	editorPurge(t, wp, "wp_font_family")
+	in := editorFamily("Alpha")
+	in.Settings.Preview = new(wp.URL + "/alpha.svg")
+	alpha := must(families.Create(ctx, in))(t)
+	equal(t, "created", alpha.Settings, editor.FontFamilySettings{Name: "Alpha", Slug: "alpha", FontFamily: "Alpha, serif", Preview: wp.URL + "/alpha.svg"})
+	equal(t, "version", alpha.ThemeJSONVersion, 3)
+	_, err := families.Create(ctx, in)
+	equal(t, "a duplicate", editorCode(err), "rest_duplicate_font_family")
+	beta := must(families.Create(ctx, editorFamily("Beta")))(t)
+
+	must(families.Update(ctx, alpha.ID, editor.FontFamilyInput{Settings: editor.FontFamilySettingsInput{Name: "Älpha", Preview: new("")}}))(t)
+	equal(t, "updated", must(families.Get(ctx, alpha.ID))(t).Settings, editor.FontFamilySettings{Name: "Älpha", Slug: "alpha", FontFamily: "Alpha, serif"})
+
+	id := func(f editor.FontFamily) int64 { return f.ID }
+	both := []int64{alpha.ID, beta.ID}
+	equal(t, "list", editorPluck(must(families.List(ctx, editor.FontFamilyQuery{Slug: []string{"beta"}}))(t).Items, id), both[1:])
+	equal(t, "all", editorPluck(must(editorCollect(families.All(ctx, editor.FontFamilyQuery{PerPage: 1})))(t), id), both)
+	equal(t, "scan", editorPluck(must(editorCollect(families.Scan(ctx, editor.FontFamilyQuery{})))(t), id), both)
+	equal(t, "many", editorPluck(must(families.GetMany(ctx, both))(t), id), both)
+	equal(t, "by slug", must(families.BySlug(ctx, "beta"))(t).ID, beta.ID)
+
+	check(t, families.Delete(ctx, alpha.ID))
+	editorFails(t, rest.ErrNotFound)(families.Get(ctx, alpha.ID))
+}
+
+func editorFontFaces(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+	ctx := t.Context()
+	if !wp.AtLeast("6.5") {
+		editorFails(t, rest.ErrNoRoute)(client.FontFamilies.Faces(1).List(ctx, editor.FontFaceQuery{}))
+		return
+	}
+	editorPurge(t, wp, "wp_font_family")
+	family := must(client.FontFamilies.Create(ctx, editorFamily("Gamma")))(t)
+	faces := client.FontFamilies.Faces(family.ID)
+
+	settings := editor.FontFaceSettings{
+		FontFamily: "Gamma", Src: editor.Strings{wp.URL + "/gamma.woff2"}, FontStyle: "italic", FontWeight: "100 900",
+		FontDisplay: editor.FontDisplaySwap, FontStretch: "condensed", FontVariant: "small-caps", FontFeatureSettings: `"liga" 0`,
+		FontVariationSettings: `"wght" 400`, AscentOverride: "90%", DescentOverride: "20%", LineGapOverride: "10%",
+		SizeAdjust: "110%", UnicodeRange: "U+0025-00FF", Preview: wp.URL + "/gamma.svg",
+	}
+	linked := must(faces.Create(ctx, editor.FontFaceInput{Settings: settings}))(t)
+	read := must(faces.Get(ctx, linked.ID))(t)
+	equal(t, "settings", read.Settings, settings)
+	equal(t, "parent", read.Parent, family.ID)
+
+	weight := func(weight string) editor.FontFaceInput {
+		return editor.FontFaceInput{ThemeJSONVersion: 3, Settings: editor.FontFaceSettings{FontFamily: "Gamma", FontWeight: weight}}
+	}
+	stored := func(address string) string {
+		return wp.PHP(t, fmt.Sprintf(`echo @file_get_contents(wp_get_font_dir()['path'] . '/' . base64_decode('%s'));`,
+			base64.StdEncoding.EncodeToString([]byte(path.Base(address)))))
+	}
+	uploaded := must(faces.Upload(ctx, weight("400"), []editor.FontFile{
+		{Name: "gamma; 抹茶.woff2", Reader: strings.NewReader(editorFont("wOF2"))},
+		{Name: "gamma.woff", Reader: strings.NewReader(editorFont("wOFF"))},
+	}))(t)
+	equal(t, "files", editorPluck(uploaded.Settings.Src, stored), []string{editorFont("wOF2"), editorFont("wOFF")})
+	onDisk := filepath.Join(t.TempDir(), "gamma-bold.woff2")
+	check(t, os.WriteFile(onDisk, []byte(editorFont("wOF2")), 0o600))
+	bold := must(faces.UploadFile(ctx, weight("700"), onDisk))(t)
+	equal(t, "name", editorPluck(bold.Settings.Src, path.Base), []string{"gamma-bold.woff2"})
+	_, err := faces.Upload(ctx, weight("800"), []editor.FontFile{{Name: "notes.txt", Reader: strings.NewReader("text")}})
+	equal(t, "not a font", editorCode(err), "rest_font_upload_invalid_file_type")
+
+	id := func(f editor.FontFace) int64 { return f.ID }
+	ids := []int64{linked.ID, uploaded.ID, bold.ID}
+	equal(t, "the family's", slices.Sorted(slices.Values(must(client.FontFamilies.Get(ctx, family.ID))(t).FontFaces)), ids)
+	equal(t, "list", editorPluck(must(faces.List(ctx, editor.FontFaceQuery{Exclude: ids[:1], Order: rest.OrderAsc}))(t).Items, id), ids[1:])
+	equal(t, "all", editorPluck(must(editorCollect(faces.All(ctx, editor.FontFaceQuery{PerPage: 2})))(t), id), ids)
+	equal(t, "scan", editorPluck(must(editorCollect(faces.Scan(ctx, editor.FontFaceQuery{})))(t), id), ids)
+	equal(t, "many", editorPluck(must(faces.GetMany(ctx, ids[1:]))(t), id), ids[1:])
+
+	check(t, faces.Delete(ctx, bold.ID))
+	editorFails(t, rest.ErrNotFound)(faces.Get(ctx, bold.ID))
+	equal(t, "its file", stored(bold.Settings.Src[0]), "")
+}
+
+func editorFontCollections(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+	ctx, collections := t.Context(), client.FontCollections
+	if !wp.AtLeast("6.5") {
+		editorFails(t, rest.ErrNoRoute)(collections.Get(ctx, "google-fonts"))
+		return
+	}
+	// WordPress resolves a collection's host before any filter runs, so these are on the site's own.
+	wp.Plugin(t, `add_action('init', function () {
+		wp_unregister_font_collection('google-fonts');
+		wp_register_font_collection('broken', ['name' => 'Broken', 'font_families' => home_url('/broken.json')]);
+		wp_register_font_collection('remote', ['name' => 'Remote', 'description' => 'From afar',
+			'font_families' => home_url('/fonts.json'), 'categories' => [['name' => 'Serif', 'slug' => 'serif']]]);
+	}, 99);
+	add_filter('pre_http_request', fn($reply, $args, $url) => !str_ends_with($url, '/fonts.json') ? new WP_Error('offline') : [
+		'response' => ['code' => 200], 'body' => json_encode(['font_families' => [['categories' => ['serif'], 'font_family_settings' => [
+			'name' => 'Delta', 'slug' => 'delta', 'fontFamily' => 'Delta, serif',
+			'fontFace' => [['fontFamily' => 'Delta', 'fontWeight' => 400, 'src' => 'https://fonts.example/delta.woff2']],
+		]]]]),
+	], 10, 3);`)
+	want := editor.FontCollection{
+		Slug: "remote", Name: "Remote", Description: "From afar", Categories: []editor.FontCategory{{Slug: "serif", Name: "Serif"}},
+		FontFamilies: []editor.CollectionFamily{{Categories: []string{"serif"}, Settings: editor.CollectionFamilySettings{
+			FontFamilySettings: editor.FontFamilySettings{Name: "Delta", Slug: "delta", FontFamily: "Delta, serif"},
+			FontFace:           []editor.FontFaceSettings{{FontFamily: "Delta", FontWeight: "400", Src: editor.Strings{"https://fonts.example/delta.woff2"}}},
+		}}},
+	}
+	equal(t, "collection", *must(collections.Get(ctx, "remote"))(t), want, editorIgnoreLinks)
+	page := must(collections.List(ctx, editor.FontCollectionQuery{}))(t)
+	equal(t, "list", page, &rest.Page[editor.FontCollection]{Items: []editor.FontCollection{want}, Total: 2, TotalPages: 1}, editorIgnoreLinks)
+	equal(t, "all", must(editorCollect(collections.All(ctx, editor.FontCollectionQuery{PerPage: 1})))(t), page.Items)
+	_, err := collections.Get(ctx, "broken")
+	equal(t, "one that cannot be downloaded", editorCode(err), "font_collection_request_error")
+}

@@ -1,0 +1,145 @@
+package coverage_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/editor"
+	"github.com/wordpress/wordpress/internal/livewp"
+	"github.com/wordpress/wordpress/internal/livewp/liveclient"
+	"github.com/wordpress/wordpress/posts"
+	"github.com/wordpress/wordpress/rest"
+)
+
+func init() {
+	exercise("editor", "templates", func(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+		editorTemplates(t, client.Templates, wp, "wp_template", "404")
+	})
+	exercise("editor", "template-parts", func(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+		editorTemplates(t, client.TemplateParts, wp, "wp_template_part", "footer")
+	})
+	exercise("editor", "template-history", func(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+		wp.Plugin(t, editorMayDeleteRevisions)
+		editorPurge(t, wp, "wp_template", "wp_template_part")
+		editorTemplateHistory(t, client.Templates, wp, "404")
+		editorTemplateHistory(t, client.TemplateParts, wp, "footer")
+	})
+	exercise("editor", "template-filters", editorTemplateFilters)
+	exercise("editor", "template-ids", editorTemplateIDs)
+}
+
+func editorParagraph(text string) string {
+	return "<!-- wp:paragraph --><p>" + text + "</p><!-- /wp:paragraph -->"
+}
+
+func editorTemplateID(template editor.Template) string { return template.ID }
+
+func editorTemplates(t *testing.T, templates *editor.TemplateService, wp *livewp.Site, postType, fileSlug string) {
+	ctx, fileID := t.Context(), editorTheme+"//"+fileSlug
+	editorPurge(t, wp, postType)
+
+	file := editorFind(t, must(templates.List(ctx, editor.TemplateQuery{}))(t), editorTemplateID, fileID)
+	equal(t, "a file", []any{file.Type, file.Source, file.WPID, file.HasThemeFile, file.Modified.IsZero()}, []any{postType, editor.SourceTheme, int64(0), true, true})
+	equal(t, "deleting a file", editorCode(templates.Delete(ctx, fileID)), "rest_invalid_template")
+	edited := must(templates.Update(ctx, fileID, editor.TemplateInput{Content: new(editorParagraph("Mine"))}))(t)
+	equal(t, "edited", []any{edited.Source, edited.Origin, edited.Title.Raw, edited.Content.Raw}, []any{editor.SourceCustom, editor.SourceTheme, file.Title.Raw, editorParagraph("Mine")})
+	equal(t, "original", must(templates.Original(ctx, fileID))(t).Content.Raw, file.Content.Raw)
+	check(t, templates.Delete(ctx, fileID))
+	equal(t, "reverted", must(templates.Get(ctx, fileID))(t).Source, editor.SourceTheme)
+
+	created := must(templates.Create(ctx, editor.TemplateInput{
+		Slug: "promo", Title: new("Promo"), Description: new("For sales"), Content: new(editorParagraph(`C:\sale`)), Author: wp.Editor.ID,
+	}))(t)
+	equal(t, "created", []any{created.ID, created.Status, created.Author, created.Content.BlockVersion}, []any{editorTheme + "//promo", rest.StatusPublish, wp.Editor.ID, 1})
+	updated := must(templates.Update(ctx, created.ID, editor.TemplateInput{Description: new("")}))(t)
+	equal(t, "partly updated", []string{updated.Description, updated.Title.Raw, updated.Content.Raw}, []string{"", "Promo", editorParagraph(`C:\sale`)})
+	if wp.AtLeast("6.8") {
+		equal(t, "provenance", []any{updated.OriginalSource, updated.AuthorText, updated.Modified.IsZero()}, []any{editor.SourceUser, "editor", false})
+	}
+	byPost := must(templates.List(ctx, editor.TemplateQuery{WPID: created.WPID}))(t)
+	equal(t, "by wp_id", editorPluck(byPost, editorTemplateID), []string{created.ID})
+
+	equal(t, "trashed", must(templates.Trash(ctx, created.ID))(t).Status, rest.StatusTrash)
+	editorFails(t, rest.ErrNotFound)(templates.Get(ctx, created.ID))
+	check(t, templates.Delete(ctx, created.ID+"__trashed"))
+
+	fallback := must(templates.Lookup(ctx, editor.TemplateLookup{Slug: "category-news", TemplatePrefix: "category"}))(t)
+	equal(t, "fallback", fallback.ID, editorTheme+"//archive")
+	equal(t, "custom fallback", must(templates.Lookup(ctx, editor.TemplateLookup{Slug: "landing", IsCustom: true}))(t).Slug, "page")
+}
+
+func editorTemplateFilters(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+	ctx := t.Context()
+	editorPurge(t, wp, "wp_template_part")
+	part := must(client.TemplateParts.Create(ctx, editor.TemplateInput{Slug: "banner", Area: editor.AreaHeader}))(t)
+	equal(t, "area", part.Area, editor.AreaHeader)
+	headers := must(client.TemplateParts.List(ctx, editor.TemplateQuery{Area: editor.AreaHeader}))(t)
+	equal(t, "headers", editorPluck(headers, editorTemplateID), []string{part.ID, editorTheme + "//header"})
+
+	forPosts := must(client.Templates.List(ctx, editor.TemplateQuery{PostType: "post"}))(t)
+	equal(t, "custom", editorFind(t, forPosts, editorTemplateID, editorTheme+"//blank").IsCustom, true)
+	equal(t, "the hierarchy's are left out", slices.Contains(editorPluck(forPosts, editorTemplateID), editorTheme+"//index"), false)
+}
+
+// The id passes through the path, which each kind of permalink decodes differently.
+func editorTemplateIDs(t *testing.T, _ *wordpress.WordpressClient, _ *livewp.Site) {
+	for _, kind := range []livewp.Kind{livewp.Subdirectory, livewp.PlainPermalinks} {
+		wp := livewp.Variant(t, kind)
+		client := liveclient.Admin(t, wp)
+		editorPurge(t, wp, "wp_template")
+		slugs := []string{"a"}
+		if wp.AtLeast("6.8") { // 6.1 takes only ASCII
+			slugs = append(slugs, "%e6%8a%b9%e8%8c%b6")
+		}
+		for _, slug := range slugs {
+			created := must(client.Templates.Create(t.Context(), editor.TemplateInput{Slug: slug}))(t)
+			equal(t, "read back", must(client.Templates.Get(t.Context(), created.ID))(t).WPID, created.WPID)
+		}
+		if wp.AtLeast("6.8") {
+			equal(t, "as typed", must(client.Templates.Get(t.Context(), editorTheme+"//抹茶"))(t).Slug, slugs[1])
+		}
+		equal(t, "global styles are found", must(client.GlobalStyles.Active(t.Context()))(t).ID > 0, true)
+	}
+}
+
+func editorTemplateHistory(t *testing.T, templates *editor.TemplateService, wp *livewp.Site, fileSlug string) {
+	ctx := t.Context()
+	template := must(templates.Create(ctx, editor.TemplateInput{Slug: "history", Content: new(editorParagraph("0"))}))(t)
+	revisions, autosaves := templates.Revisions(template.ID), templates.Autosaves(template.ID)
+	if !wp.AtLeast("6.4") {
+		editorFails(t, rest.ErrNoRoute)(revisions.List(ctx, posts.RevisionQuery{}))
+		editorFails(t, rest.ErrNoRoute)(revisions.Get(ctx, 1))
+		editorFails(t, rest.ErrNoRoute)(nil, revisions.Delete(ctx, 1))
+		editorFails(t, rest.ErrNoRoute)(autosaves.List(ctx))
+		editorFails(t, rest.ErrNoRoute)(autosaves.Create(ctx, editor.TemplateInput{Content: new("lost")}))
+		equal(t, "the template", must(templates.Get(ctx, template.ID))(t).Content.Raw, editorParagraph("0"))
+		return
+	}
+	content := func(r editor.TemplateRevision) string { return r.Content.Raw }
+	versions := []string{editorParagraph("one"), editorParagraph("two"), editorParagraph("three")}
+	for _, version := range versions {
+		must(templates.Update(ctx, template.ID, editor.TemplateInput{Content: &version}))(t)
+	}
+	page := must(revisions.List(ctx, posts.RevisionQuery{PerPage: 1}))(t)
+	equal(t, "newest", []any{editorPluck(page.Items, content), page.Total}, []any{versions[2:], 3})
+	all := must(editorCollect(revisions.All(ctx, posts.RevisionQuery{PerPage: 2})))(t)
+	equal(t, "all", editorPluck(all, content), versions)
+	later := must(editorCollect(revisions.All(ctx, posts.RevisionQuery{PerPage: 1, Offset: 1}, rest.Fields("content"))))(t)
+	equal(t, "from an offset", editorPluck(later, content), versions[1:])
+	first := must(revisions.Get(ctx, all[0].WPID))(t)
+	equal(t, "first", []any{first.Parent, first.Status, first.Content.Raw}, []any{template.WPID, rest.StatusInherit, versions[0]})
+	check(t, revisions.Delete(ctx, first.WPID))
+	editorFails(t, rest.ErrNotFound)(revisions.Get(ctx, first.WPID))
+
+	saved := must(autosaves.Create(ctx, editor.TemplateInput{Content: new(editorParagraph("draft"))}))(t)
+	equal(t, "autosave", must(autosaves.Get(ctx, saved.WPID))(t).Content.Raw, editorParagraph("draft"))
+	equal(t, "autosaves", editorPluck(must(autosaves.List(ctx))(t), content), []string{editorParagraph("draft")})
+	editorFails(t, rest.ErrNotFound)(autosaves.Get(ctx, saved.WPID+1))
+	equal(t, "the template", must(templates.Get(ctx, template.ID))(t).Content.Raw, versions[2])
+
+	fileID := editorTheme + "//" + fileSlug
+	equal(t, "a file's revisions", len(must(templates.Revisions(fileID).List(ctx, posts.RevisionQuery{}))(t).Items), 0)
+	equal(t, "a file's autosaves", len(must(templates.Autosaves(fileID).List(ctx))(t)), 0)
+	editorFails(t, rest.ErrNotFound)(templates.Revisions(editorTheme+"//missing").List(ctx, posts.RevisionQuery{}))
+}

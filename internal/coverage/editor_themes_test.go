@@ -1,0 +1,135 @@
+package coverage_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"io/fs"
+	"testing"
+	"time"
+
+	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/editor"
+	"github.com/wordpress/wordpress/internal/livewp"
+	"github.com/wordpress/wordpress/internal/livewp/liveclient"
+	"github.com/wordpress/wordpress/rest"
+)
+
+func init() {
+	exercise("editor", "themes", editorThemes)
+	exercise("editor", "theme-supports", editorThemeSupports)
+	exercise("editor", "global-styles", editorGlobalStyles)
+	exercise("editor", "export", editorExport)
+}
+
+func editorThemes(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+	ctx := t.Context()
+	wp.PHP(t, `$dir = get_theme_root() . '/vendor/my théme'; mkdir($dir, 0777, true); touch("$dir/index.php");
+		file_put_contents("$dir/style.css", "/*\nTheme Name: Salt & Pepper\nVersion: 2.0\nTags: blog, news\n*/"); wp_clean_themes_cache();`)
+	t.Cleanup(func() {
+		wp.PHP(t, `$dir = get_theme_root() . '/vendor/my théme'; array_map('unlink', glob("$dir/*")); rmdir($dir); rmdir(dirname($dir)); wp_clean_themes_cache();`)
+	})
+
+	active := must(client.Themes.Active(ctx, rest.As(auth.AppPassword(wp.Editor.Login, wp.Editor.AppPassword))))(t)
+	equal(t, "active", []string{active.Stylesheet, active.Name.Raw, active.RequiresWP}, []string{editorTheme, "Twenty Twenty-Three", "6.1"})
+	equal(t, "thumbnails", active.Supports.PostThumbnails, editor.Feature[[]string]{Enabled: true})
+	equal(t, "logo", active.Supports.CustomLogo.Enabled, false)
+	if wp.AtLeast("6.8") {
+		equal(t, "block theme", active.IsBlockTheme, true)
+		equal(t, "first kind", active.DefaultTemplateTypes[0].Slug, "index")
+		header := editorFind(t, active.DefaultTemplatePartAreas, func(a editor.TemplatePartArea) string { return string(a.Area) }, "header")
+		equal(t, "header tag", header.AreaTag, "header")
+	}
+
+	inactive := must(client.Themes.List(ctx, editor.ThemeQuery{Status: []editor.Activation{editor.Inactive}}))(t)
+	equal(t, "inactive", editorPluck(inactive, func(th editor.Theme) string { return th.Stylesheet }), []string{"vendor/my théme"})
+	nested := must(client.Themes.Get(ctx, "vendor/my théme"))(t)
+	equal(t, "nested", []string{nested.Name.Text(), nested.Version, nested.Tags.Rendered}, []string{"Salt & Pepper", "2.0", "blog, news"})
+	equal(t, "nested supports", nested.Supports, nil)
+	equal(t, "nested styles", nested.GlobalStylesID(), 0)
+	editorFails(t, rest.ErrNotFound)(client.Themes.Get(ctx, "missing"))
+}
+
+func editorThemeSupports(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+	wp.Plugin(t, `add_action('after_setup_theme', function () {
+		add_theme_support('custom-logo', ['width' => 120, 'header-text' => ['site-title']]);
+		add_theme_support('custom-header', ['height' => 80, 'video' => true]);
+		add_theme_support('custom-background', ['default-color' => 'ffeedd']);
+		add_theme_support('editor-color-palette', [['name' => 'Ink', 'slug' => 'ink', 'color' => '#111']]);
+		add_theme_support('editor-font-sizes', [['name' => 'Big', 'slug' => 'big', 'size' => 22.5]]);
+		add_theme_support('editor-gradient-presets', []);
+		add_theme_support('post-formats', ['aside']);
+		register_theme_feature('dark-mode', ['show_in_rest' => true]);
+		add_theme_support('dark-mode');
+	}, 99);`)
+	supports := must(client.Themes.Active(t.Context()))(t).Supports
+	equal(t, "logo", supports.CustomLogo, editor.Feature[editor.CustomLogo]{
+		Enabled: true, Options: editor.CustomLogo{Width: 120, HeaderText: editor.Strings{"site-title"}},
+	})
+	equal(t, "header", []any{supports.CustomHeader.Options.Height, supports.CustomHeader.Options.Video}, []any{80, true})
+	equal(t, "background", supports.CustomBackground.Options.DefaultColor, "ffeedd")
+	equal(t, "palette", supports.EditorColorPalette.Options, []editor.ColorPreset{{Name: "Ink", Slug: "ink", Color: "#111"}})
+	equal(t, "sizes", supports.EditorFontSizes.Options, []editor.FontSizePreset{{Name: "Big", Slug: "big", Size: 22.5}})
+	equal(t, "gradients", supports.EditorGradientPresets, editor.Feature[[]editor.GradientPreset]{Enabled: true, Options: []editor.GradientPreset{}})
+	equal(t, "formats", supports.Formats, []string{"standard", "aside"})
+	equal(t, "a plugin's feature", string(supports.Extra["dark-mode"]), "true")
+}
+
+func editorGlobalStyles(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+	ctx, styles := t.Context(), client.GlobalStyles
+	t.Cleanup(func() { // WordPress makes a blank one when it is next asked for
+		wp.PHP(t, `foreach (get_posts(['post_type' => 'wp_global_styles', 'numberposts' => -1]) as $post) wp_delete_post($post->ID, true);`)
+	})
+
+	theme := must(styles.Theme(ctx, editorTheme))(t)
+	equal(t, "the theme's layout", theme.Settings["layout"], any(map[string]any{"contentSize": "650px", "wideSize": "1200px"}))
+	editorFails(t, rest.ErrNotFound)(styles.Theme(ctx, "missing"))
+	variations := must(styles.Variations(ctx, editorTheme))(t)
+	aubergine := editorFind(t, variations, func(v editor.StyleVariation) string { return v.Title }, "Aubergine")
+
+	id := must(styles.Active(ctx))(t).ID
+	equal(t, "id", must(client.Themes.Active(ctx))(t).GlobalStylesID(), id)
+	applied := must(styles.Update(ctx, id, editor.GlobalStylesInput{Title: new("Mine"), Settings: aubergine.Settings, Styles: aubergine.Styles}))(t)
+	equal(t, "the variation's colours", applied.Settings["color"], aubergine.Settings["color"])
+
+	red := map[string]any{"color": map[string]any{"text": "#ff0000"}}
+	must(styles.Update(ctx, id, editor.GlobalStylesInput{Styles: red}))(t)
+	read := must(styles.Get(ctx, id))(t)
+	equal(t, "styles", read.Styles, red)
+	equal(t, "untouched", []any{read.Title.Raw, read.Settings}, []any{"Mine", applied.Settings})
+	reset := must(styles.Update(ctx, id, editor.GlobalStylesInput{Styles: map[string]any{}}))(t)
+	equal(t, "styles after a reset", len(reset.Styles), 0)
+
+	revisions := styles.Revisions(id)
+	if !wp.AtLeast("6.3") {
+		editorFails(t, rest.ErrNoRoute)(revisions.List(ctx, editor.GlobalStylesRevisionQuery{}))
+		editorFails(t, rest.ErrNoRoute)(revisions.Get(ctx, id+1, rest.Fields("styles")))
+		return
+	}
+	all := must(editorCollect(revisions.All(ctx, editor.GlobalStylesRevisionQuery{PerPage: 2})))(t)
+	page := must(revisions.List(ctx, editor.GlobalStylesRevisionQuery{PerPage: 1, Offset: 1}))(t)
+	equal(t, "counts", []int{len(all), page.Total}, []int{3, 3})
+	second := must(revisions.Get(ctx, page.Items[0].ID))(t)
+	equal(t, "revision", []any{second.Parent, second.Author, second.Styles}, []any{id, wp.Admin.ID, red})
+	equal(t, "a recent date", time.Since(second.DateGMT.Time).Abs() < time.Hour, true)
+}
+
+func editorExport(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+	editorPurge(t, wp, "wp_template")
+	must(client.Templates.Update(t.Context(), editorTheme+"//404", editor.TemplateInput{Content: new(editorParagraph("Lost"))}))(t)
+	export := func(client *wordpress.WordpressClient) fs.FS {
+		var file bytes.Buffer
+		n := must(client.BlockEditor.ExportTheme(t.Context(), &file))(t)
+		equal(t, "bytes written", n, int64(file.Len()))
+		equal(t, "start", string(file.Bytes()[:2]), "PK")
+		return must(zip.NewReader(bytes.NewReader(file.Bytes()), n))(t)
+	}
+	equal(t, "the edited template", string(must(fs.ReadFile(export(client), "templates/404.html"))(t)), editorParagraph("Lost"))
+
+	var refused bytes.Buffer
+	editorFails(t, rest.ErrUnauthorized)(client.BlockEditor.ExportTheme(t.Context(), &refused, rest.Anonymous()))
+	equal(t, "bytes after a refusal", refused.Len(), 0)
+
+	noisy := liveclient.Admin(t, livewp.Variant(t, livewp.Warnings))
+	editorContains(t, "style.css from a site with warnings", string(must(fs.ReadFile(export(noisy), "style.css"))(t)), "Twenty Twenty-Three")
+}
