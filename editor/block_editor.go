@@ -79,10 +79,13 @@ func (s *BlockEditorService) ExportTheme(ctx context.Context, w io.Writer, opts 
 		}
 		return 0, fmt.Errorf("wordpress: %s: %w", req, errNoZip)
 	}
-	if !archive.complete() {
+	switch whole, noisy := archive.complete(), len(archive.stray) > 0; {
+	case !whole && noisy:
+		return archive.written, fmt.Errorf("wordpress: %s: the ZIP file is cut short, because %d bytes of stray output such as a PHP warning took the place of its end: %w",
+			req, len(archive.stray), io.ErrUnexpectedEOF)
+	case !whole:
 		return archive.written, fmt.Errorf("wordpress: %s: the ZIP file is cut short after %d bytes: %w", req, archive.written, io.ErrUnexpectedEOF)
-	}
-	if len(archive.stray) > 0 {
+	case noisy:
 		resp.Warn(rest.Warning{Message: fmt.Sprintf("skipped %d bytes of stray output before the ZIP file", len(archive.stray))})
 	}
 	return archive.written, nil

@@ -3,6 +3,7 @@ package editor
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -138,11 +139,18 @@ type InnerBlock struct {
 
 // UnmarshalJSON also reads the form that block templates use: [name, attributes, inner blocks].
 func (b *InnerBlock) UnmarshalJSON(data []byte) error {
-	if startsWith(data, '[') {
-		return decodeNested(data, &[...]any{&b.Name, &b.Attributes, &b.InnerBlocks})
+	if !startsWith(data, '[') {
+		type object InnerBlock
+		return decodeNested(data, (*object)(b))
 	}
-	type object InnerBlock
-	return decodeNested(data, (*object)(b))
+	var parts []json.RawMessage
+	err := decodeNested(data, &parts)
+	for i, field := range []any{&b.Name, &b.Attributes, &b.InnerBlocks} {
+		if i < len(parts) {
+			err = errors.Join(err, decodeNested(parts[i], field))
+		}
+	}
+	return err
 }
 
 // BlockTypeQuery filters block types.

@@ -3,7 +3,6 @@ package editor
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"strings"
 
 	"github.com/wordpress/wordpress/rest"
@@ -36,20 +35,13 @@ func namespacedPath(route, name string) (string, error) {
 	return rest.Path(route, namespace, local)
 }
 
-// refuseID guards a write to an item with a text id, where WordPress lets an id in the body or query choose the item.
-func refuseID(route string, extra map[string]any, opts []rest.Option) error {
-	if extra["id"] != nil || new(rest.Request).With(opts...).Query.Has("id") {
-		return fmt.Errorf("wordpress: writing to %s: an id in the input would make WordPress edit that item instead; leave it out", route)
+// write sends the input in, whose Extra is extra. It refuses an id there or in the query, which WordPress prefers to the route's.
+func write[T any](ctx context.Context, client rest.Doer, method, route string, in any, extra map[string]any, opts []rest.Option) (*T, error) {
+	req := (&rest.Request{Method: method, Route: route, Body: in}).With(opts...)
+	if extra["id"] != nil || req.Query.Has("id") {
+		return nil, fmt.Errorf("wordpress: %s: the input has an id, which WordPress would edit instead; leave the id out", req)
 	}
-	return nil
-}
-
-// updateNamed is Update for an item with a text id.
-func updateNamed[T any](ctx context.Context, client rest.Doer, route string, in any, extra map[string]any, opts []rest.Option) (*T, error) {
-	if err := refuseID(route, extra, opts); err != nil {
-		return nil, err
-	}
-	return rest.Send[T](ctx, client, rest.Request{Method: http.MethodPut, Route: route, Body: in}, opts...)
+	return rest.Send[T](ctx, client, *req)
 }
 
 // detectShadow serves routes that old versions lack, and whose paths a greedier route answers instead.

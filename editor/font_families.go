@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"net/http"
 	"net/url"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
@@ -137,12 +138,13 @@ func (s *FontFamilyService) Create(ctx context.Context, in FontFamilyInput, opts
 	return s.items.Create(ctx, in, opts...)
 }
 
-// Update changes the settings that in sets and leaves the rest alone.
+// Update changes the settings that in sets and leaves the rest alone. It is sent as a POST, and retried as one.
 func (s *FontFamilyService) Update(ctx context.Context, id int64, in FontFamilyInput, opts ...rest.Option) (_ *FontFamily, err error) {
 	if in.Extra, err = withSettingsText(in.Extra, "font_family_settings", in.Settings); err != nil {
 		return nil, err
 	}
-	return s.items.Update(ctx, id, in, opts...)
+	// Under PUT, WordPress demands both an object and a string, so only POST can succeed.
+	return write[FontFamily](ctx, s.client, http.MethodPost, fmt.Sprintf("%s/%d", fontFamiliesRoute, id), in, in.Extra, opts)
 }
 
 // Delete removes a family, its faces and their uploaded files for good. Fonts have no trash.

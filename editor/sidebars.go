@@ -3,6 +3,7 @@ package editor
 import (
 	"context"
 	"encoding/json"
+	"net/http"
 
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/internal/wholefields"
@@ -78,7 +79,7 @@ func (s *SidebarService) Update(ctx context.Context, id string, in SidebarInput,
 	if err := requireSidebar(ctx, s.client, id, opts); err != nil {
 		return nil, err
 	}
-	return updateNamed[Sidebar](ctx, s.client, route, in, in.Extra, opts)
+	return write[Sidebar](ctx, s.client, http.MethodPut, route, in, in.Extra, opts)
 }
 
 // requireSidebar exists because WordPress moves widgets to a misspelt sidebar, off the site, and reports success.

@@ -161,7 +161,7 @@ func (s *TemplateAutosaves) Get(ctx context.Context, id int64, opts ...rest.Opti
 	if err != nil {
 		return nil, err
 	}
-	opts = wholefields.Require(opts, "wp_id")
+	ctx, opts = sitepin.Hold(ctx), wholefields.Require(opts, "wp_id")
 	latest, err := rest.Send[TemplateRevision](ctx, s.client, rest.Request{Route: route}, opts...)
 	if err != nil || latest.WPID == id {
 		return latest, err
@@ -179,7 +179,7 @@ func (s *TemplateAutosaves) Get(ctx context.Context, id int64, opts ...rest.Opti
 	return nil, fmt.Errorf("wordpress: autosave %d of %s: %w", id, s.templateID, rest.ErrNotFound)
 }
 
-// Create saves in as the caller's autosave and leaves the template alone, which must be in the database.
+// Create saves in as the caller's autosave and leaves the template alone. A template that is only a file is refused.
 //
 // https://developer.wordpress.org/rest-api/reference/wp_template-revisions/
 func (s *TemplateAutosaves) Create(ctx context.Context, in TemplateInput, opts ...rest.Option) (*TemplateRevision, error) {
@@ -187,8 +187,5 @@ func (s *TemplateAutosaves) Create(ctx context.Context, in TemplateInput, opts .
 	if err != nil {
 		return nil, err
 	}
-	if err := refuseID(route, in.Extra, opts); err != nil {
-		return nil, err
-	}
-	return rest.Send[TemplateRevision](ctx, s.client, rest.Request{Method: http.MethodPost, Route: route, Body: in}, opts...)
+	return write[TemplateRevision](ctx, s.client, http.MethodPost, route, in, in.Extra, opts)
 }

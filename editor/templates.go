@@ -176,14 +176,11 @@ func (s *TemplateService) Lookup(ctx context.Context, q TemplateLookup, opts ...
 	return found, err
 }
 
-// Create adds a template. If the database has one with that slug, WordPress numbers the new slug.
+// Create adds a template, which needs a Slug and some text. If the database has one with that slug, WordPress numbers the new slug.
 //
 // https://developer.wordpress.org/rest-api/reference/wp_templates/
 func (s *TemplateService) Create(ctx context.Context, in TemplateInput, opts ...rest.Option) (*Template, error) {
-	if err := refuseID(s.route, in.Extra, opts); err != nil {
-		return nil, err
-	}
-	return rest.Send[Template](ctx, s.client, rest.Request{Method: http.MethodPost, Route: s.route, Body: in}, opts...)
+	return write[Template](ctx, s.client, http.MethodPost, s.route, in, in.Extra, opts)
 }
 
 // Update changes the fields that in sets. A theme's file is never changed: WordPress saves a copy that overrides it.
@@ -194,7 +191,7 @@ func (s *TemplateService) Update(ctx context.Context, id string, in TemplateInpu
 	if err != nil {
 		return nil, err
 	}
-	return updateNamed[Template](ctx, s.client, route, in, in.Extra, opts)
+	return write[Template](ctx, s.client, http.MethodPut, route, in, in.Extra, opts)
 }
 
 // Trash moves the database's copy of a template to the trash, where its id gains the suffix "__trashed".
@@ -244,10 +241,10 @@ func templatePath(route, id string, below ...string) (string, error) {
 	}
 	route, err := themePath(route, theme)
 	if err == nil {
-		route, err = rest.Path(route, slug)
+		route, err = rest.Path(route, append([]string{slug}, below...)...)
 	}
 	if err != nil {
 		return "", fmt.Errorf(`wordpress: %q is not a template id, which has the form "theme//slug"`, id)
 	}
-	return rest.Path(route, below...)
+	return route, nil
 }

@@ -79,7 +79,7 @@ const (
 	Inactive Activation = "inactive"
 )
 
-var globalStylesLink = regexp.MustCompile(`global-styles(?:/|%2[Ff])(\d+)`)
+var globalStylesLink = regexp.MustCompile(`v2(?:/|%2[Ff])global-styles(?:/|%2[Ff])(\d+)`)
 
 // GlobalStylesID returns the id of the site's own styles for this theme, or 0 if Links names none.
 func (t Theme) GlobalStylesID() int64 {

@@ -95,7 +95,7 @@ func (s *WidgetService) Get(ctx context.Context, id string, opts ...rest.Option)
 //
 // https://developer.wordpress.org/rest-api/reference/widgets/
 func (s *WidgetService) Create(ctx context.Context, in WidgetInput, opts ...rest.Option) (*Widget, error) {
-	return s.write(ctx, http.MethodPost, widgetsRoute, in, opts)
+	return s.save(ctx, http.MethodPost, widgetsRoute, in, opts)
 }
 
 // Update changes a widget's settings, moves it, or both.
@@ -106,18 +106,15 @@ func (s *WidgetService) Update(ctx context.Context, id string, in WidgetInput, o
 	if err != nil {
 		return nil, err
 	}
-	return s.write(ctx, http.MethodPut, route, in, opts)
+	return s.save(ctx, http.MethodPut, route, in, opts)
 }
 
-func (s *WidgetService) write(ctx context.Context, method, route string, in WidgetInput, opts []rest.Option) (*Widget, error) {
-	if err := refuseID(route, in.Extra, opts); err != nil {
-		return nil, err
-	}
+func (s *WidgetService) save(ctx context.Context, method, route string, in WidgetInput, opts []rest.Option) (*Widget, error) {
 	ctx = sitepin.Hold(ctx)
 	if err := requireSidebar(ctx, s.client, in.Sidebar, opts); err != nil {
 		return nil, err
 	}
-	return rest.Send[Widget](ctx, s.client, rest.Request{Method: method, Route: route, Body: in}, opts...)
+	return write[Widget](ctx, s.client, method, route, in, in.Extra, opts)
 }
 
 // Deactivate moves a widget to [InactiveWidgets] with its settings, which is what widgets have for a trash.

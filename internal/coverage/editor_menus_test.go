@@ -96,9 +96,10 @@ func editorMenuItems(t *testing.T, client *wordpress.WordpressClient, wp *livewp
 	ids := []int64{post.ID, link.ID, term.ID}
 	equal(t, "in the menu", editorPluck(must(items.InMenu(ctx, menu, rest.Fields("title")))(t), id), []int64{link.ID, post.ID})
 	for name, q := range map[string]editor.MenuItemQuery{
-		"excluded": {MenusExclude: []int64{menu}},
-		"terms":    {Terms: posts.TermFilters{{Taxonomy: "menus", IDs: []int64{other}, All: true}}},
-		"place":    {MenuOrder: new(1), After: time.Now().Add(-time.Hour)},
+		"excluded":  {MenusExclude: []int64{menu}},
+		"terms":     {Terms: posts.TermFilters{{Taxonomy: "menus", IDs: []int64{other}, All: true}}},
+		"not terms": {Terms: posts.TermFilters{{Taxonomy: "menus", IDs: []int64{menu}, Exclude: true}}},
+		"place":     {MenuOrder: new(1), After: time.Now().Add(-time.Hour)},
 	} {
 		equal(t, name, editorPluck(must(items.List(ctx, q))(t).Items, id), ids[2:])
 	}

@@ -51,9 +51,10 @@ func editorTemplates(t *testing.T, templates *editor.TemplateService, wp *livewp
 	created := must(templates.Create(ctx, editor.TemplateInput{
 		Slug: "promo", Title: new("Promo"), Description: new("For sales"), Content: new(editorParagraph(`C:\sale`)), Author: wp.Editor.ID,
 	}))(t)
-	equal(t, "created", []any{created.ID, created.Status, created.Author, created.Content.BlockVersion}, []any{editorTheme + "//promo", rest.StatusPublish, wp.Editor.ID, 1})
+	equal(t, "created", []any{created.ID, created.Status, created.Author, created.Source}, []any{editorTheme + "//promo", rest.StatusPublish, wp.Editor.ID, editor.SourceCustom})
 	updated := must(templates.Update(ctx, created.ID, editor.TemplateInput{Description: new("")}))(t)
 	equal(t, "partly updated", []string{updated.Description, updated.Title.Raw, updated.Content.Raw}, []string{"", "Promo", editorParagraph(`C:\sale`)})
+	equal(t, "block version", updated.Content.BlockVersion, 1)
 	if wp.AtLeast("6.8") {
 		equal(t, "provenance", []any{updated.OriginalSource, updated.AuthorText, updated.Modified.IsZero()}, []any{editor.SourceUser, "editor", false})
 	}
@@ -72,7 +73,7 @@ func editorTemplates(t *testing.T, templates *editor.TemplateService, wp *livewp
 func editorTemplateFilters(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 	ctx := t.Context()
 	editorPurge(t, wp, "wp_template_part")
-	part := must(client.TemplateParts.Create(ctx, editor.TemplateInput{Slug: "banner", Area: editor.AreaHeader}))(t)
+	part := must(client.TemplateParts.Create(ctx, editor.TemplateInput{Slug: "banner", Title: new("Banner"), Area: editor.AreaHeader}))(t)
 	equal(t, "area", part.Area, editor.AreaHeader)
 	headers := must(client.TemplateParts.List(ctx, editor.TemplateQuery{Area: editor.AreaHeader}))(t)
 	equal(t, "headers", editorPluck(headers, editorTemplateID), []string{part.ID, editorTheme + "//header"})
@@ -93,10 +94,10 @@ func editorTemplateIDs(t *testing.T, _ *wordpress.WordpressClient, _ *livewp.Sit
 			slugs = append(slugs, "%e6%8a%b9%e8%8c%b6")
 		}
 		for _, slug := range slugs {
-			created := must(client.Templates.Create(t.Context(), editor.TemplateInput{Slug: slug}))(t)
+			created := must(client.Templates.Create(t.Context(), editor.TemplateInput{Slug: slug, Title: new("Any")}))(t)
 			equal(t, "read back", must(client.Templates.Get(t.Context(), created.ID))(t).WPID, created.WPID)
 		}
-		if wp.AtLeast("6.8") {
+		if wp.AtLeast("6.8") && kind != livewp.PlainPermalinks { // there, only the escaped form matches the route
 			equal(t, "as typed", must(client.Templates.Get(t.Context(), editorTheme+"//抹茶"))(t).Slug, slugs[1])
 		}
 		equal(t, "global styles are found", must(client.GlobalStyles.Active(t.Context()))(t).ID > 0, true)

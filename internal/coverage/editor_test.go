@@ -54,7 +54,8 @@ func init() {
 		coverage.Binding{Routes: routes("font-collections", "", "/{slug}"), Model: editor.FontCollection{}, Query: editor.FontCollectionQuery{}},
 
 		coverage.Binding{Routes: routes("menus", "", "/{id}"), Model: editor.Menu{}, Query: editor.MenuQuery{}, Input: editor.MenuInput{}},
-		coverage.Binding{Routes: routes("menu-items", "", "/{id}"), Model: editor.MenuItem{}, Query: editor.MenuItemQuery{}, Input: editor.MenuItemInput{}},
+		coverage.Binding{Routes: routes("menu-items", "", "/{id}"), Model: editor.MenuItem{}, Query: editor.MenuItemQuery{}, Input: editor.MenuItemInput{},
+			Params: []string{"menus", "menus_exclude"}}, // their long forms come from Terms
 		coverage.Binding{
 			Routes: routes("menu-items", "/{id}/autosaves", "/{parent}/autosaves/{id}"),
 			Model:  posts.Revision{}, Input: editor.MenuItemInput{}, Except: parentInPath,
