@@ -1,0 +1,228 @@
+package coverage_test
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/internal/coverage"
+	"github.com/wordpress/wordpress/internal/livewp"
+	"github.com/wordpress/wordpress/posts"
+	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/terms"
+)
+
+func init() {
+	for route, model := range map[string]any{"/wp/v2/posts": posts.Post{}, "/wp/v2/pages": posts.Post{}, "/wp/v2/blocks": posts.Block{}} {
+		bind("posts",
+			coverage.Binding{
+				Routes: []string{route, route + "/{id}"},
+				Model:  model, Query: posts.Query{}, Input: posts.Input{}, Params: []string{"password", "excerpt_length"},
+			},
+			coverage.Binding{
+				Routes: []string{route + "/{parent}/revisions", route + "/{parent}/revisions/{id}"},
+				Model:  posts.Revision{}, Query: posts.RevisionQuery{},
+			},
+			coverage.Binding{
+				Routes: []string{route + "/{id}/autosaves", route + "/{parent}/autosaves/{id}"},
+				Model:  posts.Revision{}, Input: posts.Input{},
+				Except: map[string]string{"parent": "the post is named by the path, which calls it id"},
+			},
+		)
+	}
+	exercise("posts", "posts", func(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+		postsLifeCycle(t, wp, client.Posts, "post", func(p *posts.Post) *posts.Post { return p })
+	})
+	exercise("posts", "pages", func(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+		postsLifeCycle(t, wp, client.Pages, "page", func(p *posts.Post) *posts.Post { return p })
+	})
+	exercise("posts", "blocks", func(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+		postsLifeCycle(t, wp, client.Blocks, "wp_block", func(b *posts.Block) *posts.Post { return &b.Post })
+	})
+	exercise("posts", "block fields", postsBlockFields)
+	exercise("posts", "page tree", postsPageTree)
+	exercise("posts", "filters", postsFilters)
+	exercise("posts", "embeds", postsEmbeds)
+	exercise("posts", "password", postsPassword)
+}
+
+func postsLifeCycle[T any](t *testing.T, wp *livewp.Site, service *posts.Service[T], postType string, base func(*T) *posts.Post) {
+	ctx := t.Context()
+	post := base(must(service.Create(ctx, posts.Input{
+		Title: new("Life cycle"), Content: new("One"), Status: posts.StatusPublish, Password: new("sesame"),
+	}))(t))
+	equal(t, "created", []string{post.Type, post.Slug, post.Title.Raw, post.Content.Raw, post.Password}, []string{postType, "life-cycle", "Life cycle", "One", "sesame"})
+	for _, content := range []string{"Two", "Three"} {
+		equal(t, "updated", base(must(service.Update(ctx, post.ID, posts.Input{Content: &content}))(t)).Content.Raw, content)
+	}
+	equal(t, "read", base(must(service.Get(ctx, post.ID, rest.Edit(), posts.Password("sesame"), posts.ExcerptLength(1)))(t)).Content.Raw, "Three")
+	equal(t, "by slug", base(must(service.BySlug(ctx, "life-cycle"))(t)).ID, post.ID)
+
+	postsRevisions(t, wp, service.Revisions(post.ID), post.ID)
+	postsAutosaves(t, service.Autosaves(post.ID), post.ID)
+
+	equal(t, "trashed", base(must(service.Trash(ctx, post.ID))(t)).Status, posts.StatusTrash)
+	check(t, service.Delete(ctx, post.ID))
+	_, err := service.Get(ctx, post.ID)
+	equal(t, "gone", errors.Is(err, rest.ErrNotFound), true)
+}
+
+func postsRevisions(t *testing.T, wp *livewp.Site, revisions *posts.Revisions[posts.Revision], postID int64) {
+	ctx := t.Context()
+	var contents []string
+	for revision, err := range revisions.All(ctx, posts.RevisionQuery{}, rest.Edit()) {
+		contents = append(contents, must(revision, err)(t).Content.Raw)
+	}
+	equal(t, "revisions", contents, []string{"Two", "Three"})
+	found := must(revisions.List(ctx, posts.RevisionQuery{Search: "Two"}))(t)
+	equal(t, "found", found.Total, 1)
+	revision := must(revisions.Get(ctx, found.Items[0].ID, rest.Edit()))(t)
+	equal(t, "revision", []any{revision.Parent, revision.Author, revision.Content.Raw}, []any{postID, wp.Admin.ID, "Two"})
+
+	equal(t, "refused by default", errors.Is(revisions.Delete(ctx, revision.ID), rest.ErrForbidden), true)
+	wp.Plugin(t, `add_filter('map_meta_cap', fn($caps, $cap) => $cap === 'delete_post' ? ['edit_posts'] : $caps, 10, 2);`)
+	check(t, revisions.Delete(ctx, revision.ID))
+	contents = nil
+	for revision, err := range revisions.Scan(ctx, posts.RevisionQuery{}, rest.Edit()) {
+		contents = append(contents, must(revision, err)(t).Content.Raw)
+	}
+	equal(t, "revisions left", contents, []string{"Three"})
+}
+
+func postsAutosaves(t *testing.T, autosaves *posts.Autosaves[posts.Revision, posts.Input], postID int64) {
+	ctx := t.Context()
+	saved := must(autosaves.Create(ctx, posts.Input{Content: new("Unsaved")}))(t)
+	equal(t, "autosave", []any{saved.Parent, saved.Content.Raw, strings.Contains(saved.PreviewLink, "preview=true")}, []any{postID, "Unsaved", true})
+	equal(t, "autosaves", len(must(autosaves.List(ctx))(t)), 1)
+	equal(t, "autosave read", must(autosaves.Get(ctx, saved.ID, rest.Edit()))(t).Content.Raw, "Unsaved")
+}
+
+// postsAdd publishes a post, and returns it with the function that deletes it.
+func postsAdd(t *testing.T, service *posts.Service[posts.Post], in posts.Input) (*posts.Post, func()) {
+	in.Status = posts.StatusPublish
+	post := must(service.Create(t.Context(), in))(t)
+	return post, func() { check(t, service.Delete(t.Context(), post.ID)) }
+}
+
+func postsMatch(t *testing.T, what string, service *posts.Service[posts.Post], q posts.Query, want ...int64) {
+	t.Helper()
+	var ids []int64
+	for _, post := range must(service.List(t.Context(), q, rest.Fields("id")))(t).Items {
+		ids = append(ids, post.ID)
+	}
+	equal(t, what, ids, want)
+}
+
+func postsBlockFields(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+	if !wp.AtLeast("6.4") {
+		t.Skip("blocks have no categories yet")
+	}
+	ctx := t.Context()
+	category := must(client.PatternCategories.Create(ctx, terms.Input{Name: new("Banners")}))(t)
+	block := must(client.Blocks.Create(ctx, posts.Input{
+		Title: new("Banner"), Status: posts.StatusPublish, PatternCategories: []int64{category.ID},
+		Meta: map[string]any{"wp_pattern_sync_status": posts.SyncNone},
+	}))(t)
+	equal(t, "fields", []any{block.PatternCategories, block.SyncStatus}, []any{[]int64{category.ID}, posts.SyncNone})
+	q := posts.Query{Include: []int64{block.ID}, PatternCategories: []int64{category.ID}}
+	equal(t, "in the category", must(client.Blocks.List(ctx, q))(t).Total, 1)
+	q.PatternCategories, q.PatternCategoriesExclude = nil, q.PatternCategories
+	equal(t, "outside it", must(client.Blocks.List(ctx, q))(t).Total, 0)
+	check(t, client.Blocks.Delete(ctx, block.ID))
+	check(t, client.PatternCategories.Delete(ctx, category.ID))
+}
+
+func postsPageTree(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site) {
+	parent, remove := postsAdd(t, client.Pages, posts.Input{Title: new("Tree"), MenuOrder: new(7)})
+	defer remove()
+	child, remove := postsAdd(t, client.Pages, posts.Input{Title: new("Tree branch"), Parent: &parent.ID})
+	defer remove()
+	postsMatch(t, "children", client.Pages, posts.Query{Parent: []int64{parent.ID}}, child.ID)
+	postsMatch(t, "top level", client.Pages, posts.Query{Search: "Tree", Parent: []int64{0}}, parent.ID)
+	postsMatch(t, "nested", client.Pages, posts.Query{Search: "Tree", ParentExclude: []int64{0}}, child.ID)
+	postsMatch(t, "menu order", client.Pages, posts.Query{MenuOrder: new(7)}, parent.ID)
+	postsMatch(t, "by menu order", client.Pages, posts.Query{Search: "Tree", OrderBy: posts.OrderByMenuOrder}, parent.ID, child.ID)
+	embedding := must(client.Pages.Get(t.Context(), child.ID, rest.Embed(posts.EmbedParent)))(t)
+	equal(t, "embedded parent", must(embedding.EmbeddedParent())(t).Title.Rendered, "Tree")
+	equal(t, "moved to the top", must(client.Pages.Update(t.Context(), child.ID, posts.Input{Parent: new(int64(0))}))(t).Parent, 0)
+}
+
+func postsFilters(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+	news, tag := must(client.Categories.BySlug(t.Context(), "news"))(t).ID, must(client.Tags.BySlug(t.Context(), "tag-1"))(t).ID
+	noon := time.Date(2001, 2, 3, 12, 0, 0, 0, time.FixedZone("", -8*3600))
+	early, remove := postsAdd(t, client.Posts, posts.Input{Title: new("Quince"), Date: noon, Author: wp.Editor.ID, Categories: []int64{news}, Sticky: new(true)})
+	defer remove()
+	late, remove := postsAdd(t, client.Posts, posts.Input{Title: new("Jam"), Content: new("Of quince"), Date: noon.Add(2 * time.Second), Tags: []int64{tag}, Format: posts.FormatQuote})
+	defer remove()
+	between := noon.Add(time.Second)
+
+	onlyEarly := map[string]posts.Query{
+		"before":          {Before: between},
+		"modified before": {ModifiedBefore: between},
+		"author":          {Author: []int64{wp.Editor.ID}},
+		"category":        {Categories: []int64{news}},
+		"without the tag": {TagsExclude: []int64{tag}},
+		"sticky":          {Sticky: new(true)},
+		"slug":            {Slug: []string{"quince", "absent"}},
+		"offset":          {Offset: 1},
+		"second page":     {Page: 2, PerPage: 1},
+		"by title":        {OrderBy: posts.OrderByTitle, PerPage: 1},
+	}
+	onlyLate := map[string]posts.Query{
+		"after":                {After: between},
+		"modified after":       {ModifiedAfter: between},
+		"other authors":        {AuthorExclude: []int64{wp.Editor.ID}},
+		"tag":                  {Tags: []int64{tag}},
+		"outside the category": {CategoriesExclude: []int64{news}},
+		"not sticky":           {Sticky: new(false)},
+		"exclude":              {Exclude: []int64{early.ID}},
+	}
+	if wp.AtLeast("6.8") {
+		onlyEarly["in the title"] = posts.Query{SearchColumns: []posts.SearchColumn{posts.SearchTitle}}
+		onlyEarly["exact"] = posts.Query{SearchSemantics: posts.SearchExact}
+		onlyLate["format"] = posts.Query{Format: []posts.Format{posts.FormatQuote}}
+		hoisted := must(client.Posts.List(t.Context(), posts.Query{IgnoreSticky: new(false), PerPage: 1}))(t)
+		equal(t, "sticky first", hoisted.Items[0].ID, early.ID)
+	}
+	for want, queries := range map[int64]map[string]posts.Query{early.ID: onlyEarly, late.ID: onlyLate} {
+		for name, q := range queries {
+			q.Search = "quince"
+			postsMatch(t, name, client.Posts, q, want)
+		}
+	}
+	either := posts.Query{Search: "quince", Categories: []int64{news}, Tags: []int64{tag}}
+	postsMatch(t, "both taxonomies", client.Posts, either)
+	either.TaxRelation = posts.RelationOr
+	postsMatch(t, "either taxonomy", client.Posts, either, late.ID, early.ID)
+}
+
+func postsEmbeds(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+	tag := must(client.Tags.BySlug(t.Context(), "tag-1"))(t)
+	post, remove := postsAdd(t, client.Posts, posts.Input{Title: new("Embeds"), Tags: []int64{tag.ID}})
+	defer remove()
+	image := must(strconv.ParseInt(wp.PHP(t, fmt.Sprintf(`
+		wp_insert_comment(['comment_post_ID' => %[1]d, 'comment_content' => 'Nice']);
+		echo wp_insert_attachment(['post_title' => 'Cover', 'post_mime_type' => 'image/png'], 'cover.png', %[1]d);`, post.ID)), 10, 64))(t)
+	defer wp.PHP(t, fmt.Sprintf(`wp_delete_attachment(%d, true);`, image))
+	equal(t, "featured", must(client.Posts.Update(t.Context(), post.ID, posts.Input{FeaturedMedia: &image}))(t).FeaturedMedia, image)
+
+	post = must(client.Posts.Get(t.Context(), post.ID, rest.Anonymous(), rest.Fields("id"), rest.Embed()))(t)
+	equal(t, "author", must(post.EmbeddedAuthor())(t).ID, wp.Admin.ID)
+	equal(t, "image", must(post.EmbeddedFeaturedMedia())(t).Title.Rendered, "Cover")
+	equal(t, "terms", len(must(post.EmbeddedTerms())(t)), 2)
+	equal(t, "tag", must(post.EmbeddedTerms("post_tag"))(t)[0].ID, tag.ID)
+	equal(t, "reply", must(post.EmbeddedReplies())(t)[0].Content.Text(), "Nice")
+}
+
+func postsPassword(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+	post, remove := postsAdd(t, client.Posts, posts.Input{Title: new("Locked"), Content: new("One two three"), Password: new("a&b c")})
+	defer remove()
+	equal(t, "locked", must(client.Posts.Get(t.Context(), post.ID, rest.Anonymous()))(t).Content, rest.Rendered{Protected: true})
+	open := must(client.Posts.Get(t.Context(), post.ID, rest.Anonymous(), posts.Password("a&b c"), posts.ExcerptLength(2)))(t)
+	equal(t, "unlocked", open.Content.Text(), "One two three")
+	equal(t, "whole excerpt", strings.Contains(open.Excerpt.Rendered, "three"), !wp.AtLeast("6.5"))
+}

@@ -1,0 +1,86 @@
+package coverage_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/internal/coverage"
+	"github.com/wordpress/wordpress/internal/livewp"
+	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/terms"
+)
+
+func init() {
+	for _, route := range []string{"/wp/v2/categories", "/wp/v2/tags", "/wp/v2/wp_pattern_category"} {
+		bind("terms", coverage.Binding{Routes: []string{route, route + "/{id}"}, Model: terms.Term{}, Query: terms.Query{}, Input: terms.Input{}})
+	}
+	exercise("terms", "categories", func(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site) {
+		termsLifeCycle(t, client.Categories, "category")
+	})
+	exercise("terms", "tags", func(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site) {
+		termsLifeCycle(t, client.Tags, "post_tag")
+	})
+	exercise("terms", "pattern categories", func(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+		if wp.AtLeast("6.4") {
+			termsLifeCycle(t, client.PatternCategories, "wp_pattern_category")
+			return
+		}
+		_, err := client.PatternCategories.List(t.Context(), terms.Query{})
+		equal(t, "no such route", errors.Is(err, rest.ErrNoRoute), true)
+	})
+	exercise("terms", "filters", termsFilters)
+}
+
+func termsLifeCycle(t *testing.T, service *terms.Service[terms.Term], taxonomy string) {
+	ctx := t.Context()
+	term := must(service.Create(ctx, terms.Input{Name: new("R&D"), Slug: new("research"), Description: new("Labs")}))(t)
+	equal(t, "created", []string{term.Name, term.PlainName(), term.Slug, term.Description, term.Taxonomy}, []string{"R&amp;D", "R&D", "research", "Labs", taxonomy})
+
+	must(service.Update(ctx, term.ID, terms.Input{Description: new("")}))(t)
+	term.Description = ""
+	got := must(service.Get(ctx, term.ID))(t)
+	got.Links = term.Links
+	equal(t, "updated", got, term)
+	equal(t, "by slug", must(service.BySlug(ctx, "research"))(t).ID, term.ID)
+	equal(t, "many", len(must(service.GetMany(ctx, []int64{term.ID, 999999}))(t)), 1)
+
+	check(t, service.Delete(ctx, term.ID))
+	_, err := service.Get(ctx, term.ID)
+	equal(t, "gone", errors.Is(err, rest.ErrNotFound), true)
+}
+
+func termsFilters(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site) {
+	ctx := t.Context()
+	news := must(client.Categories.BySlug(ctx, "news"))(t)
+	equal(t, "count", news.Count, 10)
+	local := must(client.Categories.Create(ctx, terms.Input{Name: new("Local news"), Parent: &news.ID}))(t)
+	defer func() { check(t, client.Categories.Delete(ctx, local.ID)) }()
+	seed := must(client.Posts.BySlug(ctx, "seed-3"))(t)
+
+	for name, c := range map[string]struct {
+		query terms.Query
+		want  []string
+	}{
+		"search":     {terms.Query{Search: "news"}, []string{"local-news", "news"}},
+		"order":      {terms.Query{Search: "news", OrderBy: terms.OrderByCount, Order: rest.OrderDesc}, []string{"news", "local-news"}},
+		"page":       {terms.Query{Search: "news", PerPage: 1, Page: 2}, []string{"news"}},
+		"hide empty": {terms.Query{Search: "news", HideEmpty: true}, []string{"news"}},
+		"exclude":    {terms.Query{Search: "news", Exclude: []int64{news.ID}}, []string{"local-news"}},
+		"children":   {terms.Query{Parent: &news.ID}, []string{"local-news"}},
+		"top level":  {terms.Query{Search: "news", Parent: new(int64(0))}, []string{"news"}},
+		"post":       {terms.Query{Post: seed.ID}, []string{"news"}},
+		"slugs":      {terms.Query{Slug: []string{"reviews", "news"}, OrderBy: terms.OrderByIncludeSlugs}, []string{"reviews", "news"}},
+	} {
+		var slugs []string
+		for _, term := range must(client.Categories.List(ctx, c.query))(t).Items {
+			slugs = append(slugs, term.Slug)
+		}
+		equal(t, name, slugs, c.want)
+	}
+	var scanned []int64
+	for term, err := range client.Categories.Scan(ctx, terms.Query{Search: "news"}) {
+		scanned = append(scanned, must(term, err)(t).ID)
+	}
+	equal(t, "scanned", scanned, []int64{news.ID, local.ID})
+}

@@ -1,0 +1,105 @@
+package posts_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+	"os"
+	"testing"
+
+	"github.com/wordpress/wordpress/posts"
+	"github.com/wordpress/wordpress/rest"
+)
+
+type venue struct {
+	City  string `json:"city"`
+	Seats int    `json:"seats"`
+}
+
+type eventFields struct {
+	Subtitle string  `json:"subtitle"`
+	Price    float64 `json:"price"`
+	Featured bool    `json:"featured"`
+	Day      string  `json:"day"`
+	Starts   string  `json:"starts"`
+	Photo    int64   `json:"photo,omitzero"`
+	Related  []int64 `json:"related"`
+	Venue    venue   `json:"venue"`
+}
+
+type event struct {
+	posts.Post
+	ACF eventFields `json:"acf"`
+}
+
+var concert = eventFields{
+	Subtitle: "R&D café", Price: 12.5, Featured: true, Day: "20270131", Starts: "2027-01-31 18:30:00",
+	Photo: 151, Related: []int64{6}, Venue: venue{City: "Pune", Seats: 40},
+}
+
+// replaying answers as ACF 6.8.1 did, strictly, once the request has proved to be the recorded one.
+func replaying(t *testing.T, name string) rest.Doer {
+	var recording struct {
+		Request  struct{ Path, Body string }
+		Response struct {
+			Status int
+			Body   string
+		}
+	}
+	check(t, json.Unmarshal(must(os.ReadFile("testdata/acf/"+name+".json"))(t), &recording))
+	return rest.DoerFunc(func(_ context.Context, req *rest.Request) (*rest.Response, error) {
+		recorded := must(url.Parse(recording.Request.Path))(t)
+		equal(t, "path", "/wp-json"+req.Route, recorded.Path)
+		equal(t, "query", req.Query, recorded.Query())
+		if recording.Request.Body != "" {
+			var got, want any
+			check(t, json.Unmarshal(must(json.Marshal(req.Body))(t), &got))
+			check(t, json.Unmarshal([]byte(recording.Request.Body), &want))
+			equal(t, "body", got, want)
+		}
+		return &rest.Response{StatusCode: recording.Response.Status, Body: []byte(recording.Response.Body), Call: rest.Call{Strict: true}}, nil
+	})
+}
+
+var onlyACF = rest.Fields("id", "acf")
+
+func TestEmptyACFFieldsReadAsZero(t *testing.T) {
+	for name, c := range map[string]struct {
+		route string
+		id    int64
+	}{"blank": {"/wp/v2/posts", 9}, "unset": {"/wp/v2/posts", 4}, "no-fields": {"/wp/v2/pages", 2}} {
+		got := must(posts.Of[event](replaying(t, name), c.route).Get(t.Context(), c.id, onlyACF))(t)
+		equal(t, name+": id", got.ID, c.id)
+		equal(t, name, got.ACF, eventFields{})
+	}
+}
+
+func TestACFIsWrittenAndReadThroughAStruct(t *testing.T) {
+	got := must(posts.Of[event](replaying(t, "write"), "/wp/v2/posts").Update(t.Context(), 5, posts.Input{ACF: concert}, onlyACF))(t)
+	equal(t, "fields", got.ACF, concert)
+}
+
+func TestFormattedACFIsReadByKey(t *testing.T) {
+	post := must(posts.New(replaying(t, "set-standard")).Get(t.Context(), 5, onlyACF, posts.FormatACF()))(t)
+	var price float64
+	check(t, post.ACF.Get("price", &price))
+	equal(t, "price", price, 12.5)
+	var photo struct{ Filename string }
+	check(t, post.ACF.Get("photo", &photo))
+	equal(t, "photo", photo.Filename, "dot.png")
+	wantError(t, post.ACF.Get("absent", &price), rest.ErrNotFound)
+}
+
+func TestACFBlanksAreRefusedUnlessSentAsNull(t *testing.T) {
+	post := must(posts.New(replaying(t, "unset")).Get(t.Context(), 4, onlyACF))(t)
+	_, err := posts.New(replaying(t, "write-back-unset")).Update(t.Context(), 7, posts.Input{ACF: post.ACF}, onlyACF)
+	if refusal, ok := errors.AsType[*rest.Error](err); !ok || refusal.StatusCode != http.StatusBadRequest || refusal.Data.Params["acf"] == "" {
+		t.Errorf("error = %v, want a refusal of acf", err)
+	}
+	post.ACF["rows"] = json.RawMessage(`[{"big":9007199254740993,"links":[]}]`)
+	equal(t, "values", string(must(json.Marshal(posts.BlanksAsNull(post.ACF)))(t)),
+		`{"day":null,"featured":false,"photo":null,"price":null,"related":null,"rows":[{"big":9007199254740993,"links":null}],`+
+			`"starts":null,"subtitle":null,"venue":{"city":null,"seats":null}}`)
+}

@@ -1,0 +1,127 @@
+package posts_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/wordpress/wordpress/posts"
+	"github.com/wordpress/wordpress/rest"
+)
+
+// countRetitled counts the posts that publish and retitle have written, in every status.
+func countRetitled(t *testing.T, service *posts.Service[posts.Post]) int {
+	t.Helper()
+	q := posts.Query{Search: "Retitled", Status: []posts.Status{posts.StatusAny, posts.StatusTrash}}
+	return must(service.List(t.Context(), q, rest.Fields("id")))(t).Total
+}
+
+func TestLiveUpsertKeepsOnePostHoweverTheSlugIsSpelled(t *testing.T) {
+	site, client := liveSite(t)
+	site.Plugin(t, `add_filter('sanitize_title', fn($title, $raw, $context) => $context === 'save' ? str_replace('щи', 'shchi', $title) : $title, 9, 3);`)
+	long := strings.Repeat("a", 185)
+	spellings := map[string]string{
+		"plain": "plain", " Hello, Big World ! ": "hello-big-world", "Café 2": "cafe-2", "東京": "%e6%9d%b1%e4%ba%ac", "щи": "shchi", long: long,
+	}
+	for asked, stored := range spellings {
+		first := must(client.Posts.Upsert(t.Context(), asked, publish))(t)
+		equal(t, asked, []any{first.Created, first.Slug, first.Post.Status}, []any{true, stored, posts.StatusPublish})
+		again := func(in posts.Input, slug string, wasTrashed bool, status posts.Status) {
+			t.Helper()
+			got := must(client.Posts.Upsert(t.Context(), asked, in))(t)
+			equal(t, asked, []any{got.Post.ID, got.Created, got.Slug, got.WasTrashed, got.Post.Status}, []any{first.Post.ID, false, slug, wasTrashed, status})
+		}
+		again(retitle, stored, false, posts.StatusPublish)
+		must(client.Posts.Trash(t.Context(), first.Post.ID))(t)
+		again(retitle, stored+"__trashed", true, posts.StatusTrash)
+		again(publish, stored, true, posts.StatusPublish)
+	}
+	equal(t, "posts", countRetitled(t, client.Posts), len(spellings))
+}
+
+func TestLiveUpsertKeepsNothingUnderASlugItCannotFindAgain(t *testing.T) {
+	_, client := liveSite(t)
+	for _, in := range []posts.Input{publish, retitle} {
+		for slug, service := range map[string]*posts.Service[posts.Post]{"feed": client.Posts, "2024": client.Pages} {
+			_, err := service.Upsert(t.Context(), slug, in)
+			refusal, _ := errors.AsType[*posts.SlugError](err)
+			equal(t, fmt.Sprint(err), refusal, &posts.SlugError{Route: service.Route(), Slug: slug, Offered: slug + "-2"})
+			equal(t, "kept", countRetitled(t, service), 0)
+		}
+	}
+}
+
+func TestLiveUpsertFindsAStatusThatAnyLeavesOut(t *testing.T) {
+	site, client := liveSite(t)
+	site.Plugin(t, `add_action('init', fn() => register_post_status('archived', ['protected' => true, 'exclude_from_search' => true]));`)
+	archived := must(client.Posts.Upsert(t.Context(), "shelved", posts.Input{Title: new("Old"), Status: "archived"}))(t)
+	got := must(client.Posts.Upsert(t.Context(), "shelved", retitle))(t)
+	equal(t, "result", []any{got.Post.ID, got.Post.Status, got.Slug}, []any{archived.Post.ID, posts.Status("archived"), "shelved"})
+	equal(t, "surplus posts", countRetitled(t, client.Posts), 0)
+}
+
+func TestLiveUpsertTellsPagesApartByParent(t *testing.T) {
+	_, client := liveSite(t)
+	under := func(parent int64, slug string) int64 {
+		in := publish
+		in.Parent = &parent
+		return must(client.Pages.Upsert(t.Context(), slug, in))(t).Post.ID
+	}
+	about := under(0, "about-us")
+	nested := under(about, "team")
+	_, err := client.Pages.Upsert(t.Context(), "team", publish)
+	wantError(t, err, rest.ErrConflict)
+	top := under(0, "team")
+	equal(t, "nested", under(about, "team"), nested)
+	equal(t, "top level", must(client.Pages.Upsert(t.Context(), "team", publish))(t).Post.ID, top)
+	equal(t, "pages", countRetitled(t, client.Pages), 3)
+}
+
+func TestLiveSimultaneousUpsertsAgreeOnOnePost(t *testing.T) {
+	site, client := liveSite(t)
+	// The pause comes after WordPress has checked the slug, so that several creates are given it.
+	site.Plugin(t, `add_filter('wp_insert_post_data', function ($data, $post) { $post['ID'] || usleep(150000); return $data; }, 10, 2);`)
+	for n, slug := range []string{"raced", "Crème race"} {
+		var (
+			callers sync.WaitGroup
+			results [4]*posts.Upserted[posts.Post]
+			errs    [4]error
+		)
+		for i := range results {
+			callers.Go(func() { results[i], errs[i] = client.Posts.Upsert(t.Context(), slug, publish) })
+		}
+		callers.Wait()
+		check(t, errors.Join(errs[:]...))
+		created := 0
+		for _, result := range results {
+			equal(t, "post", []any{result.Post.ID, result.Slug}, []any{results[0].Post.ID, []string{"raced", "creme-race"}[n]})
+			if result.Created {
+				created++
+			}
+		}
+		equal(t, "callers that created it", created, 1)
+		equal(t, "posts", countRetitled(t, client.Posts), n+1)
+	}
+}
+
+func TestLiveUpdateIfUnchangedCatchesBackToBackEdits(t *testing.T) {
+	site, client := liveSite(t)
+	site.Plugin(t, `add_filter('the_content', fn($html) => $html . uniqid());`)
+	ctx := t.Context()
+	read := must(client.Posts.Create(ctx, posts.Input{Title: new("Contested"), Content: new("<!-- wp:paragraph --><p>0</p><!-- /wp:paragraph -->")}))(t)
+	for i := range 5 {
+		stale := read
+		read = must(client.Posts.UpdateIfUnchanged(ctx, read, posts.Input{Content: new(fmt.Sprint("Edit ", i))}))(t)
+		_, err := client.Posts.UpdateIfUnchanged(ctx, stale, retitle)
+		wantError(t, err, rest.ErrConflict)
+	}
+	listed := must(client.Posts.GetMany(ctx, []int64{read.ID}, rest.Edit(), rest.Embed()))(t)
+	equal(t, "title", listed[0].Title.Raw, "Contested")
+	must(client.Posts.UpdateIfUnchanged(ctx, &listed[0], retitle))(t)
+
+	check(t, client.Posts.Delete(ctx, read.ID))
+	_, err := client.Posts.UpdateIfUnchanged(ctx, read, retitle)
+	wantError(t, err, rest.ErrNotFound)
+}

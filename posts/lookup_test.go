@@ -1,0 +1,66 @@
+package posts_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/wptest"
+)
+
+func TestGetManyFindsWhatTheCallerMaySee(t *testing.T) {
+	site, client := newSite(t)
+	var ids []int64
+	for _, status := range []string{"draft", "publish", "private", "trash"} {
+		ids = append(ids, site.AddPost(wptest.Post{Title: status, Status: status}).ID)
+	}
+	for name, c := range map[string]struct {
+		option   rest.Option
+		want     []int64
+		requests int
+	}{
+		"administrator":  {rest.Option{}, ids[:3], 2},
+		"anonymous":      {rest.Anonymous(), ids[1:2], 1},
+		"subscriber":     {as(site.Subscriber), ids[1:2], 3},
+		"wrong password": {rest.As(auth.AppPassword("admin", "wrong")), ids[1:2], 2},
+		"stated status":  {rest.Param("status", "trash"), ids[3:], 1},
+	} {
+		site.ClearRequests()
+		var resp *rest.Response
+		equal(t, name, idsOf(must(client.Posts.GetMany(t.Context(), ids, c.option, rest.Capture(&resp)))(t)), c.want)
+		equal(t, name+": requests", len(site.Requests()), c.requests)
+		equal(t, name+": captured status", resp.StatusCode, http.StatusOK)
+	}
+}
+
+func TestGetManyAsksOnceForEachHundred(t *testing.T) {
+	site, client := newSite(t)
+	var ids []int64
+	for i := range 250 {
+		ids = append(ids, site.AddPost(wptest.Post{Title: "Post", Status: []string{"publish", "draft"}[i/200]}).ID)
+	}
+	equal(t, "ids", idsOf(must(client.Posts.GetMany(t.Context(), append(ids, 99999)))(t)), ids)
+	equal(t, "requests", len(site.Requests()), 3)
+	equal(t, "ids in parallel", idsOf(must(client.Posts.GetMany(t.Context(), ids, rest.Parallel(3)))(t)), ids)
+}
+
+func TestGetManyDoesNotPassAFailureOffAsMissingDrafts(t *testing.T) {
+	site, client := newSite(t)
+	draft := site.AddPost(wptest.Post{Title: "Draft", Status: "draft"})
+	site.Inject(wptest.Fault{Route: "/wp/v2/posts", Skip: 1, Status: http.StatusTooManyRequests})
+	_, err := client.Posts.GetMany(t.Context(), []int64{draft.ID})
+	wantError(t, err, rest.ErrRateLimited)
+}
+
+func TestBySlugLooksAmongDraftsOnlyIfItMust(t *testing.T) {
+	site, client := newSite(t)
+	published := site.AddPost(wptest.Post{Slug: "open"})
+	draft := site.AddPost(wptest.Post{Slug: "secret", Status: "draft"})
+
+	equal(t, "open", must(client.Posts.BySlug(t.Context(), "open"))(t).ID, published.ID)
+	equal(t, "requests", len(site.Requests()), 1)
+	equal(t, "secret", must(client.Posts.BySlug(t.Context(), "secret"))(t).ID, draft.ID)
+	_, err := client.Posts.BySlug(t.Context(), "secret", rest.Anonymous())
+	wantError(t, err, rest.ErrNotFound)
+}
