@@ -49,7 +49,7 @@ func (s *Service[T]) UpdateIfUnchanged(ctx context.Context, read *T, in Input, o
 		return nil, fmt.Errorf("wordpress: cannot tell whether a post of %s has changed: %w", s.Route(), err)
 	}
 	sameContext := rest.Param("context", string(rest.ContextView))
-	if before.hasRawText() {
+	if before.inEditContext() {
 		sameContext = rest.Edit()
 	}
 	ctx = sitepin.Hold(ctx)
@@ -95,7 +95,10 @@ func (s snapshot) part(field, name string) any {
 	return nil
 }
 
-func (s snapshot) hasRawText() bool {
+func (s snapshot) inEditContext() bool {
+	if s.part("guid", "rendered") != nil {
+		return s.part("guid", "raw") != nil // reusable blocks have raw text in any context
+	}
 	return slices.ContainsFunc(textFields[:], func(field string) bool { return s.part(field, "raw") != nil })
 }
 
@@ -107,7 +110,7 @@ func (s snapshot) comparableID() (int64, error) {
 		return 0, errors.New("the copy that was read has no id")
 	case s["modified_gmt"] == nil && s["modified"] == nil && s.part("content", "raw") == nil && s.part("content", "rendered") == nil:
 		return 0, errors.New("the copy that was read has neither modified_gmt nor content")
-	case s.part("content", "protected") == true && !s.hasRawText():
+	case s.part("content", "protected") == true && !s.inEditContext():
 		return 0, errors.New("a password hides its content; read it with rest.Edit")
 	}
 	return id, nil
@@ -124,7 +127,7 @@ func (s snapshot) stored(in Input) snapshot {
 			kept[name] = value
 		}
 	}
-	if s.hasRawText() {
+	if s.inEditContext() {
 		for _, field := range textFields {
 			kept[field] = s.part(field, "raw")
 		}

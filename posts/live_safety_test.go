@@ -53,6 +53,24 @@ func TestLiveUpsertKeepsNothingUnderASlugItCannotFindAgain(t *testing.T) {
 	}
 }
 
+func TestLiveUpsertTouchesNothingElseWhenItFails(t *testing.T) {
+	site, client := liveSite(t)
+	must(client.Posts.Create(t.Context(), posts.Input{Title: new("A draft without a slug")}))(t)
+	_, err := client.Posts.Upsert(t.Context(), "©", retitle)
+	wantError(t, err, rest.ErrConflict)
+	equal(t, "posts", countRetitled(t, client.Posts), 0)
+
+	badMeta := publish
+	badMeta.Meta = map[string]any{"seats": "many"}
+	site.Plugin(t, `add_action('init', fn() => register_post_meta('post', 'seats', ['type' => 'integer', 'single' => true, 'show_in_rest' => true]));`)
+	for range 2 {
+		if _, err := client.Posts.Upsert(t.Context(), "Thé", badMeta); err == nil {
+			t.Error("the meta was accepted")
+		}
+	}
+	equal(t, "posts after refused meta", countRetitled(t, client.Posts), 1)
+}
+
 func TestLiveUpsertFindsAStatusThatAnyLeavesOut(t *testing.T) {
 	site, client := liveSite(t)
 	site.Plugin(t, `add_action('init', fn() => register_post_status('archived', ['protected' => true, 'exclude_from_search' => true]));`)
@@ -120,6 +138,9 @@ func TestLiveUpdateIfUnchangedCatchesBackToBackEdits(t *testing.T) {
 	listed := must(client.Posts.GetMany(ctx, []int64{read.ID}, rest.Edit(), rest.Embed()))(t)
 	equal(t, "title", listed[0].Title.Raw, "Contested")
 	must(client.Posts.UpdateIfUnchanged(ctx, &listed[0], retitle))(t)
+
+	block := must(client.Blocks.Create(ctx, posts.Input{Title: new("Block"), Excerpt: new("Short"), Status: posts.StatusPublish}))(t)
+	must(client.Blocks.UpdateIfUnchanged(ctx, must(client.Blocks.Get(ctx, block.ID))(t), retitle))(t)
 
 	check(t, client.Posts.Delete(ctx, read.ID))
 	_, err := client.Posts.UpdateIfUnchanged(ctx, read, retitle)

@@ -30,7 +30,7 @@ type Revision struct {
 	Excerpt rest.Rendered `json:"excerpt"`
 	// Meta has values only for the keys that are registered as revisioned.
 	Meta rest.Meta `json:"meta,omitzero"`
-	// PreviewLink shows an autosave in the theme to a logged-in browser.
+	// PreviewLink shows an autosave in the theme to a logged-in browser. Types without a page of their own have none.
 	PreviewLink string `json:"preview_link,omitzero"`
 
 	Links    json.RawMessage `json:"_links,omitzero"`

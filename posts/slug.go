@@ -59,7 +59,7 @@ func withTrashedForms(slug string) []string {
 // spells reports whether stored, in or out of the trash, can be WordPress's spelling of asked.
 func spells(stored, asked string) bool {
 	stored = trashed.ReplaceAllString(stored, "")
-	if plainSlug.MatchString(asked) {
+	if plainSlug.MatchString(asked) || stored == "" { // text that WordPress reduces to nothing finds drafts without a slug
 		return stored == asked
 	}
 	return strings.EqualFold(only(unescapeSlug(stored), isWordRune), only(unescapeSlug(asked), isWordRune))

@@ -1,6 +1,7 @@
 package posts
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -94,10 +95,12 @@ func (u *upsert[T]) create(ctx context.Context) (*Upserted[T], error) {
 	in.Slug = &u.slug
 	// A lookup does not respell a slug as saving does: accents stay, and plugins transliterate only
 	// on saving. So the post may exist after all, and this one stays a draft until that is known.
-	// WordPress also checks that a slug is free only if the status is stated.
-	if in.Status == "" || !plainSlug.MatchString(u.slug) {
-		in.Status = StatusDraft
+	// It has no meta, because a refusal of that would leave it behind.
+	provisional := !plainSlug.MatchString(u.slug)
+	if provisional {
+		in.Status, in.Meta, in.ACF = StatusDraft, nil, nil
 	}
+	in.Status = cmp.Or(in.Status, StatusDraft) // WordPress checks that a slug is free only if the status is stated
 	post, created, err := u.write(ctx, 0, in)
 	if err != nil {
 		return nil, err
@@ -118,7 +121,7 @@ func (u *upsert[T]) create(ctx context.Context) (*Upserted[T], error) {
 		if err := u.undo(ctx, created); err != nil {
 			return nil, err
 		}
-	} else if u.in.Status == "" || u.in.Status == in.Status {
+	} else if !provisional {
 		return &Upserted[T]{Post: post, Created: true, Slug: created.Slug}, nil
 	}
 

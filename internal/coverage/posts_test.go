@@ -16,7 +16,18 @@ import (
 	"github.com/wordpress/wordpress/terms"
 )
 
+// postsTermArguments are those that Query.Terms sends in their long form.
+type postsTermArguments struct {
+	Categories               posts.TermFilters `url:"categories"`
+	CategoriesExclude        posts.TermFilters `url:"categories_exclude"`
+	Tags                     posts.TermFilters `url:"tags"`
+	TagsExclude              posts.TermFilters `url:"tags_exclude"`
+	PatternCategories        posts.TermFilters `url:"wp_pattern_category"`
+	PatternCategoriesExclude posts.TermFilters `url:"wp_pattern_category_exclude"`
+}
+
 func init() {
+	bind("posts", coverage.Binding{Routes: []string{"/wp/v2/posts", "/wp/v2/blocks"}, Query: postsTermArguments{}})
 	for route, model := range map[string]any{"/wp/v2/posts": posts.Post{}, "/wp/v2/pages": posts.Post{}, "/wp/v2/blocks": posts.Block{}} {
 		bind("posts",
 			coverage.Binding{
@@ -63,7 +74,7 @@ func postsLifeCycle[T any](t *testing.T, wp *livewp.Site, service *posts.Service
 	equal(t, "by slug", base(must(service.BySlug(ctx, "life-cycle"))(t)).ID, post.ID)
 
 	postsRevisions(t, wp, service.Revisions(post.ID), post.ID)
-	postsAutosaves(t, service.Autosaves(post.ID), post.ID)
+	postsAutosaves(t, service.Autosaves(post.ID), post.ID, postType != "wp_block")
 
 	equal(t, "trashed", base(must(service.Trash(ctx, post.ID))(t)).Status, posts.StatusTrash)
 	check(t, service.Delete(ctx, post.ID))
@@ -93,10 +104,10 @@ func postsRevisions(t *testing.T, wp *livewp.Site, revisions *posts.Revisions[po
 	equal(t, "revisions left", contents, []string{"Three"})
 }
 
-func postsAutosaves(t *testing.T, autosaves *posts.Autosaves[posts.Revision, posts.Input], postID int64) {
+func postsAutosaves(t *testing.T, autosaves *posts.Autosaves[posts.Revision, posts.Input], postID int64, previewable bool) {
 	ctx := t.Context()
 	saved := must(autosaves.Create(ctx, posts.Input{Content: new("Unsaved")}))(t)
-	equal(t, "autosave", []any{saved.Parent, saved.Content.Raw, strings.Contains(saved.PreviewLink, "preview=true")}, []any{postID, "Unsaved", true})
+	equal(t, "autosave", []any{saved.Parent, saved.Content.Raw, saved.PreviewLink != ""}, []any{postID, "Unsaved", previewable})
 	equal(t, "autosaves", len(must(autosaves.List(ctx))(t)), 1)
 	equal(t, "autosave read", must(autosaves.Get(ctx, saved.ID, rest.Edit()))(t).Content.Raw, "Unsaved")
 }
@@ -132,6 +143,10 @@ func postsBlockFields(t *testing.T, client *wordpress.WordpressClient, wp *livew
 	equal(t, "in the category", must(client.Blocks.List(ctx, q))(t).Total, 1)
 	q.PatternCategories, q.PatternCategoriesExclude = nil, q.PatternCategories
 	equal(t, "outside it", must(client.Blocks.List(ctx, q))(t).Total, 0)
+	for exclude, want := range map[bool]int{false: 1, true: 0} {
+		filter := posts.TermFilter{Taxonomy: "wp_pattern_category", IDs: []int64{category.ID}, All: !exclude, Exclude: exclude}
+		equal(t, "by term filter", must(client.Blocks.List(ctx, posts.Query{Include: q.Include, Terms: posts.TermFilters{filter}}))(t).Total, want)
+	}
 	check(t, client.Blocks.Delete(ctx, block.ID))
 	check(t, client.PatternCategories.Delete(ctx, category.ID))
 }
@@ -166,6 +181,8 @@ func postsFilters(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 		"author":          {Author: []int64{wp.Editor.ID}},
 		"category":        {Categories: []int64{news}},
 		"without the tag": {TagsExclude: []int64{tag}},
+		"category filter": {Terms: posts.TermFilters{{Taxonomy: "categories", IDs: []int64{news}, All: true, IncludeChildren: true}}},
+		"tag excluded":    {Terms: posts.TermFilters{{Taxonomy: "tags", IDs: []int64{tag}, Exclude: true}}},
 		"sticky":          {Sticky: new(true)},
 		"slug":            {Slug: []string{"quince", "absent"}},
 		"offset":          {Offset: 1},
@@ -178,6 +195,8 @@ func postsFilters(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 		"other authors":        {AuthorExclude: []int64{wp.Editor.ID}},
 		"tag":                  {Tags: []int64{tag}},
 		"outside the category": {CategoriesExclude: []int64{news}},
+		"tag filter":           {Terms: posts.TermFilters{{Taxonomy: "tags", IDs: []int64{tag}, All: true}}},
+		"category excluded":    {Terms: posts.TermFilters{{Taxonomy: "categories", IDs: []int64{news}, Exclude: true, IncludeChildren: true}}},
 		"not sticky":           {Sticky: new(false)},
 		"exclude":              {Exclude: []int64{early.ID}},
 	}
