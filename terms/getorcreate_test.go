@@ -94,7 +94,7 @@ func TestGetOrCreateAfterALostReplyFindsTheTerm(t *testing.T) {
 
 func TestGetOrCreateRefusesBadNamesBeforeTheNetwork(t *testing.T) {
 	site, client := newSite(t)
-	for name, want := range map[string]string{" \n": "is empty", "Rust": "name of its own"} {
+	for name, want := range map[string]string{"\t\n": "is empty", "Rust": "name of its own"} {
 		if _, _, err := client.Tags.GetOrCreate(t.Context(), name, terms.Input{Name: new("Go")}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: error = %v, want it to say %q", name, err, want)
 		}
