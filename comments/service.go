@@ -1,8 +1,11 @@
 package comments
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"iter"
+	"net"
 
 	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
@@ -36,6 +39,11 @@ func (s *Service) All(ctx context.Context, q Query, opts ...rest.Option) iter.Se
 	return s.items.All(ctx, q, opts...)
 }
 
+// Scan is All for a site that changes meanwhile: it yields each comment exactly once. See [rest.Collection.Scan].
+func (s *Service) Scan(ctx context.Context, q Query, opts ...rest.Option) iter.Seq2[*Comment, error] {
+	return s.items.Scan(ctx, q, opts...)
+}
+
 // Get returns one comment.
 //
 // https://developer.wordpress.org/rest-api/reference/comments/#retrieve-a-comment
@@ -59,9 +67,33 @@ func (s *Service) Create(ctx context.Context, in Input, opts ...rest.Option) (*C
 
 // Update changes the fields that in sets and leaves the rest alone.
 //
+// WordPress overwrites the writer's IP address and user agent with the caller's on every update,
+// even a mere approval. So unless in sets both, Update reads them first and sends them back. That
+// cannot save a value that is empty, or help a caller who may not moderate comments.
+//
 // https://developer.wordpress.org/rest-api/reference/comments/#update-a-comment
 func (s *Service) Update(ctx context.Context, id int64, in Input, opts ...rest.Option) (*Comment, error) {
+	if in.AuthorIP == "" || in.AuthorUserAgent == "" {
+		stored, err := s.origin(ctx, id, opts)
+		if err != nil {
+			return nil, err
+		}
+		// WordPress has stored things here that it would not accept.
+		if in.AuthorIP == "" && net.ParseIP(stored.AuthorIP) != nil {
+			in.AuthorIP = stored.AuthorIP
+		}
+		in.AuthorUserAgent = cmp.Or(in.AuthorUserAgent, stored.AuthorUserAgent)
+	}
 	return s.items.Update(ctx, id, in, opts...)
+}
+
+// origin returns as much of where a comment came from as the caller may see.
+func (s *Service) origin(ctx context.Context, id int64, opts []rest.Option) (*Comment, error) {
+	stored, err := s.Get(ctx, id, append(wholefields.Lookup(opts, "author_ip", "author_user_agent"), rest.Edit())...)
+	if errors.Is(err, rest.ErrForbidden) {
+		return &Comment{}, nil // the update may still be allowed
+	}
+	return stored, err
 }
 
 // Trash moves a comment to the trash and returns it. An update to [StatusUntrash] brings it back.

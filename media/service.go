@@ -66,6 +66,11 @@ func admitted(q Query, items iter.Seq2[*Item, error]) iter.Seq2[*Item, error] {
 	}
 }
 
+// Scan is All for a site that changes meanwhile: it yields each item exactly once. See [rest.Collection.Scan].
+func (s *Service) Scan(ctx context.Context, q Query, opts ...rest.Option) iter.Seq2[*Item, error] {
+	return admitted(q, s.items.Scan(ctx, q, listOptions(q, opts)...))
+}
+
 // Get returns one item.
 //
 // https://developer.wordpress.org/rest-api/reference/media/#retrieve-a-media-item

@@ -44,6 +44,11 @@ func (s *Service) All(ctx context.Context, q Query, opts ...rest.Option) iter.Se
 	return s.items.All(ctx, q.settled(), opts...)
 }
 
+// Scan is All for a site that changes meanwhile: it yields each user exactly once. See [rest.Collection.Scan].
+func (s *Service) Scan(ctx context.Context, q Query, opts ...rest.Option) iter.Seq2[*User, error] {
+	return s.items.Scan(ctx, q.settled(), opts...)
+}
+
 // Get returns one user.
 //
 // https://developer.wordpress.org/rest-api/reference/users/#retrieve-a-user

@@ -1,0 +1,107 @@
+package media
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"path"
+	"strings"
+	"unicode"
+
+	"github.com/wordpress/wordpress/rest"
+)
+
+// File is a file to upload.
+type File struct {
+	// Name may hold any characters; WordPress tidies it and makes it unique. Its extension decides whether
+	// the site accepts the file. If it has none, one is added from ContentType or else the first bytes.
+	Name string
+	// Reader is read once, as it is sent. The caller closes it.
+	Reader io.Reader
+	// Size is the number of bytes in Reader. It is found out for files and in-memory readers. Give it
+	// for any other if you can: without it the file is sent in chunks, which some hosts lose.
+	Size int64
+	// ContentType follows from Name if it is empty.
+	ContentType string
+}
+
+// part returns the file as WordPress takes it in a form.
+func (f File) part() (rest.File, error) {
+	if f.Reader == nil {
+		return rest.File{}, fmt.Errorf("wordpress: the file %q has no Reader", f.Name)
+	}
+	// PHP would take a slash or a backslash for the end of a folder's name, and drop what precedes it.
+	f.Name = strings.TrimSpace(strings.Map(func(r rune) rune {
+		switch {
+		case r == '/' || r == '\\':
+			return '-'
+		case unicode.IsControl(r):
+			return ' '
+		}
+		return r
+	}, f.Name))
+	if !hasExtension(f.Name) {
+		if err := f.addExtension(); err != nil {
+			return rest.File{}, err
+		}
+	}
+	contentType := cmp.Or(f.ContentType, mime.TypeByExtension(path.Ext(f.Name)))
+	return rest.File{Field: "file", Name: f.Name, Stream: rest.Stream{ContentType: contentType, Reader: f.Reader, Size: f.Size}}, nil
+}
+
+// hasExtension is not misled by the dots in "Fig. 2" or "Screenshot at 10.15.32".
+func hasExtension(name string) bool {
+	extension := path.Ext(name)
+	return strings.ContainsFunc(extension, unicode.IsLetter) && !strings.Contains(extension, " ")
+}
+
+// extensions stands in for mime.ExtensionsByType, whose answers vary with the machine and include some that WordPress refuses.
+var extensions = map[string]string{
+	"image/jpeg": ".jpg", "image/png": ".png", "image/gif": ".gif", "image/webp": ".webp", "image/avif": ".avif",
+	"image/heic": ".heic", "image/bmp": ".bmp", "image/tiff": ".tif", "image/x-icon": ".ico", "image/svg+xml": ".svg",
+	"video/mp4": ".mp4", "video/webm": ".webm", "video/quicktime": ".mov", "video/avi": ".avi",
+	"audio/mpeg": ".mp3", "audio/wave": ".wav", "audio/wav": ".wav", "audio/ogg": ".ogg", "application/ogg": ".ogg",
+	"application/pdf": ".pdf", "application/zip": ".zip", "text/plain": ".txt", "text/csv": ".csv",
+}
+
+func (f *File) addExtension() error {
+	kind, _, _ := mime.ParseMediaType(f.ContentType) // an unreadable one is as good as none
+	if extensions[kind] == "" {
+		head, err := f.peek()
+		if err != nil {
+			return fmt.Errorf("wordpress: cannot read the file %q: %w", f.Name, err)
+		}
+		kind, _, _ = strings.Cut(http.DetectContentType(head), ";")
+	}
+	if extensions[kind] == "" {
+		return fmt.Errorf("wordpress: the file name %q needs an extension, and the content does not suggest one", f.Name)
+	}
+	f.Name, f.ContentType = cmp.Or(strings.TrimRight(f.Name, "."), "file")+extensions[kind], kind
+	return nil
+}
+
+// peek returns the file's first bytes, and leaves it whole and as measurable as it was.
+func (f *File) peek() ([]byte, error) {
+	const sniffLength = 512
+	if sized, ok := f.Reader.(interface{ Len() int }); ok && f.Size <= 0 {
+		f.Size = int64(sized.Len())
+	}
+	head, err := io.ReadAll(io.LimitReader(f.Reader, sniffLength))
+	if err != nil {
+		return nil, err
+	}
+	if len(head) == 0 {
+		return nil, errors.New("it is empty")
+	}
+	if seeker, ok := f.Reader.(io.Seeker); ok {
+		if _, err := seeker.Seek(-int64(len(head)), io.SeekCurrent); err == nil {
+			return head, nil
+		}
+	}
+	f.Reader = io.MultiReader(bytes.NewReader(head), f.Reader)
+	return head, nil
+}

@@ -1,0 +1,75 @@
+package media
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/rest"
+)
+
+// form returns a body that carries file beside the fields of in. WordPress also takes a file as the
+// whole body, but then holds all of it in PHP's memory, and mangles many names.
+func form(file File, in any) (rest.Multipart, error) {
+	fields, err := formFields(in)
+	if err != nil {
+		return rest.Multipart{}, fmt.Errorf("wordpress: cannot encode the upload's fields: %w", err)
+	}
+	part, err := file.part()
+	return rest.Multipart{Fields: fields, Files: []rest.File{part}}, err
+}
+
+// formFields spells the JSON of in as PHP's nested form fields. WordPress restores their types from its schema.
+func formFields(in any) (url.Values, error) {
+	encoded, err := phpjson.Marshal(in)
+	if err != nil {
+		return nil, err
+	}
+	var members map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.UseNumber()
+	if err := decoder.Decode(&members); err != nil {
+		return nil, err
+	}
+	fields := url.Values{}
+	for name, value := range members {
+		if err := addField(fields, name, value); err != nil {
+			return nil, err
+		}
+	}
+	return fields, nil
+}
+
+func addField(fields url.Values, name string, value any) error {
+	members := map[string]any{}
+	switch value := value.(type) {
+	case nil:
+		return nil // a new item has nothing to clear
+	case bool:
+		// PHP would take "false" for true wherever no schema says otherwise.
+		fields.Set(name, map[bool]string{false: "0", true: "1"}[value])
+		return nil
+	case []any:
+		for i, element := range value {
+			members[strconv.Itoa(i)] = element
+		}
+	case map[string]any:
+		members = value
+	default:
+		fields.Set(name, fmt.Sprint(value))
+		return nil
+	}
+	for key, member := range members {
+		if key == "" || strings.ContainsAny(key, "[]\r\n") {
+			return fmt.Errorf("a form cannot hold the key %q in %s; set it with Update", key, name)
+		}
+		if err := addField(fields, name+"["+key+"]", member); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+package media
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/wordpress/wordpress/internal/sitepin"
+	"github.com/wordpress/wordpress/rest"
+)
+
+// IncompleteError reports that a new item exists but is unfinished. Do not upload it again:
+// complete it with [Service.PostProcess] or [Service.Update], or delete it.
+type IncompleteError struct {
+	ID int64
+	// Err is why the last step failed.
+	Err error
+}
+
+func (e *IncompleteError) Error() string {
+	return fmt.Sprintf("wordpress: the file is stored as media item %d, but unfinished: %v", e.ID, e.Err)
+}
+
+// Unwrap returns Err.
+func (e *IncompleteError) Unwrap() error { return e.Err }
+
+// PostProcess makes those sizes of an image that are missing. Each call keeps what it gets done.
+func (s *Service) PostProcess(ctx context.Context, id int64, opts ...rest.Option) (*Item, error) {
+	body := map[string]string{"action": "create-image-subsizes"}
+	return rest.Send[Item](ctx, s.client, rest.Request{Method: http.MethodPost, Route: actionRoute(id, "post-process"), Body: body}, opts...)
+}
+
+// resumeTries is how often WordPress's own uploader lets a site crash before giving up.
+const resumeTries = 5
+
+// create sends a request that makes an item. WordPress names
+// the item in a header before it resizes, so even a crash tells its id.
+func (s *Service) create(ctx context.Context, route string, body any, opts []rest.Option) (*Item, error) {
+	ctx = sitepin.Hold(ctx)
+	item, err := rest.Send[Item](ctx, s.client, rest.Request{Method: http.MethodPost, Route: route, Body: body}, opts...)
+	crash, answered := errors.AsType[*rest.Error](err)
+	if !answered {
+		return item, err
+	}
+	id, _ := strconv.ParseInt(crash.Response.Header.Get("X-Wp-Upload-Attachment-Id"), 10, 64) // 0 without the header
+	if id <= 0 {
+		return nil, err
+	}
+	opts = append(slices.Clip(opts), rest.OnProgress(nil))
+	for range resumeTries {
+		if item, err = s.PostProcess(ctx, id, opts...); err == nil {
+			return item, nil
+		}
+		if !errors.Is(err, rest.ErrOutcomeUnknown) || ctx.Err() != nil {
+			break // a refusal, or no connection: only another crash may have got further
+		}
+	}
+	return nil, &IncompleteError{ID: id, Err: err}
+}
