@@ -3,7 +3,6 @@ package mirror_test
 import (
 	"context"
 	"fmt"
-	"log"
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/mirror"
@@ -19,7 +18,8 @@ func Example() {
 
 	client, err := wordpress.Bootstrap(site.URL).WithHTTPClient(site.HTTPClient()).Build()
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	defer client.Close()
 
