@@ -48,8 +48,6 @@ type Authorization struct {
 
 // Authorize begins the flow in which a user grants app an application password in their browser.
 // It asks the site, anonymously, where its approval page is.
-//
-// https://make.wordpress.org/core/2020/11/05/application-passwords-integration-guide/
 func Authorize(ctx context.Context, client rest.Doer, app App, opts ...rest.Option) (*Authorization, error) {
 	state := rand.Text()
 	params, err := app.params(state)

@@ -2,6 +2,7 @@ package auth
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -117,7 +118,11 @@ func explainLoginPage(resp *rest.Response, location *url.URL, password string) e
 	case resp.StatusCode == http.StatusNotFound:
 		return fmt.Errorf("the login form has moved and needs auth.Endpoint: %w", resp.Err())
 	}
-	return errors.Join(errors.New("the login form set no login cookie"), resp.Err())
+	return unexpected(resp, "the login form set no login cookie")
+}
+
+func unexpected(resp *rest.Response, outcome string) error {
+	return fmt.Errorf("%s: %w", outcome, cmp.Or(resp.Err(), fmt.Errorf("status %d", resp.StatusCode)))
 }
 
 // elementText returns the text of the page's element with this id, or "".
@@ -155,7 +160,7 @@ func (b browser) fetchNonce(ctx context.Context, site rest.Site) (Session, error
 	case status == http.StatusBadRequest:
 		return Session{}, refusal("the site set a login cookie but does not accept it (a proxy may be dropping cookies)")
 	case status != http.StatusOK:
-		return Session{}, errors.Join(errors.New("no nonce from "+nonceScript), resp.Err())
+		return Session{}, unexpected(resp, "no nonce")
 	}
 	nonce := noncePattern.FindSubmatch(resp.Body)
 	if nonce == nil {

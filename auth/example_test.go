@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"time"
 
 	"github.com/wordpress/wordpress"
@@ -20,7 +19,8 @@ func ExampleAppPassword() {
 		WithAuth(auth.AppPassword(site.Editor.Username, site.Editor.AppPassword)).
 		Build()
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	defer client.Close()
 
@@ -42,7 +42,8 @@ func ExampleJWT() {
 		WithAuth(auth.JWT(site.Editor.Username, site.Editor.Password)).
 		Build()
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	defer client.Close()
 

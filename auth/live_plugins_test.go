@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/auth"
-	"github.com/wordpress/wordpress/graphql"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -92,7 +91,7 @@ func wantCookiePerDevice(t *testing.T, site *livewp.Site, client *liveClient, ex
 func wantViewer(t *testing.T, client *liveClient, id int64) {
 	t.Helper()
 	var out struct{ Viewer struct{ DatabaseID int64 } }
-	check(t, graphql.New(client).Query(t.Context(), `{viewer{databaseId}}`, nil, &out))
+	check(t, client.GraphQL.Query(t.Context(), `{viewer{databaseId}}`, nil, &out))
 	equal(t, "viewer", out.Viewer.DatabaseID, id)
 }
 
@@ -118,7 +117,7 @@ func TestLiveGraphQLJWT(t *testing.T) {
 			expire()
 			wantOneDraft(t, site, func(title string) error {
 				create := func() error {
-					return graphql.New(client).Mutate(t.Context(), `mutation($t:String){createPost(input:{title:$t}){post{id}}}`, map[string]any{"t": title}, new(any))
+					return client.GraphQL.Mutate(t.Context(), `mutation($t:String){createPost(input:{title:$t}){post{id}}}`, map[string]any{"t": title}, new(any))
 				}
 				wantError(t, create(), "Internal server error")
 				return create()
@@ -128,7 +127,7 @@ func TestLiveGraphQLJWT(t *testing.T) {
 			var issued struct {
 				Viewer struct{ JWTRefreshToken string }
 			}
-			check(t, graphql.New(client).Query(t.Context(), `{viewer{jwtRefreshToken}}`, nil, &issued))
+			check(t, client.GraphQL.Query(t.Context(), `{viewer{jwtRefreshToken}}`, nil, &issued))
 			saved := func(_, token string, _ ...auth.Option) rest.Credentials { return auth.GraphQLRefreshToken(token) }
 			wantViewer(t, connect(t, site, saved, "", issued.Viewer.JWTRefreshToken), site.Editor.ID)
 			wantRefusedOnce(t, connect(t, site, saved, "", strings.ToLower(issued.Viewer.JWTRefreshToken)), "refresh token")

@@ -166,7 +166,7 @@ func TestStaleReplyWithStatus200IsNotCached(t *testing.T) {
 	site := scripted(t, login, expired, refresh, expired, refresh, viewer)
 	client := build(t, site.bootstrap(auth.GraphQLJWT("ann", "pw")).WithCache(cache.Options{}))
 	ask := func() error {
-		return graphql.New(client).Query(t.Context(), "{viewer{databaseId}}", nil, new(any), graphql.ByGET(), rest.CacheFor(time.Minute))
+		return client.GraphQL.Query(t.Context(), "{viewer{databaseId}}", nil, new(any), graphql.ByGET(), rest.CacheFor(time.Minute))
 	}
 	wantError(t, ask(), "Internal server error")
 	check(t, ask())
