@@ -20,7 +20,7 @@ type Sidebar struct {
 	ID          string `json:"id"`
 	Name        string `json:"name"`
 	Description string `json:"description"`
-	// Status is Inactive for a sidebar that the theme does not register, and for all of them under a block theme.
+	// Status is Inactive for a sidebar that the theme does not register. Versions after 6.1 say so of all under a block theme.
 	Status Activation `json:"status"`
 	// Widgets holds the ids of its widgets, in order.
 	Widgets []string `json:"widgets"`

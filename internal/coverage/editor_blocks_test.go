@@ -94,10 +94,14 @@ func editorDirectories(t *testing.T, client *wordpress.WordpressClient, wp *live
 	}}, editorIgnoreLinks)
 
 	patterns := must(client.PatternDirectory.Search(t.Context(), editor.PatternDirectoryQuery{Search: "hello", Category: 3, Keyword: 11, Slug: []string{"greeting"}}))(t)
-	equal(t, "patterns", patterns.Items, []editor.DirectoryPattern{{
+	want := editor.DirectoryPattern{
 		ID: 7, Title: "hello 3 11 greeting", Description: "Greets", Content: "<p>Hi</p>", ViewportWidth: 800,
-		Categories: editor.Strings{"text"}, Keywords: editor.Strings{}, BlockTypes: editor.Strings{"core/group"},
-	}})
+		Categories: editor.Strings{"text"}, Keywords: editor.Strings{},
+	}
+	if wp.AtLeast("6.2") {
+		want.BlockTypes = editor.Strings{"core/group"}
+	}
+	equal(t, "patterns", patterns.Items, []editor.DirectoryPattern{want})
 }
 
 func editorURLDetails(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {

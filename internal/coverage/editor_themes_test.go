@@ -83,7 +83,8 @@ func editorGlobalStyles(t *testing.T, client *wordpress.WordpressClient, wp *liv
 	})
 
 	theme := must(styles.Theme(ctx, editorTheme))(t)
-	equal(t, "the theme's layout", theme.Settings["layout"], any(map[string]any{"contentSize": "650px", "wideSize": "1200px"}))
+	layout, _ := theme.Settings["layout"].(map[string]any)
+	equal(t, "the theme's layout", []any{layout["contentSize"], layout["wideSize"]}, []any{"650px", "1200px"})
 	editorFails(t, rest.ErrNotFound)(styles.Theme(ctx, "missing"))
 	variations := must(styles.Variations(ctx, editorTheme))(t)
 	aubergine := editorFind(t, variations, func(v editor.StyleVariation) string { return v.Title }, "Aubergine")

@@ -43,9 +43,13 @@ func editorWidgets(t *testing.T, client *wordpress.WordpressClient, wp *livewp.S
 	must(sidebars.Update(ctx, "aside", editor.SidebarInput{Widgets: order}))(t)
 	editorFails(t, rest.ErrNotFound)(sidebars.Update(ctx, "asdie", editor.SidebarInput{Widgets: order}))
 	editorFails(t, rest.ErrNotFound)(widgets.Update(ctx, block.ID, editor.WidgetInput{Sidebar: "asdie"}))
+	status := editor.Active
+	if wp.AtLeast("6.2") { // the theme is a block theme
+		status = editor.Inactive
+	}
 	aside := must(sidebars.Get(ctx, "aside"))(t)
 	equal(t, "sidebar", *aside, editor.Sidebar{
-		ID: "aside", Name: "Aside", Description: "Beside", Class: "narrow", Status: editor.Inactive, Widgets: order,
+		ID: "aside", Name: "Aside", Description: "Beside", Class: "narrow", Status: status, Widgets: order,
 		BeforeWidget: "<div>", AfterWidget: "</div>", BeforeTitle: "<h3>", AfterTitle: "</h3>",
 	}, editorIgnoreLinks)
 	equal(t, "listed", editorFind(t, must(sidebars.List(ctx))(t), func(s editor.Sidebar) string { return s.ID }, "aside"), *aside, editorIgnoreLinks)
