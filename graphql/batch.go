@@ -112,7 +112,6 @@ func (b *batch) sendTogether(ctx context.Context, chunk []message) error {
 	case err != nil:
 		return err
 	case got.answer != nil && len(got.answer.errors) > 0:
-		got.answer.parsedLate = slices.ContainsFunc(chunk, func(m message) bool { return m.QueryID != "" })
 		return b.split(got.answer, len(chunk))
 	case len(got.items) != len(chunk):
 		return got.failure()

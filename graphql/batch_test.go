@@ -130,11 +130,6 @@ func TestBatchOutcomesAfterAFailure(t *testing.T) {
 	}
 }
 
-func TestBatchWithSavedDocumentsIsNotResentAfterASyntaxError(t *testing.T) {
-	results, _ := scripted(t, recorded(t, "syntax-error").to("POST", "", "")).Batch(t.Context(), []graphql.Op{{Document: createMutation}, {ID: "damaged"}})
-	equal(t, outcomes(results), "??")
-}
-
 func TestBatchInvalidatesOnlyWithAMutation(t *testing.T) {
 	get := replying(200, titleReply).to("GET", "", "")
 	s := scripted(t, get, chunk("query", 0, 2), chunk("mutation", 0, 2), get)

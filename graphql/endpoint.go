@@ -39,7 +39,7 @@ func (c *call) exchange(ctx context.Context, req *rest.Request) (*received, erro
 			if len(endpoints) > 1 {
 				c.site.endpoint.CompareAndSwap(nil, new(plainEndpoint))
 			}
-			return got, nil
+			return nil, fmt.Errorf("%w (a site without the WPGraphQL plugin at that address answers like this too; a query can tell)", got.failure())
 		}
 		probe, err := c.sendTo(ctx, endpoint, c.probeRequest())
 		if err != nil || !probe.missedEndpoint() {

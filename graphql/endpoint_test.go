@@ -49,11 +49,13 @@ func TestMutationFallsBackOnlyWhenItCannotHaveRun(t *testing.T) {
 	must(t, scripted(t, notFound, created).Mutate(t.Context(), createMutation, hello, nil))
 
 	s := scripted(t, replying(200, htmlPage).to("POST", "/graphql", ""), created)
-	matches(t, s.Mutate(t.Context(), createMutation, hello, nil), rest.ErrOutcomeUnknown, true)
+	err := s.Mutate(t.Context(), createMutation, hello, nil)
+	matches(t, err, rest.ErrOutcomeUnknown, true)
+	mentions(t, err, "WPGraphQL plugin")
 	must(t, s.Mutate(t.Context(), createMutation, hello, nil))
 
 	s = scripted(t, notFound, replying(200, htmlPage), replying(200, `{"data":{"__typename":"RootQuery"}}`).to("POST", plainPath, `{"query":"{__typename}"}`))
-	err := s.Mutate(t.Context(), createMutation, hello, nil)
+	err = s.Mutate(t.Context(), createMutation, hello, nil)
 	matches(t, err, rest.ErrOutcomeUnknown, true)
 	matches(t, err, graphql.ErrNotInstalled, false)
 }

@@ -123,7 +123,7 @@ func (a *answer) mayHaveWritten() bool {
 	case a.resp.StatusCode >= http.StatusInternalServerError:
 		// WPGraphQL sends 500 for any exception, before or after it has run the operation.
 		_, overLimit := a.batchLimit()
-		return !overLimit && (a.parsedLate || !a.isSyntaxError())
+		return !overLimit && !a.isSyntaxError()
 	}
 	// An exception inside the mutation's resolver leaves what was saved before it.
 	return slices.ContainsFunc(a.errors, func(e Error) bool { return e.Message == "Internal server error" && len(e.Path) <= 1 })

@@ -27,9 +27,14 @@ type liveSite struct {
 	fault   livewp.Fault // for the next request
 }
 
-func hasPlugin(t *testing.T, folder string) bool {
+var activePlugins string // the same on every site, so read once
+
+func hasPlugin(t *testing.T, name string) bool {
 	t.Helper()
-	return strings.Contains(livewp.Main(t).PHP(t, `echo implode(' ', get_option('active_plugins'));`), "/"+folder+".php")
+	if activePlugins == "" {
+		activePlugins = livewp.Main(t).PHP(t, `echo 'active: ', implode(' ', get_option('active_plugins'));`)
+	}
+	return strings.Contains(activePlugins, "/"+name+".php")
 }
 
 func live(t *testing.T, site *livewp.Site, plugins ...string) *liveSite {

@@ -78,11 +78,11 @@ func TestLiveSavedDocuments(t *testing.T) {
 	l.created(t, "gql-a", "gql-b")
 }
 
-func TestLiveDamagedSavedDocumentDoesNotRepeatItsBatch(t *testing.T) {
+func TestLiveDamagedSavedDocumentFailsAloneInABatch(t *testing.T) {
 	l := live(t, livewp.Main(t), smartCachePlugin)
 	l.save(t, "damaged", persistedTitle)
 	l.PHP(t, `global $wpdb; $wpdb->update($wpdb->posts, ['post_content' => '{posts{'], ['post_type' => 'graphql_document']);`)
 	results, _ := l.s.Batch(t.Context(), []graphql.Op{{Document: createMutation, Variables: titled("gql-a")}, {ID: "damaged"}}, l.admin)
-	equal(t, outcomes(results), "??")
+	equal(t, outcomes(results), "df")
 	l.created(t, "gql-a")
 }

@@ -29,8 +29,6 @@ type answer struct {
 
 	resp  *rest.Response
 	write bool
-	// parsedLate marks a batch with saved documents, which the site parses only after running the others.
-	parsedLate bool
 }
 
 func receive(resp *rest.Response, write bool) *received {

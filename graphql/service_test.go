@@ -2,9 +2,13 @@ package graphql_test
 
 import (
 	"encoding/json"
+	"io"
 	"net/http"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/wordpress/wordpress"
@@ -156,4 +160,29 @@ func TestOptionsFollowReconfigure(t *testing.T) {
 	wantTitle(t, client.GraphQL, titleQuery)
 	must(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithoutGraphQLOptions() }))
 	wantTitle(t, client.GraphQL, titleQuery)
+}
+
+func TestIdenticalQueriesInFlightAreSharedOnlyByGET(t *testing.T) {
+	for requests, how := range map[int32]rest.Option{1: graphql.ByGET(), 3: graphql.ByPOST()} {
+		synctest.Test(t, func(t *testing.T) {
+			site := new(slowSite)
+			client, err := wordpress.Bootstrap("https://example.com").WithHTTPClient(&http.Client{Transport: site}).WithRequestDeduplication().Build()
+			must(t, err)
+			defer client.Close()
+			var callers sync.WaitGroup
+			for range 3 {
+				callers.Go(func() { wantTitle(t, client.GraphQL, titleQuery, how) })
+			}
+			callers.Wait()
+			equal(t, site.requests.Load(), requests)
+		})
+	}
+}
+
+type slowSite struct{ requests atomic.Int32 }
+
+func (s *slowSite) RoundTrip(*http.Request) (*http.Response, error) {
+	s.requests.Add(1)
+	time.Sleep(time.Second)
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(titleReply)), ContentLength: -1}, nil
 }
