@@ -50,7 +50,8 @@ func recordedConnection(t *testing.T, e exchange) graphql.Connection {
 func TestAllFollowsCursorsAndCanBeRunAgain(t *testing.T) {
 	first, last := recorded(t, "page-first"), recorded(t, "page-last")
 	walk := graphql.All[post](t.Context(), scripted(t, first, first, last), recordedConnection(t, first))
-	for range walk {
+	for _, err := range walk {
+		must(t, err)
 		break
 	}
 	var ids []int64
