@@ -74,7 +74,7 @@ type Query struct {
 	Extra url.Values `url:"-"`
 }
 
-// hasNewFilters reports whether q uses the filters that WordPress ignores before 7.1.
+// hasNewFilters reports whether q uses the filters that early versions of the API ignore.
 func (q Query) hasNewFilters() bool {
 	return q.Namespace != "" || q.Readonly != nil || q.Destructive != nil || q.Idempotent != nil
 }

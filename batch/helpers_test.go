@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -63,7 +64,7 @@ func numbered(prefix string, n int) (items []batch.Item) {
 func chunkSizes(t *testing.T, site *wptest.Server) (sizes []int) {
 	t.Helper()
 	for _, r := range site.Requests() {
-		if r.Method == "POST" && r.Route == batchRoute {
+		if r.Method == http.MethodPost && r.Route == batchRoute {
 			var body struct{ Requests []json.RawMessage }
 			check(t, json.Unmarshal(r.Body, &body))
 			sizes = append(sizes, len(body.Requests))
