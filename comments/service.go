@@ -57,8 +57,8 @@ func (s *Service) GetMany(ctx context.Context, ids []int64, opts ...rest.Option)
 	return s.items.GetMany(ctx, ids, opts...)
 }
 
-// Create adds a comment. Most sites demand a login for it. The same words
-// from the same author on the same post give [rest.ErrConflict].
+// Create adds a comment. Most sites demand a login for it. The same words from the same
+// author on the same post give [rest.ErrConflict], though WordPress misses repeats that hold a backslash.
 //
 // https://developer.wordpress.org/rest-api/reference/comments/#create-a-comment
 func (s *Service) Create(ctx context.Context, in Input, opts ...rest.Option) (*Comment, error) {

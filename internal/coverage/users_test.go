@@ -1,0 +1,177 @@
+package coverage_test
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/internal/coverage"
+	"github.com/wordpress/wordpress/internal/livewp"
+	"github.com/wordpress/wordpress/posts"
+	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/users"
+)
+
+func init() {
+	const passwords = "/wp/v2/users/{user_id}/application-passwords"
+	bind("users",
+		coverage.Binding{
+			Routes: []string{"/wp/v2/users", "/wp/v2/users/{id}", "/wp/v2/users/me"},
+			Model:  users.User{}, Query: users.Query{}, Input: users.Input{}, Params: []string{"reassign"},
+			Except: map[string]string{"password": "WordPress never sends it"},
+		},
+		coverage.Binding{
+			Routes: []string{passwords, passwords + "/{uuid}", passwords + "/introspect"},
+			Model:  users.AppPassword{}, Input: users.AppPasswordInput{},
+		},
+	)
+	exercise("users", "accounts", usersAccounts)
+	exercise("users", "filters", usersFilters)
+	exercise("users", "disposal", usersDisposal)
+	exercise("users", "me", usersMe)
+	exercise("users", "app-passwords", usersAppPasswords)
+}
+
+// usersAdd creates a user who is removed when the test ends, unless the test has done that.
+func usersAdd(t *testing.T, client *wordpress.WordpressClient, login string, role users.Role) *users.User {
+	t.Helper()
+	user := must(client.Users.Create(t.Context(), users.Input{
+		Username: &login, Email: new(login + "@example.test"), Password: new("a long pass phrase"), Roles: []users.Role{role},
+	}))(t)
+	t.Cleanup(func() { usersGone(t, client.Users.Delete(context.Background(), user.ID, users.DeleteContent())) })
+	return user
+}
+
+// usersGone accepts the outcome of a cleanup that may find nothing left to delete.
+func usersGone(t *testing.T, err error) {
+	t.Helper()
+	if err != nil && !errors.Is(err, rest.ErrNotFound) {
+		t.Error(err)
+	}
+}
+
+func usersLogin(t *testing.T, client *wordpress.WordpressClient, user *users.User) rest.Option {
+	t.Helper()
+	created := must(client.AppPasswords.Create(t.Context(), user.ID, users.AppPasswordInput{Name: "login"}))(t)
+	return rest.As(auth.AppPassword(user.Username, created.Password.Reveal()))
+}
+
+func usersAccounts(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+	ctx := t.Context()
+	user := usersAdd(t, client, "ada", users.RoleAuthor)
+	equal(t, "roles", user.Roles, []users.Role{users.RoleAuthor})
+	equal(t, "may upload, may manage", []bool{user.Capabilities["upload_files"], user.Capabilities["manage_options"]}, []bool{true, false})
+	equal(t, "registered just now", time.Since(user.RegisteredDate.Time).Abs() < time.Minute, true)
+
+	must(client.Users.Update(ctx, user.ID, users.Input{
+		Name: new("Ada L."), FirstName: new("Ada"), LastName: new("Lovelace"), Nickname: new("countess"), Slug: new("lovelace"),
+		URL: new("https://example.test/ada"), Description: new(`Notes A\G`), Locale: new("en_US"), Email: new("al@example.test"),
+		Roles: []users.Role{users.RoleEditor}, Password: new("another pass phrase"),
+	}))(t)
+	must(client.Users.Update(ctx, user.ID, users.Input{LastName: new("")}))(t)
+	got := must(client.Users.Get(ctx, user.ID, rest.Edit()))(t)
+	equal(t, "fields", []string{got.Name, got.FirstName, got.LastName, got.Nickname, got.URL, got.Description, got.Locale, got.Email, string(got.Roles[0])},
+		[]string{"Ada L.", "Ada", "", "countess", "https://example.test/ada", `Notes A\G`, "en_US", "al@example.test", "editor"})
+	equal(t, "password", wp.PHP(t, `echo is_wp_error(wp_authenticate('ada', 'another pass phrase')) ? 'refused' : 'accepted';`), "accepted")
+	equal(t, "by slug", must(client.Users.BySlug(ctx, "lovelace"))(t).ID, user.ID)
+	equal(t, "a nested field", must(client.Users.Get(ctx, user.ID, rest.Fields("avatar_urls.96")))(t).AvatarURLs["96"], got.AvatarURLs["96"])
+	equal(t, "roles when cleared", len(must(client.Users.Update(ctx, user.ID, users.Input{Roles: []users.Role{}}))(t).Roles), 0)
+}
+
+func usersFilters(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+	ctx := t.Context()
+	writer := usersAdd(t, client, "pagewriter", users.RoleEditor)
+	page := must(client.Pages.Create(ctx, posts.Input{Title: new("Mine"), Status: posts.StatusPublish, Author: writer.ID}))(t)
+	t.Cleanup(func() { check(t, client.Pages.Delete(context.Background(), page.ID)) })
+
+	among := []int64{wp.Reader.ID, writer.ID}
+	for name, tc := range map[string]struct {
+		q    users.Query
+		want []int64
+	}{
+		"roles":          {users.Query{Roles: []users.Role{users.RoleSubscriber}}, among[:1]},
+		"capabilities":   {users.Query{Capabilities: []string{"edit_pages"}}, among[1:]},
+		"who":            {users.Query{Who: users.WhoAuthors}, among[1:]},
+		"published":      {users.Query{HasPublishedPosts: true}, among[1:]},
+		"published page": {users.Query{PublishedIn: []string{"page"}}, among[1:]},
+		"published post": {users.Query{HasPublishedPosts: true, PublishedIn: []string{"post"}}, nil},
+		"search":         {users.Query{Search: "pagewr", SearchColumns: []users.SearchColumn{users.SearchUsername}}, among[1:]},
+		"order":          {users.Query{OrderBy: users.OrderByID, Order: rest.OrderDesc}, []int64{writer.ID, wp.Reader.ID}},
+	} {
+		tc.q.Include = among
+		var ids []int64
+		for _, user := range must(client.Users.List(ctx, tc.q))(t).Items {
+			ids = append(ids, user.ID)
+		}
+		equal(t, name, ids, tc.want)
+	}
+	var scanned []int64
+	for user, err := range client.Users.Scan(ctx, users.Query{Include: among}) {
+		scanned = append(scanned, must(user, err)(t).ID)
+	}
+	equal(t, "scan", scanned, among)
+	equal(t, "many", must(client.Users.GetMany(ctx, []int64{writer.ID, 999999, wp.Admin.ID}))(t)[1].ID, wp.Admin.ID)
+}
+
+func usersDisposal(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+	ctx := t.Context()
+	postAfter := func(login string, content users.Disposal) *posts.Post {
+		user := usersAdd(t, client, login, users.RoleAuthor)
+		post := must(client.Posts.Create(ctx, posts.Input{Title: &login, Author: user.ID}))(t)
+		t.Cleanup(func() { check(t, client.Posts.Delete(context.Background(), post.ID)) })
+		check(t, client.Users.Delete(ctx, user.ID, content))
+		_, err := client.Users.Get(ctx, user.ID)
+		equal(t, "the user is gone", errors.Is(err, rest.ErrNotFound), true)
+		return must(client.Posts.Get(ctx, post.ID))(t)
+	}
+	kept := postAfter("leaver", users.ReassignTo(wp.Editor.ID))
+	equal(t, "heir", kept.Author, wp.Editor.ID)
+	equal(t, "status when reassigned", kept.Status, posts.StatusDraft)
+	equal(t, "status when deleted", postAfter("spammer", users.DeleteContent()).Status, posts.StatusTrash)
+}
+
+func usersMe(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+	ctx := t.Context()
+	equal(t, "me", must(client.Users.Me(ctx))(t).ID, wp.Admin.ID)
+	_, err := client.Users.Me(ctx, rest.Anonymous())
+	equal(t, "a visitor is nobody", errors.Is(err, rest.ErrUnauthorized), true)
+
+	user := usersAdd(t, client, "deputy", users.RoleAdministrator)
+	deputy := usersLogin(t, client, user)
+	renamed := must(client.Users.UpdateMe(ctx, users.Input{Name: new("The Deputy")}, deputy))(t)
+	equal(t, "updated", []any{renamed.ID, renamed.Name}, []any{user.ID, "The Deputy"})
+	check(t, client.Users.DeleteMe(ctx, users.ReassignTo(wp.Admin.ID), deputy))
+	_, err = client.Users.Get(ctx, user.ID)
+	equal(t, "the user is gone", errors.Is(err, rest.ErrNotFound), true)
+}
+
+func usersAppPasswords(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site) {
+	const appID = "6ba7b810-9dad-11d1-80b4-00c04fd430c8"
+	ctx, passwords := t.Context(), client.AppPasswords
+	user := usersAdd(t, client, "robot", users.RoleAuthor)
+	created := must(passwords.Create(ctx, user.ID, users.AppPasswordInput{Name: "Deploy", AppID: appID}, rest.Fields("name")))(t)
+	equal(t, "groups in the password", len(strings.Fields(created.Password.Reveal())), 6)
+
+	stored := must(passwords.Get(ctx, user.ID, created.UUID))(t)
+	equal(t, "stored", []any{stored.Name, stored.AppID, stored.Password, stored.LastUsed.IsZero()}, []any{"Deploy", appID, users.Secret(""), true})
+	equal(t, "created just now", time.Since(stored.Created.Time).Abs() < time.Minute, true)
+
+	robot := rest.As(auth.AppPassword("robot", created.Password.Reveal()))
+	inUse := must(passwords.Introspect(ctx, robot))(t)
+	equal(t, "in use", []any{inUse.UUID, inUse.LastIP}, []any{created.UUID, "127.0.0.1"})
+	equal(t, "renamed", must(passwords.Update(ctx, users.Self, created.UUID, users.AppPasswordInput{Name: "CI"}, robot))(t).Name, "CI")
+
+	for _, name := range []string{"second", "third"} {
+		must(passwords.Create(ctx, users.Self, users.AppPasswordInput{Name: name}, robot))(t)
+	}
+	equal(t, "listed", len(must(passwords.List(ctx, user.ID))(t)), 3)
+	check(t, passwords.Delete(ctx, user.ID, created.UUID))
+	_, err := client.Users.Me(ctx, robot)
+	equal(t, "revoked", errors.Is(err, rest.ErrUnauthorized), true)
+	equal(t, "revoked at once", must(passwords.DeleteAll(ctx, user.ID, rest.Fields("id")))(t), 2)
+	equal(t, "left", len(must(passwords.List(ctx, user.ID))(t)), 0)
+}
