@@ -36,7 +36,7 @@ type AppPassword struct {
 // LogValue hides the password from handlers that log a struct as JSON.
 func (p AppPassword) LogValue() slog.Value {
 	type withoutMethods AppPassword
-	p.Password = Secret(p.Password.String())
+	p.Password = NewSecret(p.Password.String())
 	return slog.AnyValue(withoutMethods(p))
 }
 

@@ -157,7 +157,7 @@ func usersAppPasswords(t *testing.T, client *wordpress.WordpressClient, _ *livew
 	equal(t, "groups in the password", len(strings.Fields(created.Password.Reveal())), 6)
 
 	stored := must(passwords.Get(ctx, user.ID, created.UUID))(t)
-	equal(t, "stored", []any{stored.Name, stored.AppID, stored.Password, stored.LastUsed.IsZero()}, []any{"Deploy", appID, users.Secret(""), true})
+	equal(t, "stored", []any{stored.Name, stored.AppID, stored.Password, stored.LastUsed.IsZero()}, []any{"Deploy", appID, users.Secret{}, true})
 	equal(t, "created just now", time.Since(stored.Created.Time).Abs() < time.Minute, true)
 
 	robot := rest.As(auth.AppPassword("robot", created.Password.Reveal()))
