@@ -85,25 +85,37 @@ func (c *Collection[T, Q, I]) BySlug(ctx context.Context, slug string, opts ...O
 		return nil, err
 	}
 	named, _, _, _ := phpjson.UnmarshalList[struct{ Slug *string }](payload, false) // it has just been read as a list
-	for i, item := range named[:min(len(named), len(page.Items))] {
-		if item.Slug == nil && len(page.Items) == 1 || item.Slug != nil && couldBeSlugOf(*item.Slug, slug) {
+	named = named[:min(len(named), len(page.Items))]
+	for i, item := range named {
+		if item.Slug != nil && comparableSlug(*item.Slug) == comparableSlug(slug) {
 			return &page.Items[i], nil
 		}
 	}
-	return nil, missing
+	// Otherwise all must be the one slug that WordPress made of the text.
+	for _, item := range named {
+		if item.Slug == nil && len(named) > 1 || item.Slug != nil && (*item.Slug != *named[0].Slug || !couldBeSlugOf(*item.Slug, slug)) {
+			return nil, missing
+		}
+	}
+	if len(named) == 0 {
+		return nil, missing
+	}
+	return &page.Items[0], nil
+}
+
+func comparableSlug(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		text = plain
+	}
+	return strings.ToLower(text)
 }
 
 // couldBeSlugOf allows for WordPress having sanitised the text: it lowers the case, drops
 // punctuation, escapes non-ASCII and spells accented letters in ASCII, by rules that vary with the locale.
 func couldBeSlugOf(stored, asked string) bool {
-	for _, text := range [...]*string{&stored, &asked} {
-		if plain, err := url.PathUnescape(*text); err == nil {
-			*text = plain
-		}
-		*text = strings.ToLower(*text)
-	}
-	if stored == asked || stored == "" {
-		return stored == asked
+	stored, asked = comparableSlug(stored), comparableSlug(asked)
+	if stored == "" {
+		return false
 	}
 	if !strings.ContainsFunc(asked, func(r rune) bool { return r != '-' && r != '_' && !isASCIIAlphanumeric(r) }) {
 		return false // already a slug: nothing to sanitise

@@ -1,0 +1,83 @@
+package cache_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/internal/fakesite"
+)
+
+func TestETagRevalidation(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		site := fakesite.Script(reply{Body: "[1]", Header: map[string]string{"ETag": `"v1"`}}, reply{Status: 304, Stream: http.NoBody}, reply{Body: "[2]"})
+		client := caching(t, site, cache.Options{})
+		var got []string
+		for _, wait := range []time.Duration{0, time.Minute, time.Second, time.Minute} {
+			time.Sleep(wait)
+			resp := fakesite.Call(t, client, "GET /a")
+			got = append(got, fmt.Sprint(resp.StatusCode, string(resp.Body), resp.FromCache, resp.Attempts))
+		}
+		fakesite.Equal(t, "replies", got, []string{"200[1]false 1", "200[1]true 1", "200[1]true 0", "200[2]false 1"})
+		fakesite.Equal(t, "condition", site.Requests()[1].Header.Get("If-None-Match"), `"v1"`)
+	})
+}
+
+func TestStaleWhileRevalidate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		site := fakesite.New(func(r request) reply { return reply{Body: fmt.Sprint(r.Number), Delay: time.Second} })
+		client := caching(t, site, cache.Options{StaleWhileRevalidate: time.Minute})
+		var got []string
+		for _, wait := range []time.Duration{0, time.Minute, 0, 2 * time.Second, 2 * time.Minute} {
+			time.Sleep(wait)
+			ctx, cancel := context.WithCancel(t.Context())
+			resp, _ := fakesite.Try(ctx, client, "GET /a")
+			cancel()
+			got = append(got, fmt.Sprint(string(resp.Body), " ", resp.Stale, resp.Duration))
+		}
+		fakesite.Equal(t, "replies", got, []string{"1 false 1s", "1 true 0s", "1 true 0s", "2 false 0s", "3 false 1s"})
+
+		time.Sleep(time.Minute)
+		cached(t, client, "/a")
+		synctest.Wait()
+		_ = client.Close()
+		synctest.Wait()
+		fakesite.WantError(t, site.Requests()[3].Context().Err(), context.Canceled)
+	})
+}
+
+func TestStaleIfError(t *testing.T) {
+	for failure, served := range map[*reply]bool{
+		new(fakesite.Page(503)): true, new(fakesite.Page(429)): true, {Err: io.EOF}: true, {Delay: time.Hour}: true,
+		new(fakesite.Page(401)): false, new(fakesite.Page(403)): false, new(fakesite.Refusal(404, "x")): false, new(fakesite.Refusal(410, "x")): false,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			client := caching(t, fakesite.Script(reply{Body: "[1]"}, *failure, fakesite.Page(503)), cache.Options{StaleIfError: time.Hour})
+			cached(t, client, "/a")
+			time.Sleep(time.Minute)
+			for range 2 {
+				resp := fakesite.Call(t, client, "GET /a")
+				fakesite.Equal(t, fmt.Sprint(*failure), []bool{resp.Stale, string(resp.Body) == "[1]"}, []bool{served, served})
+			}
+			time.Sleep(time.Hour)
+			fakesite.Equal(t, "too old", fakesite.Call(t, client, "GET /a").StatusCode, 503)
+		})
+	}
+}
+
+func TestInvalidatedEntryIsNeverServedStale(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client := caching(t, fakesite.Script(reply{}, reply{Status: 503, Delay: time.Second}), cache.Options{StaleIfError: time.Hour})
+		cached(t, client, "/a")
+		time.Sleep(time.Minute)
+		time.AfterFunc(time.Millisecond, func() { _ = client.Invalidate(t.Context()) })
+		for _, when := range []string{"during the read", "before the read"} {
+			fakesite.Equal(t, when, fakesite.Call(t, client, "GET /a").StatusCode, 503)
+		}
+	})
+}

@@ -1,0 +1,23 @@
+package route_test
+
+import (
+	"testing"
+
+	"github.com/wordpress/wordpress/internal/fakesite"
+	"github.com/wordpress/wordpress/internal/route"
+	"github.com/wordpress/wordpress/rest"
+)
+
+func TestTemplateHidesWhatVaries(t *testing.T) {
+	for req, want := range map[*rest.Request]string{
+		{}:                                   "/",
+		{Route: "wp/v2/posts/7/revisions/9"}: "/wp/v2/posts/{id}/revisions/{id}",
+		{Route: "/wp/v2/templates/theme//single/autosaves"}:     "/wp/v2/templates/{name}/autosaves",
+		{Route: "/wp/v2/users/me/application-passwords/5a-b3"}:  "/wp/v2/users/me/application-passwords/{name}",
+		{Route: "/wp-abilities/v1/abilities/core/get-info/run"}: "/wp-abilities/v1/abilities/{name}/run",
+		{URL: "index.php?graphql"}:                              "/index.php",
+		{URL: "https://cdn.test/photo.jpg?signature=hunter2"}:   "{url}",
+	} {
+		fakesite.Equal(t, req.String(), route.Template(req), want)
+	}
+}

@@ -1,0 +1,156 @@
+package wordpress_test
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/internal/fakesite"
+	"github.com/wordpress/wordpress/internal/livewp"
+	"github.com/wordpress/wordpress/internal/livewp/liveclient"
+	"github.com/wordpress/wordpress/posts"
+	"github.com/wordpress/wordpress/rest"
+)
+
+func wholeChain(b *builder) {
+	b.WithRetryPolicy(atOnce).WithCache(cache.Options{}).WithRequestDeduplication().WithMaxConcurrentRequests(2)
+}
+
+// roundTrip takes a post through its life, checking that each read shows the write before it.
+func roundTrip(t *testing.T, client *wordpress.WordpressClient) {
+	t.Helper()
+	ctx := t.Context()
+	must := func(post *posts.Post, err error) *posts.Post {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return post
+	}
+	id := must(client.Posts.Create(ctx, posts.Input{Title: new("Salt & pepper"), Status: posts.StatusDraft})).ID
+	t.Cleanup(func() { _ = client.Posts.Delete(context.Background(), id) })
+	fakesite.Equal(t, "title", must(client.Posts.Get(ctx, id)).Title.Text(), "Salt & pepper")
+	must(client.Posts.Update(ctx, id, posts.Input{Title: new("a+b=c&d #1")}))
+	fakesite.Equal(t, "updated title", must(client.Posts.Get(ctx, id)).Title.Text(), "a+b=c&d #1")
+
+	page, err := client.Posts.List(ctx, posts.Query{Search: "a+b=c&d", Status: []posts.Status{posts.StatusDraft, posts.StatusPending}})
+	if err != nil || page.Total != 1 || page.Items[0].ID != id {
+		t.Errorf("the search gave %+v, %v", page, err)
+	}
+	fakesite.Equal(t, "status", must(client.Posts.Trash(ctx, id)).Status, posts.StatusTrash)
+	fakesite.Equal(t, "Delete", client.Posts.Delete(ctx, id), nil)
+	_, err = client.Posts.Get(ctx, id)
+	fakesite.WantError(t, err, rest.ErrNotFound)
+}
+
+func TestLivePostsThroughTheWholeChain(t *testing.T) {
+	roundTrip(t, liveclient.Admin(t, livewp.Main(t), wholeChain))
+}
+
+func TestLiveOddHostsNeedNoSetting(t *testing.T) {
+	for kind, root := range map[livewp.Kind]string{
+		livewp.PlainPermalinks: "/index.php?rest_route=/", livewp.IndexPermalinks: "/index.php/wp-json/",
+		livewp.RenamedPrefix: "/api/", livewp.Subdirectory: "/wp-json/", livewp.Warnings: "/wp-json/",
+	} {
+		t.Run(string(kind), func(t *testing.T) {
+			site := livewp.Variant(t, kind)
+			client := liveclient.Admin(t, site, wholeChain)
+			roundTrip(t, client)
+			fakesite.Equal(t, "root", client.APIRoot(), site.URL+root)
+
+			var resp *rest.Response
+			index, err := liveclient.As(t, site, livewp.Account{}, func(b *builder) { b.WithSite(" " + site.URL + "/wp-admin/") }).Discover(t.Context(), rest.Capture(&resp))
+			if err != nil || !slices.Contains(index.Namespaces, "wp/v2") || (len(resp.Warnings) > 0) != (kind == livewp.Warnings) {
+				t.Errorf("Discover gave %v and %v", resp, err)
+			}
+		})
+	}
+}
+
+func TestLiveErrorKeepsItsCodeWhenAWarningCostsItsStatus(t *testing.T) {
+	_, err := liveclient.As(t, livewp.Variant(t, livewp.Warnings), livewp.Account{}).Posts.Get(t.Context(), 99_999_999)
+	fakesite.WantError(t, err, rest.ErrNotFound, "rest_post_invalid_id")
+}
+
+func TestLiveHostThatBlocksMethods(t *testing.T) {
+	var blocked atomic.Int64
+	site := livewp.Proxy(t, livewp.Main(t), func(r *http.Request) livewp.Fault {
+		if r.Method == http.MethodGet || r.Method == http.MethodPost {
+			return livewp.Fault{}
+		}
+		blocked.Add(1)
+		return livewp.Fault{Status: http.StatusMethodNotAllowed}
+	})
+	roundTrip(t, liveclient.Admin(t, site.Site, wholeChain))
+	fakesite.Equal(t, "requests blocked", blocked.Load(), 1)
+}
+
+func TestLiveLostReplies(t *testing.T) {
+	var drop atomic.Bool
+	site := livewp.Proxy(t, livewp.Main(t), func(r *http.Request) livewp.Fault {
+		return livewp.Fault{DropReply: r.Method != http.MethodGet && drop.Swap(false)}
+	})
+	client := liveclient.Admin(t, site.Site, wholeChain)
+	drop.Store(true)
+	_, err := client.Posts.Create(t.Context(), posts.Input{Title: new("lostreply"), Status: posts.StatusDraft})
+	fakesite.WantError(t, err, rest.ErrOutcomeUnknown)
+	page, err := client.Posts.List(t.Context(), posts.Query{Search: "lostreply", Status: []posts.Status{posts.StatusAny}})
+	if err != nil || len(page.Items) != 1 {
+		t.Fatalf("found %+v, %v; want the one post", page, err)
+	}
+
+	drop.Store(true)
+	if post, err := client.Posts.Trash(t.Context(), page.Items[0].ID); err != nil || post.Status != posts.StatusTrash || post.Title.Rendered != "lostreply" {
+		t.Errorf("Trash gave %+v, %v", post, err)
+	}
+	drop.Store(true)
+	fakesite.Equal(t, "Delete", client.Posts.Delete(t.Context(), page.Items[0].ID), nil)
+	fakesite.WantError(t, client.Posts.Delete(t.Context(), page.Items[0].ID), rest.ErrNotFound)
+}
+
+func TestLiveFatalErrorIsOfUnknownOutcome(t *testing.T) {
+	site := livewp.Main(t)
+	site.Plugin(t, `add_action('rest_api_init', fn() => register_rest_route('fatal/v1', '/write',
+		['methods' => 'POST', 'permission_callback' => '__return_true', 'callback' => fn() => no_such_function()]));`)
+	fakesite.WantError(t, fakesite.Call(t, liveclient.Admin(t, site), "POST /fatal/v1/write").Err(), rest.ErrOutcomeUnknown)
+}
+
+func TestLiveOneUserNeverGetsAnothersReply(t *testing.T) {
+	site := livewp.Main(t)
+	client := liveclient.Admin(t, site, wholeChain)
+	for _, hit := range []bool{false, true} {
+		for _, account := range []livewp.Account{site.Admin, site.Reader} {
+			var resp *rest.Response
+			me, err := client.Users.Me(t.Context(), rest.As(auth.AppPassword(account.Login, account.AppPassword)), rest.Capture(&resp))
+			if err != nil || me.ID != account.ID || resp.FromCache != hit {
+				t.Errorf("%s got %+v, %v", account.Login, me, err)
+			}
+		}
+	}
+	_, err := client.Verify(t.Context(), rest.As(auth.AppPassword(site.Admin.Login, "wrong")))
+	fakesite.WantError(t, err, rest.ErrUnauthorized, "wrong", "strips the Authorization header")
+}
+
+func TestLiveNetworkMembers(t *testing.T) {
+	network := livewp.Variant(t, livewp.Multisite)
+	root := liveclient.Admin(t, network, wholeChain)
+	for _, member := range network.Members {
+		anonymous := fakesite.Build(t, root.Derive(member.URL))
+		_, err := anonymous.Users.Me(t.Context())
+		fakesite.WantError(t, err, rest.ErrUnauthorized)
+
+		client := fakesite.Build(t, root.Derive(member.URL).WithAuth(auth.AppPassword(member.Admin.Login, member.Admin.AppPassword)))
+		if _, err := root.Discover(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		if index, err := client.Discover(t.Context()); err != nil || index.Home != member.URL {
+			t.Errorf("%s gave %v", member.URL, err)
+		}
+		roundTrip(t, client)
+	}
+}
