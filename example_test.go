@@ -20,6 +20,7 @@ func Example() {
 	defer site.Close()
 
 	client, err := wordpress.Bootstrap(site.URL).
+		WithHTTPClient(site.HTTPClient()).
 		WithAuth(auth.AppPassword(site.Admin.Username, site.Admin.AppPassword)).
 		WithRetryPolicy(retry.Standard()).
 		WithMaxConcurrentRequests(6).
@@ -42,7 +43,7 @@ func Example() {
 func ExampleWordpressClient_Raw() {
 	site := wptest.New()
 	defer site.Close()
-	client, _ := wordpress.Bootstrap(site.URL).WithRetryPolicy(retry.Standard()).Build()
+	client, _ := wordpress.Bootstrap(site.URL).WithHTTPClient(site.HTTPClient()).WithRetryPolicy(retry.Standard()).Build()
 	defer client.Close()
 
 	resp, err := client.Raw(context.Background(), wordpress.Request{Route: "/wp/v2/posts/42", RetryPolicy: retry.None()})
