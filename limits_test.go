@@ -84,6 +84,16 @@ func TestEndlessRepliesEnd(t *testing.T) {
 	})
 }
 
+func TestSmallReplyCannotTakeUnboundedMemory(t *testing.T) {
+	type wide struct{ Filler [1 << 16]byte }
+	for items, fits := range map[int]bool{100: true, 100_000: false} {
+		resp := &rest.Response{StatusCode: http.StatusOK, Body: []byte("[{}" + strings.Repeat(",{}", items-1) + "]")}
+		if err := resp.Decode(new([]*wide)); fits && err != nil || !fits && !errors.Is(err, rest.ErrTooLarge) {
+			t.Errorf("%d items gave %v", items, err)
+		}
+	}
+}
+
 func TestTransfersLiveAsLongAsTheyMakeProgress(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		site := fakesite.New(func(r request) reply { return reply{Stream: drip(r.Context(), 100)} })

@@ -66,7 +66,7 @@ func (e *Error) Is(target error) bool {
 	case ErrConflict:
 		return e.StatusCode == http.StatusConflict
 	case ErrTooLarge:
-		return e.StatusCode == http.StatusRequestEntityTooLarge || errors.Is(e.cause, phpjson.ErrTooDeep)
+		return e.StatusCode == http.StatusRequestEntityTooLarge || errors.Is(e.cause, phpjson.ErrTooDeep) || errors.Is(e.cause, phpjson.ErrTooBig)
 	case ErrNotWordPress:
 		return e.kind == reply.HTML || e.kind == reply.Other
 	case ErrOutcomeUnknown:

@@ -19,6 +19,7 @@ func (d *decoder) readPointer(p *plan, v reflect.Value) error {
 	target := v
 	if v.IsNil() {
 		target = reflect.New(p.elem.typ)
+		d.spend(p.elem.typ.Size())
 	}
 	err := d.read(p.elem, target.Elem())
 	if err == nil {
@@ -48,7 +49,9 @@ func (d *decoder) readStruct(p *plan, v reflect.Value) error {
 func (d *decoder) readMember(fields *fieldSet, name []byte, object reflect.Value) error {
 	f := fields.lookup(name)
 	if f == nil {
-		keepExtra(fields.extra, object, name, d.value())
+		if raw := d.value(); fields.extra != nil && d.spend(mapEntrySize) {
+			keepExtra(fields.extra, object, name, raw)
+		}
 		return nil
 	}
 	v, ok := f.in(object)
@@ -68,9 +71,6 @@ func (d *decoder) readMember(fields *fieldSet, name []byte, object reflect.Value
 }
 
 func keepExtra(extra *field, object reflect.Value, name, raw []byte) {
-	if extra == nil {
-		return
-	}
 	if v, ok := extra.in(object); ok {
 		kept := v.Addr().Interface().(*map[string]json.RawMessage)
 		if *kept == nil {
@@ -97,14 +97,18 @@ func (d *decoder) readQuoted(p *plan, v reflect.Value) error {
 }
 
 // eachEntry calls read with the cursor at each value of the next list or object,
-// and notes its errors. In a list, name is nil.
-func (d *decoder) eachEntry(read func(name []byte, index int) error) {
+// and notes its errors. In a list, name is nil. Each value takes size bytes.
+func (d *decoder) eachEntry(size uintptr, read func(name []byte, index int) error) {
 	isObject := d.peek() == '{'
 	d.pos++
 	for i := 0; d.more(); i++ {
 		var name []byte
 		if isObject {
 			name = d.name()
+		}
+		if !d.spend(size) {
+			d.value()
+			continue
 		}
 		d.enter(step{name, i})
 		d.exit(read(name, i))
@@ -116,7 +120,7 @@ func (d *decoder) eachEntry(read func(name []byte, index int) error) {
 // that is no index: looking ahead would read nested lists again at every level.
 func (d *decoder) eachElement(list *plan, read func() error) (err error) {
 	problems := d.count
-	d.eachEntry(func(name []byte, _ int) error {
+	d.eachEntry(list.elem.typ.Size(), func(name []byte, _ int) error {
 		if err == nil && name != nil && !isIndex(name) {
 			err = &mismatch{found: "an object", want: list.typ}
 			d.rewind(problems)
@@ -215,7 +219,7 @@ func (d *decoder) readMap(p *plan, v reflect.Value) error {
 		v.Set(reflect.MakeMap(p.typ))
 	}
 	key, elem := reflect.New(p.typ.Key()).Elem(), reflect.New(p.elem.typ).Elem()
-	d.eachEntry(func(name []byte, index int) error {
+	d.eachEntry(mapEntrySize+p.elem.typ.Size(), func(name []byte, index int) error {
 		if name == nil {
 			name = strconv.AppendInt(nil, int64(index), 10)
 		}
@@ -265,7 +269,7 @@ func (d *decoder) readAny() (any, error) {
 	switch d.peek() {
 	case '{':
 		object := map[string]any{}
-		d.eachEntry(func(name []byte, _ int) error {
+		d.eachEntry(mapEntrySize+anySize, func(name []byte, _ int) error {
 			value, err := d.readAny()
 			if err == nil {
 				object[string(name)] = value
@@ -275,7 +279,7 @@ func (d *decoder) readAny() (any, error) {
 		return object, nil
 	case '[':
 		list := []any{}
-		d.eachEntry(func([]byte, int) error {
+		d.eachEntry(anySize, func([]byte, int) error {
 			value, err := d.readAny()
 			if err == nil {
 				list = append(list, value)

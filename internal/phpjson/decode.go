@@ -72,6 +72,20 @@ type decoder struct {
 	journal
 	scratch    []byte // the string last unescaped
 	inEmbedded bool   // below an _embedded member, where errors stand in for items
+	budget     int64  // the bytes that lists, maps and pointers may still take
+}
+
+// ErrTooBig means that a payload would take far more memory as Go values than as text,
+// as a long list of {} does when each is a post.
+var ErrTooBig = errors.New("the JSON would take over 64 MiB more than 8 times its size in memory")
+
+// Rough sizes of what free-form data takes.
+const mapEntrySize, anySize = 48, 32
+
+// spend reports whether there was room for size bytes.
+func (d *decoder) spend(size uintptr) bool {
+	d.budget -= int64(size)
+	return d.budget >= 0
 }
 
 // errUnset is not a failure. It says that the value was one of PHP's spellings
@@ -84,8 +98,12 @@ func decode(data []byte, read func(*decoder) error) ([]Problem, error) {
 	if err := checkSyntax(data); err != nil {
 		return nil, err
 	}
-	d := &decoder{cursor: cursor{data: data}}
-	if err := read(d); failed(err) {
+	d := &decoder{cursor: cursor{data: data}, budget: 64<<20 + 8*int64(len(data))}
+	err := read(d)
+	if d.budget < 0 {
+		return nil, ErrTooBig
+	}
+	if failed(err) {
 		return nil, fmt.Errorf("%w: %w", ErrShape, err)
 	}
 	return d.report(), nil
