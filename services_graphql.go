@@ -7,19 +7,26 @@ type graphQLServices struct {
 	GraphQL *graphql.Service
 }
 
-func (s *graphQLServices) bind(c *WordpressClient) {
-	s.GraphQL = graphql.NewConfigured(c, func() graphql.Options { return c.config.Load().settings.graphQL.options })
+func (s *graphQLServices) bind(c *WordpressClient) { s.GraphQL = graphql.New(graphQLClient{c}) }
+
+// graphQLClient shows package graphql the client's current options.
+type graphQLClient struct{ *WordpressClient }
+
+func (c graphQLClient) GraphQLOptions() graphql.Options {
+	return c.config.Load().settings.graphQL.options
 }
 
-// WithGraphQL sets the GraphQL endpoint, how queries travel by default, and the batch size.
+// WithGraphQLOptions sets the GraphQL endpoint, how queries travel by default, and the batch size.
 // The endpoint belongs to the site: a client that moves to another drops it, unless it is set again.
-func (b *Bootstrapper) WithGraphQL(opts graphql.Options) *Bootstrapper {
+func (b *Bootstrapper) WithGraphQLOptions(opts graphql.Options) *Bootstrapper {
 	b.settings.graphQL = graphQLSettings{options: opts, justSet: true}
 	return b
 }
 
-// WithoutGraphQLOptions undoes [Bootstrapper.WithGraphQL]: the endpoint is looked for and queries go by POST.
-func (b *Bootstrapper) WithoutGraphQLOptions() *Bootstrapper { return b.WithGraphQL(graphql.Options{}) }
+// WithoutGraphQLOptions undoes [Bootstrapper.WithGraphQLOptions]: the endpoint is looked for and queries go by POST.
+func (b *Bootstrapper) WithoutGraphQLOptions() *Bootstrapper {
+	return b.WithGraphQLOptions(graphql.Options{})
+}
 
 type graphQLSettings struct {
 	options graphql.Options

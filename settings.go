@@ -138,5 +138,5 @@ func (s *settings) check(site *address.Site, found *mistakes) {
 	found.unless(s.attemptTimeout >= 0, "WithAttemptTimeout", "the timeout is negative: %v", s.attemptTimeout)
 	found.unless(s.maxResponseBytes >= 1, "WithMaxResponseBytes", "the size must be at least 1, not %d", s.maxResponseBytes)
 	found.unless(!slices.ContainsFunc(s.middleware, func(m middleware.Middleware) bool { return m == nil }), "WithMiddleware", "a middleware is nil")
-	found.add("WithGraphQL", s.graphQL.validate())
+	found.add("WithGraphQLOptions", s.graphQL.validate())
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/wordpress/wordpress/internal/failures"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -17,7 +18,7 @@ const defaultBatchSize = 10
 // Result is the outcome of one [Op], whose data is in the Op's Out.
 type Result struct {
 	// Err is what [Service.Query] would have returned. It matches [rest.ErrOutcomeUnknown]
-	// for a mutation that may have run, and [ErrNotSent] if the batch stopped earlier.
+	// for a mutation that may have run, and [ErrNotRun] if the batch stopped earlier.
 	Err error
 	// Extensions holds the members of the reply's extensions.
 	Extensions map[string]json.RawMessage
@@ -25,14 +26,22 @@ type Result struct {
 	Response *rest.Response
 }
 
+// Results has a result for each operation, in the order given.
+type Results []Result
+
+// Err returns nil if no operation has an error, and otherwise one that counts and wraps them all.
+func (rs Results) Err() error {
+	return failures.OfOperations(rs, func(r Result) error { return r.Err })
+}
+
 // Batch runs any number of operations in order, by POST, in as many requests as the site's limit
 // calls for. There is always a result for each, and an operation's errors do not stop the rest.
 //
 // The error is for the batch as a whole: a mistake in ops, found before anything is sent, or a
-// request that failed. That request's operations have the same error, and later ones [ErrNotSent].
-func (s *Service) Batch(ctx context.Context, ops []Op, opts ...rest.Option) ([]Result, error) {
-	b := &batch{ops: ops, results: make([]Result, len(ops))}
-	notSent := prefixed(ErrNotSent)
+// request that failed. That request's operations have the same error, and later ones [ErrNotRun].
+func (s *Service) Batch(ctx context.Context, ops []Op, opts ...rest.Option) (Results, error) {
+	b := &batch{ops: ops, results: make(Results, len(ops))}
+	notSent := prefixed(fmt.Errorf("%w: the batch stopped before this operation was sent", ErrNotRun))
 	for i := range b.results {
 		b.results[i].Err = notSent
 	}
@@ -54,7 +63,7 @@ type batch struct {
 	*call
 	ops      []Op
 	messages []message
-	results  []Result
+	results  Results
 
 	next        int // the first operation without a result
 	singlyUntil int // the end of a request that the site refused as a whole

@@ -59,7 +59,7 @@ func outcomes(results []graphql.Result) (text string) {
 			text += "d"
 		case errors.Is(result.Err, rest.ErrOutcomeUnknown):
 			text += "?"
-		case errors.Is(result.Err, graphql.ErrNotSent):
+		case errors.Is(result.Err, graphql.ErrNotRun):
 			text += "-"
 		default:
 			text += "f"
@@ -76,6 +76,8 @@ func TestBatchHasAResultForEachOperation(t *testing.T) {
 	equal(t, first.GeneralSettings.Title, "Test Site")
 	equal(t, outcomes(results)[:2], "df")
 	mentions(t, responseError(t, results[1].Err), `"nope"`)
+	mentions(t, results.Err(), "operations failed; the first is operation 1", `"nope"`)
+	must(t, results[:1].Err())
 	if results[0].Extensions["debug"] == nil || results[0].Response.Attempts != 1 {
 		t.Errorf("first result = %+v", results[0])
 	}

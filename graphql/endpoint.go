@@ -19,9 +19,19 @@ const (
 // exchange sends req to the endpoint, and to the other usual one if WPGraphQL is not at the first.
 func (c *call) exchange(ctx context.Context, req *rest.Request) (*received, error) {
 	endpoints := c.endpoints()
-	var got *received
-	for i, endpoint := range endpoints {
+	var got, missed *received
+	doubted := false // a write has been answered with a page
+	for _, endpoint := range endpoints {
 		var err error
+		if doubted {
+			// Only another address that proves to work shows that the first was the wrong one.
+			probe, err := c.sendTo(ctx, endpoint, c.probeRequest())
+			if err == nil && probe.missedEndpoint() {
+				continue
+			} else if err != nil || !probe.isGraphQL() {
+				return got, nil
+			}
+		}
 		if got, err = c.sendTo(ctx, endpoint, req); err != nil {
 			return nil, err
 		}
@@ -31,23 +41,20 @@ func (c *call) exchange(ctx context.Context, req *rest.Request) (*received, erro
 			}
 			return got, nil
 		}
-		if !req.IsWrite() || !got.resp.Call.Uncertain && !reply.IsSuccess(got.resp.StatusCode) {
+		if got.resp.Call.Uncertain {
+			return got, nil
+		}
+		if missed = got; !req.IsWrite() || !reply.IsSuccess(got.resp.StatusCode) {
 			continue
 		}
 		// A page with status 200 is how WordPress ignores a request, but also how a mutation can crash.
-		if i == 0 || got.resp.Call.Uncertain {
-			if len(endpoints) > 1 {
-				c.site.endpoint.CompareAndSwap(nil, new(plainEndpoint))
-			}
-			return nil, fmt.Errorf("%w (a site without the WPGraphQL plugin at that address answers like this too; a query can tell)", got.failure())
-		}
 		probe, err := c.sendTo(ctx, endpoint, c.probeRequest())
 		if err != nil || !probe.missedEndpoint() {
 			return got, nil
 		}
-		got = probe
+		doubted, missed = true, probe
 	}
-	return nil, notInstalled(got, endpoints)
+	return nil, notInstalled(missed, endpoints)
 }
 
 func (c *call) endpoints() []string {

@@ -48,16 +48,28 @@ func TestMutationFallsBackOnlyWhenItCannotHaveRun(t *testing.T) {
 	created.Request.Path = plainPath
 	must(t, scripted(t, notFound, created).Mutate(t.Context(), createMutation, hello, nil))
 
-	s := scripted(t, replying(200, htmlPage).to("POST", "/graphql", ""), created)
-	err := s.Mutate(t.Context(), createMutation, hello, nil)
-	matches(t, err, rest.ErrOutcomeUnknown, true)
-	mentions(t, err, "WPGraphQL plugin")
-	must(t, s.Mutate(t.Context(), createMutation, hello, nil))
+	const probe = `{"query":"{__typename}"}`
+	page, typename := replying(200, htmlPage), replying(200, `{"data":{"__typename":"RootQuery"}}`)
+	first, probed := page.to("POST", "/graphql", ""), page.to("POST", "/graphql", probe)
+	s := scripted(t, first, probed, typename.to("POST", plainPath, probe), created, created)
+	for range 2 {
+		must(t, s.Mutate(t.Context(), createMutation, hello, nil))
+	}
+	err := scripted(t, first, probed, page.to("POST", plainPath, probe)).Mutate(t.Context(), createMutation, hello, nil)
+	matches(t, err, graphql.ErrNotInstalled, true)
 
-	s = scripted(t, notFound, replying(200, htmlPage), replying(200, `{"data":{"__typename":"RootQuery"}}`).to("POST", plainPath, `{"query":"{__typename}"}`))
-	err = s.Mutate(t.Context(), createMutation, hello, nil)
-	matches(t, err, rest.ErrOutcomeUnknown, true)
-	matches(t, err, graphql.ErrNotInstalled, false)
+	for name, script := range map[string][]exchange{
+		"crashed at the first address":  {first, typename.to("POST", "/graphql", probe)},
+		"crashed at the second address": {notFound, page, typename.to("POST", plainPath, probe)},
+		"the first probe is lost":       {first, {}},
+		"the second probe fails":        {first, probed, replying(503, htmlPage).to("POST", plainPath, probe)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			err := scripted(t, script...).Mutate(t.Context(), createMutation, hello, nil)
+			matches(t, err, rest.ErrOutcomeUnknown, true)
+			matches(t, err, graphql.ErrNotInstalled, false)
+		})
+	}
 }
 
 func TestSetEndpointHasNoFallback(t *testing.T) {
@@ -99,6 +111,8 @@ func TestSetEndpointStaysWithItsSite(t *testing.T) {
 	second, third := serve(t, reply.to("GET", getPath(titleQuery), "")), serve(t, reply.to("POST", "/new", ""))
 	must(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithSite(second) }))
 	wantTitle(t, client.GraphQL, titleQuery)
-	must(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithGraphQL(graphql.Options{Endpoint: "/new"}).WithSite(third) }))
+	must(t, client.Reconfigure(func(b *wordpress.Bootstrapper) {
+		b.WithGraphQLOptions(graphql.Options{Endpoint: "/new"}).WithSite(third)
+	}))
 	wantTitle(t, client.GraphQL, titleQuery)
 }

@@ -19,17 +19,17 @@ import (
 var (
 	// ErrNotInstalled means that WPGraphQL answers at none of the addresses tried.
 	ErrNotInstalled = errors.New("the WPGraphQL plugin is not installed or not active, or its endpoint was renamed")
-	// ErrNotSent marks an operation of a batch that stopped before reaching it.
-	ErrNotSent = errors.New("the operation was not sent")
+	// ErrNotRun matches the error of an operation that a batch stopped short of. It is safe to send again.
+	ErrNotRun = errors.New("not run")
 	// ErrCursorLost means that a connection cannot be followed to its end.
 	ErrCursorLost = errors.New("the site did not continue from the cursor")
 )
 
-// ResponseError is a reply with errors, whatever its HTTP status.
+// Error is a reply with errors, whatever its HTTP status.
 // It wraps a [*rest.Error], so the sentinel errors of package rest apply to it.
-type ResponseError struct {
+type Error struct {
 	// Errors has at least one entry.
-	Errors []Error
+	Errors []ErrorDetail
 	// Partial reports that data came with the errors. Fields that failed are null in it.
 	Partial bool
 	// Extensions holds the members of the reply's extensions.
@@ -39,8 +39,8 @@ type ResponseError struct {
 	outcomeUnknown bool
 }
 
-// Error is one entry in a reply's errors. WPGraphQL gives them no codes.
-type Error struct {
+// ErrorDetail is one entry in a reply's errors. WPGraphQL gives them no codes.
+type ErrorDetail struct {
 	// Message is the text as sent, which may be HTML-escaped.
 	Message string `json:"message"`
 	// DebugMessage is the cause behind "Internal server error", sent when the site is in debug mode.
@@ -64,7 +64,7 @@ type Location struct {
 }
 
 // String returns the field or place concerned, the message and its cause.
-func (e Error) String() string {
+func (e ErrorDetail) String() string {
 	text := html.UnescapeString(e.Message)
 	if e.DebugMessage != "" {
 		text += " (" + e.DebugMessage + ")"
@@ -78,13 +78,13 @@ func (e Error) String() string {
 	return text
 }
 
-func (e *ResponseError) Error() string { return e.Unwrap().Error() }
+func (e *Error) Error() string { return e.Unwrap().Error() }
 
 // maxListed is more entries than fit in an error's text.
 const maxListed = 20
 
 // Unwrap returns the reply as a [*rest.Error].
-func (e *ResponseError) Unwrap() error {
+func (e *Error) Unwrap() error {
 	var entries []string
 	for _, entry := range e.Errors[:min(len(e.Errors), maxListed)] {
 		entries = append(entries, entry.String())
@@ -107,7 +107,7 @@ func (a *answer) err() error {
 	if len(a.errors) == 0 {
 		return nil
 	}
-	return &ResponseError{
+	return &Error{
 		Errors: a.errors, Partial: a.data != nil, Extensions: a.extensionMap(),
 		Response: a.resp, outcomeUnknown: a.mayHaveWritten(),
 	}
@@ -126,7 +126,7 @@ func (a *answer) mayHaveWritten() bool {
 		return !overLimit && !a.isSyntaxError()
 	}
 	// An exception inside the mutation's resolver leaves what was saved before it.
-	return slices.ContainsFunc(a.errors, func(e Error) bool { return e.Message == "Internal server error" && len(e.Path) <= 1 })
+	return slices.ContainsFunc(a.errors, func(e ErrorDetail) bool { return e.Message == "Internal server error" && len(e.Path) <= 1 })
 }
 
 // says reports whether the operation failed as a whole, with a message that begins with prefix.
@@ -137,14 +137,14 @@ func (a *answer) says(prefix string) bool {
 func (a *answer) isSyntaxError() bool { return a.says("Syntax Error") }
 
 // readErrors also accepts a lone error and bare messages, which WPGraphQL and its extensions send at times.
-func readErrors(member []byte) []Error {
+func readErrors(member []byte) []ErrorDetail {
 	var entries []json.RawMessage
 	if _, err := phpjson.Unmarshal(member, &entries); err != nil {
 		entries = []json.RawMessage{member}
 	}
-	var list []Error
+	var list []ErrorDetail
 	for _, entry := range entries {
-		var e Error
+		var e ErrorDetail
 		if bytes.HasPrefix(bytes.TrimSpace(entry), []byte("{")) {
 			_, _ = phpjson.Unmarshal(entry, &e) // what cannot be read is still in the response
 		} else {

@@ -14,7 +14,7 @@ func TestPartialDataComesWithTheError(t *testing.T) {
 	failure := responseError(t, scripted(t, e).Query(t.Context(), e.op(t).Document, nil, &out))
 	equal(t, out.GeneralSettings.Title, "Test Site")
 	equal(t, failure.Partial, true)
-	equal(t, failure.Errors, []graphql.Error{{
+	equal(t, failure.Errors, []graphql.ErrorDetail{{
 		Message:   "The ID input is invalid. Make sure you set the proper idType for your input.",
 		Path:      graphql.Path{"post"},
 		Locations: []graphql.Location{{Line: 1, Column: 25}},
@@ -105,7 +105,6 @@ func TestMutationThatMayHaveRunSaysSoAndIsNotResent(t *testing.T) {
 		"dropped connection":        {exchange{}, true},
 		"gateway timeout":           {replying(504, htmlPage), true},
 		"gateway in GraphQL's form": {replying(502, `{"errors":[{"message":"Upstream closed"}]}`), true},
-		"page with status 200":      {replying(200, htmlPage), true},
 		"reply cut short":           {replying(200, `{"data":{"createPost":`), true},
 		"empty reply":               {replying(200, ""), true},
 		"exception":                 {replying(500, `{"errors":[{"message":"Internal server error"}]}`), true},

@@ -37,7 +37,7 @@ func ExampleService_Query() {
 	}
 	err := client.GraphQL.Query(context.Background(),
 		`query($id: ID!) { generalSettings { title } post(id: $id) { title } }`, map[string]any{"id": "x"}, &out)
-	if e, ok := errors.AsType[*graphql.ResponseError](err); ok && e.Partial {
+	if e, ok := errors.AsType[*graphql.Error](err); ok && e.Partial {
 		fmt.Println(e.Errors[0])
 	} else if err != nil {
 		fmt.Println(err)

@@ -139,7 +139,7 @@ func normalized(method, target, body string) []any {
 // connect turns on retries and the cache, so that every test shows when they stay out of the way.
 func connect(t *testing.T, site string, options graphql.Options) *wordpress.WordpressClient {
 	t.Helper()
-	client, err := wordpress.Bootstrap(site).WithGraphQL(options).
+	client, err := wordpress.Bootstrap(site).WithGraphQLOptions(options).
 		WithRetryPolicy(instantRetries()).WithCache(cache.Options{TTL: time.Hour}).Build()
 	must(t, err)
 	t.Cleanup(func() { client.Close() })
@@ -185,11 +185,11 @@ func mentions(t *testing.T, err error, parts ...string) {
 	}
 }
 
-func responseError(t *testing.T, err error) *graphql.ResponseError {
+func responseError(t *testing.T, err error) *graphql.Error {
 	t.Helper()
-	e, ok := errors.AsType[*graphql.ResponseError](err)
+	e, ok := errors.AsType[*graphql.Error](err)
 	if !ok {
-		t.Fatalf("error = %v; want a *graphql.ResponseError", err)
+		t.Fatalf("error = %v; want a *graphql.Error", err)
 	}
 	return e
 }

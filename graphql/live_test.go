@@ -38,7 +38,7 @@ func TestLiveMissingPluginIsNamed(t *testing.T) {
 			s := connect(t, site.URL, graphql.Options{}).GraphQL
 			matches(t, s.Query(t.Context(), titleQuery, nil, nil), graphql.ErrNotInstalled, true)
 			matches(t, s.Query(t.Context(), titleQuery, nil, nil, graphql.ByGET()), graphql.ErrNotInstalled, true)
-			mentions(t, s.Mutate(t.Context(), createMutation, hello, nil), "WPGraphQL plugin")
+			matches(t, s.Mutate(t.Context(), createMutation, hello, nil), graphql.ErrNotInstalled, true)
 		})
 	}
 }

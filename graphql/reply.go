@@ -25,7 +25,7 @@ type received struct {
 // An answer is the GraphQL reply to one operation.
 type answer struct {
 	data, extensions json.RawMessage // nil when absent or null
-	errors           []Error
+	errors           []ErrorDetail
 
 	resp  *rest.Response
 	write bool

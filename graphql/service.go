@@ -3,35 +3,28 @@ package graphql
 import (
 	"context"
 	"strings"
-	"sync"
 
+	"github.com/wordpress/wordpress/internal/persite"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
 )
 
 // Service runs GraphQL operations. It is safe for concurrent use.
 type Service struct {
-	client  rest.Doer
-	options func() Options
-
-	mu   sync.Mutex
-	site *siteFacts
+	client rest.Doer
+	facts  persite.Value[siteFacts]
 }
 
-// New returns a service with the default [Options].
-func New(client rest.Doer) *Service {
-	return NewConfigured(client, func() Options { return Options{} })
-}
+// New returns a service with the default [Options]. The client's own GraphQL service has the client's.
+func New(client rest.Doer) *Service { return &Service{client: client} }
 
-// NewConfigured returns a service that asks for its options at the start of each call.
-func NewConfigured(client rest.Doer, options func() Options) *Service {
-	return &Service{client: client, options: options}
-}
+// configured is a client whose options can change between calls.
+type configured interface{ GraphQLOptions() Options }
 
 // Query runs document and decodes the reply's data into the pointer out, unless out is nil.
 // The variables are nil, a map or a struct.
 //
-// A reply with errors gives a [*ResponseError], and whatever data came with them is in out.
+// A reply with errors gives a [*Error], and whatever data came with them is in out.
 // A document whose operation is a mutation is treated as by [Service.Mutate].
 //
 // https://www.wpgraphql.com/docs/intro-to-graphql
@@ -83,7 +76,10 @@ type call struct {
 }
 
 func (s *Service) begin(opts []rest.Option) (*call, error) {
-	c := &call{client: s.client, options: s.options(), site: s.facts(), template: new(rest.Request).With(opts...)}
+	c := &call{client: s.client, site: s.facts.For(s.client), template: new(rest.Request).With(opts...)}
+	if client, ok := s.client.(configured); ok {
+		c.options = client.GraphQLOptions()
+	}
 	if err := c.options.Validate(); err != nil {
 		return nil, prefixed(err)
 	}

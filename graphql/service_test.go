@@ -144,8 +144,8 @@ func TestMistakesAreFoundBeforeSending(t *testing.T) {
 
 func TestBuildReportsBadOptions(t *testing.T) {
 	for _, endpoint := range []string{"ftp://example.com/graphql", "https://me:hunter2@example.com/graphql", "/%zz", "//example.com/graphql"} {
-		_, err := wordpress.Bootstrap("https://example.com").WithGraphQL(graphql.Options{Endpoint: endpoint, BatchSize: -1}).Build()
-		mentions(t, err, "WithGraphQL", "the endpoint", "the batch size")
+		_, err := wordpress.Bootstrap("https://example.com").WithGraphQLOptions(graphql.Options{Endpoint: endpoint, BatchSize: -1}).Build()
+		mentions(t, err, "WithGraphQLOptions", "the endpoint", "the batch size")
 		if err != nil && strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("the error shows a password: %v", err)
 		}
@@ -156,7 +156,7 @@ func TestOptionsFollowReconfigure(t *testing.T) {
 	reply := replying(200, titleReply)
 	client := connect(t, serve(t, reply.to("POST", "/graphql", ""), reply.to("GET", "/api?query="+titleQuery, ""), reply.to("POST", "/graphql", "")), graphql.Options{})
 	wantTitle(t, client.GraphQL, titleQuery)
-	must(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithGraphQL(graphql.Options{Endpoint: " api\n", GET: true}) }))
+	must(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithGraphQLOptions(graphql.Options{Endpoint: " api\n", GET: true}) }))
 	wantTitle(t, client.GraphQL, titleQuery)
 	must(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithoutGraphQLOptions() }))
 	wantTitle(t, client.GraphQL, titleQuery)

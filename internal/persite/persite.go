@@ -1,17 +1,22 @@
-// Package persite holds what a service has learned about a site, until its client is pointed at another.
+// Package persite holds what a service has learned about a site, for an hour or until its client is pointed at another.
 package persite
 
 import (
 	"sync"
+	"time"
 
 	"github.com/wordpress/wordpress/rest"
 )
 
+// lifetime lets a long-lived client notice a plugin that was installed or a limit that was raised.
+const lifetime = time.Hour
+
 // Value holds one V for the current site. The zero Value is ready for concurrent use.
 type Value[V any] struct {
-	mu    sync.Mutex
-	site  string
-	value *V
+	mu      sync.Mutex
+	site    string
+	expires time.Time
+	value   *V
 }
 
 // For returns the V of the site that client is pointed at, which starts as the zero V.
@@ -23,8 +28,8 @@ func (v *Value[V]) For(client rest.Doer) *V {
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.value == nil || v.site != site {
-		v.site, v.value = site, new(V)
+	if now := time.Now(); v.site != site || now.After(v.expires) {
+		v.site, v.expires, v.value = site, now.Add(lifetime), new(V)
 	}
 	return v.value
 }
