@@ -25,8 +25,8 @@ const runSuffix = "/run"
 // nil for none. Out is a pointer, or nil to discard the result; a null result sets it to its zero value.
 //
 // The first run reads the ability's annotations, which decide between GET, DELETE and POST, and its
-// input schema. Both are remembered, and read again if the site shows that they have changed. Results
-// skip the cache unless [rest.CacheFor] is given, and only those of read-only abilities are ever cached.
+// input schema. Both are remembered for an hour, or until the site shows that they have changed.
+// Results skip the cache unless [rest.CacheFor] is given, and only those of read-only abilities are ever cached.
 //
 // By GET and DELETE the input travels in the URL, as text that the schema converts back. Input that
 // would not survive, such as a null, is refused before it is sent. A number or boolean that the schema
@@ -107,7 +107,8 @@ func (r *run) dispatch(ctx context.Context) (*rest.Response, error) {
 func (r *run) candidates(ctx context.Context) ([]plan, error) {
 	ability, err := r.service.Get(ctx, r.name, append(wholefields.Lookup(r.opts, "name", "input_schema", "meta"), rest.Param("context"))...)
 	if errors.Is(err, rest.ErrUnauthorized) || errors.Is(err, rest.ErrForbidden) {
-		return []plan{{method: http.MethodGet}, {method: http.MethodPost}, {method: http.MethodDelete}}, nil
+		// POST comes first, so that input meant for a body never shows in the site's access log.
+		return []plan{{method: http.MethodPost}, {method: http.MethodGet}, {method: http.MethodDelete}}, nil
 	} else if err != nil {
 		return nil, err
 	}

@@ -66,12 +66,19 @@ func TestRunFindsTheMethodWithoutALogin(t *testing.T) {
 		check(t, client.Abilities.Run(t.Context(), "shop/task", note{"x"}, nil, rest.Anonymous()))
 	}
 	equal(t, "calls", calls(site), []string{
-		"GET shop/task", "GET shop/task/run", "POST shop/task/run", "DELETE shop/task/run", "DELETE shop/task/run",
+		"GET shop/task", "POST shop/task/run", "GET shop/task/run", "DELETE shop/task/run", "DELETE shop/task/run",
 	})
 	err := client.Abilities.Run(t.Context(), "shop/task", map[string]any{"text": nil}, nil, rest.Anonymous())
 	if !errors.Is(err, abilities.ErrNotExpressible) {
 		t.Errorf("got %v, want ErrNotExpressible", err)
 	}
+}
+
+func TestInputMeantForABodyNeverShowsInAURL(t *testing.T) {
+	site := wptest.NewServer(t)
+	site.RegisterAbility(echo("shop/sign-up", anyObject))
+	check(t, connect(t, site).Abilities.Run(t.Context(), "shop/sign-up", map[string]string{"password": "hunter2"}, nil, rest.Anonymous()))
+	equal(t, "calls", calls(site), []string{"GET shop/sign-up", "POST shop/sign-up/run"})
 }
 
 func TestResultsAreCachedOnlyWhenAsked(t *testing.T) {
