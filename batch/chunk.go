@@ -56,7 +56,7 @@ func (r *run) send(ctx context.Context, chunk []pendingOp) error {
 		culprit := slices.IndexFunc(chunk, func(op pendingOp) bool { return op.result.Outcome != NotRun })
 		return fmt.Errorf("wordpress: the batch failed validation: %w", chunk[max(culprit, 0)].result.Err)
 	}
-	return loginFailure(chunk)
+	return nil
 }
 
 func (r *run) request(chunk []pendingOp) *rest.Request {
@@ -96,15 +96,15 @@ var beforeSending = []error{rest.ErrUnauthorized, rest.ErrSiteChanged, rest.ErrC
 // isPluginExit recognises what wp_send_json_error prints.
 func isPluginExit(payload []byte) bool { return bytes.HasPrefix(payload, []byte(`{"success":false`)) }
 
-// loginFailure stops a run whose credentials the site ignores, which it shows only in the items of a 207.
-func loginFailure(chunk []pendingOp) error {
+// loginFailure recognises credentials that the site ignores, which it shows only in the items of a 207.
+func loginFailure(results Results) error {
 	var failure error
-	for _, op := range chunk {
-		if op.result.Outcome != Refused {
+	for _, result := range results {
+		if result.Outcome != Refused {
 			return nil
 		}
-		if failure == nil && errors.Is(op.result.Err, rest.ErrUnauthorized) {
-			failure = op.result.Err
+		if failure == nil && errors.Is(result.Err, rest.ErrUnauthorized) {
+			failure = result.Err
 		}
 	}
 	return failure

@@ -36,7 +36,8 @@ func ExampleService_Run() {
 		log.Panic(err)
 	}
 	for _, result := range results {
-		if post, err := batch.Value[posts.Post](result); err == nil {
+		var post posts.Post
+		if err := result.Decode(&post); err == nil {
 			fmt.Println(result.Outcome, post.Title.Raw)
 		} else {
 			fmt.Println(result.Outcome, result.Response.StatusCode)

@@ -25,7 +25,7 @@ const (
 // newSite returns an in-process site, which works under synctest, and its administrator's client.
 func newSite(t *testing.T, settings ...func(*wordpress.Bootstrapper)) (*wptest.Server, *wordpress.WordpressClient) {
 	t.Helper()
-	site := wptest.NewServer(t, wptest.InProcess())
+	site := wptest.NewServer(t, wptest.InProcess(), wptest.IgnoreParams("parent"))
 	b := wordpress.Bootstrap(site.URL).WithHTTPClient(site.HTTPClient()).WithAuth(auth.AppPassword(site.Admin.Username, site.Admin.AppPassword))
 	for _, set := range settings {
 		set(b)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/failures"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -110,16 +111,16 @@ func (s *Service) Import(ctx context.Context, job Job, opts ...rest.Option) (Rep
 		err = im.run(sitepin.Hold(ctx))
 	}
 	report := make(Report, len(im.entries))
-	failed := &failures{noun: "items", total: len(report)}
+	failed := &failures.List{Noun: "items", Total: len(report)}
 	for i, e := range im.entries {
 		if e.Outcome == "" {
 			e.abandon()
 		}
 		report[i] = e.Imported
-		failed.add(fmt.Sprintf("%q", e.Key), e.Err)
+		failed.Add(fmt.Sprintf("%q", e.Key), e.Err)
 	}
 	if err != nil {
 		return report, err
 	}
-	return report, failed.orNil()
+	return report, failed.Err()
 }

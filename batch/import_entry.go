@@ -37,7 +37,7 @@ type stored struct {
 	ID     int64  `json:"id"`
 	Slug   string `json:"slug"`
 	Status string `json:"status"`
-	Parent int64  `json:"parent"`
+	Parent *int64 `json:"parent"` // nil where the type has no hierarchy
 	// Posts have a title, terms and users a name.
 	Title rest.Rendered `json:"title"`
 	Name  string        `json:"name"`
@@ -59,9 +59,7 @@ func (e *entry) read(item Item) error {
 	var input stored
 	_, _ = phpjson.Unmarshal(body, &input) // the site judges values of the wrong type
 	_, _ = phpjson.Unmarshal(e.fields["title"], &input.Title.Raw)
-	if e.title = input.title(); e.fields["parent"] != nil {
-		e.parent = &input.Parent
-	}
+	e.title, e.parent = input.title(), input.Parent
 
 	slug := strings.TrimSpace(input.Slug)
 	e.Key = cmp.Or(strings.TrimSpace(item.Key), slug)
@@ -95,6 +93,11 @@ func (e *entry) op(route string) Op {
 func (e *entry) locate(item stored) {
 	e.ID, e.Slug, e.Status = item.ID, item.Slug, item.Status
 	e.Rewritten = unescaped(item.Slug) != unescaped(e.Key)
+}
+
+// mayBeSibling reports whether an item with the given parent can be at the entry's place in a hierarchy.
+func (e *entry) mayBeSibling(parent *int64) bool {
+	return e.parent == nil || parent == nil || *e.parent == *parent
 }
 
 // hasTitleOf tells an item from a stranger with a similar slug.

@@ -37,16 +37,16 @@ func mayBlameItem(failure error) bool {
 }
 
 // backOff waits before the request that follows a failure, or returns why there should be none.
-// Failures counts those in a row that brought no progress.
-func (im *importer) backOff(ctx context.Context, failure error, failures int) error {
-	if failures >= im.job.MaxFailures {
-		return fmt.Errorf("wordpress: the import stopped after %d failures in a row: %w", failures, failure)
+// Fruitless counts those in a row that brought no progress.
+func (im *importer) backOff(ctx context.Context, failure error, fruitless int) error {
+	if fruitless >= im.job.MaxFailures {
+		return fmt.Errorf("wordpress: the import stopped after %d failures in a row: %w", fruitless, failure)
 	}
 	var pause time.Duration
-	if failures > 0 && !mayBlameItem(failure) {
-		pause = min(im.job.Settle/4<<min(failures-1, 10), longestPause)
+	if fruitless > 0 && !mayBlameItem(failure) {
+		pause = min(im.job.Settle/4<<min(fruitless-1, 10), longestPause)
 	}
-	if refusal, refused := errors.AsType[*rest.Error](failure); refused {
+	if refusal, refused := errors.AsType[*rest.Error](failure); refused && refusal.Response != nil {
 		asked, _ := retry.ParseRetryAfter(refusal.Response.Header.Get("Retry-After"), time.Now())
 		if asked > longestPause {
 			return fmt.Errorf("wordpress: the import stopped because the site asks for a pause of %v: %w", asked, failure)

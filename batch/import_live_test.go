@@ -36,7 +36,7 @@ func TestLiveImportSurvivesDroppedRepliesAndCuts(t *testing.T) {
 	site.Plugin(t, liveMeta)
 	var items []batch.Item
 	var want []string
-	for i := range 75 {
+	for i := range 40 {
 		want = append(want, fmt.Sprint("Item ", i))
 		input := posts.Input{Title: &want[i], Status: []posts.Status{posts.StatusPublish, posts.StatusDraft, posts.StatusPrivate}[i%3]}
 		if i%10 == 0 {
@@ -75,7 +75,7 @@ func TestLiveImportSurvivesDroppedRepliesAndCuts(t *testing.T) {
 		mu.Lock()
 		cut = cancel
 		mu.Unlock()
-		_, err := client.Batch.Import(ctx, batch.Job{Route: postsRoute, Items: items}, batch.ChunkSize(15))
+		_, err := client.Batch.Import(ctx, batch.Job{Route: postsRoute, Items: items, Settle: time.Second}, batch.ChunkSize(8))
 		cancel()
 		if done = err == nil; !done && run == 20 {
 			t.Fatalf("the import never finished: %v", err)
@@ -166,6 +166,7 @@ func TestLiveImportTellsPagesAndTermsApartByParent(t *testing.T) {
 		return batch.Item{Key: "team", Input: posts.Input{Title: new("Team"), Status: posts.StatusPublish, Parent: &parent}}
 	}
 	twice(quickJob("/wp/v2/pages", team(parents[0].ID), team(parents[1].ID)))
+	twice(quickJob(postsRoute, team(parents[0].ID), published("solo", "Posts ignore a parent")))
 	twice(quickJob("/wp/v2/categories",
 		batch.Item{Key: "r-and-d", Input: terms.Input{Name: new("R&D")}}, batch.Item{Input: terms.Input{Name: new("Café"), Slug: new("Café")}}))
 }

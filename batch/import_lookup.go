@@ -127,7 +127,7 @@ func (f *finder) fetch(ctx context.Context, entries []*entry, endings []string) 
 	}
 	for e, items := range found {
 		// Pages and categories may share a slug under different parents.
-		items = slices.DeleteFunc(items, func(item stored) bool { return e.parent != nil && *e.parent != item.Parent })
+		items = slices.DeleteFunc(items, func(item stored) bool { return !e.mayBeSibling(item.Parent) })
 		slices.SortStableFunc(items, func(a, b stored) int { return cmp.Compare(trashRank(a), trashRank(b)) })
 		found[e] = items
 	}

@@ -71,6 +71,26 @@ func TestOverwriteLeavesTheTrashAlone(t *testing.T) {
 	})
 }
 
+func TestAParentThatTheTypeIgnoresDoesNotHideTheItem(t *testing.T) {
+	inBubble(t, func(t *testing.T, _ *wptest.Server, client *wordpress.WordpressClient) {
+		for _, want := range []string{"1 created", "1 existing"} {
+			report, err := importPosts(t, client, batch.Item{Key: "child", Input: posts.Input{Title: new("Child"), Parent: new(int64(7))}})
+			check(t, err)
+			equal(t, "outcomes", runsOf(report), want)
+		}
+	})
+}
+
+func TestAPasswordRevokedAfterTheLookupStopsTheImport(t *testing.T) {
+	var revoke func()
+	inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
+		revoke = func() { site.RevokeAppPassword(site.Admin.Username) }
+		report, err := importPosts(t, client, numbered("p", 60)...)
+		matches(t, err, rest.ErrUnauthorized)
+		equal(t, "outcomes", runsOf(report), "25 created, 35 not run")
+	}, afterEachBatch(func() { revoke() }))
+}
+
 func TestAnInvalidJobSendsNothing(t *testing.T) {
 	site, client := newSite(t)
 	for mention, item := range map[string]batch.Item{
@@ -159,10 +179,12 @@ func TestARerunWaitsForTheRunThatWasCutOff(t *testing.T) {
 		matches(t, err, context.DeadlineExceeded)
 		equal(t, "first run", runsOf(report), "5 unknown")
 
-		_, err = importPosts(t, client, numbered("p", 5)...)
+		// The second run's requests need not begin where the first one's did.
+		items := append(numbered("q", 3), numbered("p", 5)...)
+		_, err = client.Batch.Import(t.Context(), batch.Job{Route: postsRoute, Items: items}, batch.ChunkSize(1))
 		check(t, err)
 		time.Sleep(time.Hour)
-		equal(t, "posts", len(site.Posts("post")), 5)
+		equal(t, "posts", len(site.Posts("post")), 8)
 	}, detached(0, time.Second))
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/failures"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
 )
@@ -51,20 +52,20 @@ func newImporter(s *Service, job Job, opts []rest.Option) *importer {
 
 // prepare reads the items and reports all that are invalid.
 func (im *importer) prepare() error {
-	invalid := &failures{noun: "items", total: len(im.job.Items)}
+	invalid := &failures.List{Noun: "items", Total: len(im.job.Items)}
 	bySlug := map[string][]*entry{}
 	for i, item := range im.job.Items {
 		e := &entry{index: i, Imported: Imported{Key: item.Key}}
 		im.entries = append(im.entries, e)
 		err := e.read(item)
 		for _, other := range bySlug[e.wantedSlug] {
-			if err == nil && (e.parent == nil || other.parent == nil || *e.parent == *other.parent) {
+			if err == nil && e.mayBeSibling(other.parent) {
 				err = fmt.Errorf("item %d has the same key, which as a slug is %q", other.index, e.wantedSlug)
 			}
 		}
 		if err != nil {
 			e.Outcome, e.Err = Refused, fmt.Errorf("wordpress: cannot import %q: %w", e.Key, err)
-			invalid.add(fmt.Sprintf("item %d", i), e.Err)
+			invalid.Add(fmt.Sprintf("item %d", i), e.Err)
 			continue
 		}
 		bySlug[e.wantedSlug] = append(bySlug[e.wantedSlug], e)
@@ -72,7 +73,7 @@ func (im *importer) prepare() error {
 	if _, err := Create(im.job.Route, nil).encode(nil); err != nil {
 		return fmt.Errorf("wordpress: cannot import into %q: %w", im.job.Route, err)
 	}
-	return invalid.orNil()
+	return invalid.Err()
 }
 
 func (im *importer) run(ctx context.Context) error {
@@ -84,10 +85,8 @@ func (im *importer) run(ctx context.Context) error {
 	if err := im.finder.find(ctx, im.entries); err != nil {
 		return err
 	}
-	missing := unlocated(im.entries)
-	limit := im.service.chunkSize(ctx, base, len(im.entries))
-	// An earlier run that was just cut off may have left a request at work on the first of these.
-	if err := im.settle(ctx, missing[:min(len(missing), 2*limit)], 0); err != nil {
+	// An earlier run that was just cut off may have left a request at work on any of the missing items.
+	if err := im.settle(ctx, unlocated(im.entries), 0); err != nil {
 		return err
 	}
 	var queue []*entry
@@ -98,7 +97,7 @@ func (im *importer) run(ctx context.Context) error {
 			queue = append(queue, e)
 		}
 	}
-	return im.writeAll(ctx, queue, limit)
+	return im.writeAll(ctx, queue, im.service.chunkSize(ctx, base, len(queue)))
 }
 
 // everyStatus adds to "any", which leaves out the trash and plugins' hidden statuses.
@@ -121,7 +120,7 @@ var needlessStatuses = []string{
 
 // writeAll halves its requests after a failure, which suits a slow site and closes in on an item that breaks them.
 func (im *importer) writeAll(ctx context.Context, queue []*entry, limit int) error {
-	for size, failures := limit, 0; len(queue) > 0; {
+	for size, fruitless := limit, 0; len(queue) > 0; {
 		chunk := queue[:min(size, len(queue))]
 		owed := stepsLeft(chunk)
 		failure, err := im.write(ctx, chunk)
@@ -129,7 +128,7 @@ func (im *importer) writeAll(ctx context.Context, queue []*entry, limit int) err
 			return err
 		}
 		if stepsLeft(chunk) < owed {
-			failures = 0
+			fruitless = 0
 		}
 		switch {
 		case failure == nil:
@@ -141,12 +140,12 @@ func (im *importer) writeAll(ctx context.Context, queue []*entry, limit int) err
 		case mayBlameItem(failure):
 			if chunk[0].setbacks++; chunk[0].setbacks > 1 && chunk[0].Outcome == "" {
 				im.fail(chunk[0], failure)
-				failures++
+				fruitless++
 			}
 		default:
 			size = max(len(chunk)/2, 1)
 			if stepsLeft(chunk) == owed {
-				failures++
+				fruitless++
 			}
 		}
 
@@ -154,7 +153,7 @@ func (im *importer) writeAll(ctx context.Context, queue []*entry, limit int) err
 		queue = queue[len(chunk)-len(again):]
 		copy(queue, again)
 		if failure != nil && len(queue) > 0 {
-			if err := im.backOff(ctx, failure, failures); err != nil {
+			if err := im.backOff(ctx, failure, fruitless); err != nil {
 				return err
 			}
 		}
@@ -183,6 +182,7 @@ func (im *importer) write(ctx context.Context, chunk []*entry) (failure, err err
 	began := time.Now()
 	results, failure := im.service.Run(ctx, ops, im.opts...)
 	took := time.Since(began)
+	failure = cmp.Or(failure, loginFailure(results))
 
 	var doubtful, refused, saved []*entry
 	for i, e := range chunk {

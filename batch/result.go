@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/wordpress/wordpress/internal/failures"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -43,7 +44,8 @@ type Result struct {
 	item json.RawMessage
 }
 
-// Decode reads the item that the operation wrote or deleted into v. If there is none it returns Err.
+// Decode reads the item that the operation wrote or deleted into v, such as a *posts.Post.
+// If the operation is not done it returns Err.
 func (r Result) Decode(v any) error {
 	if r.Err != nil {
 		return r.Err
@@ -54,55 +56,13 @@ func (r Result) Decode(v any) error {
 	return r.Response.DecodePart("", r.item, v)
 }
 
-// Value is [Result.Decode] into a new T.
-func Value[T any](r Result) (*T, error) {
-	item := new(T)
-	if err := r.Decode(item); err != nil {
-		return nil, err
-	}
-	return item, nil
-}
-
 // Results has a result for each operation, in the order given.
 type Results []Result
 
 // Err returns nil if every operation is done, and otherwise an error that counts the rest and wraps all their errors.
 func (rs Results) Err() error {
-	f := &failures{noun: "operations", total: len(rs)}
-	for i, r := range rs {
-		f.add(fmt.Sprintf("operation %d", i), r.Err)
-	}
-	return f.orNil()
+	return failures.OfOperations(rs, func(r Result) error { return r.Err })
 }
-
-// failures is errors.Join with a text of one line, however many there are.
-type failures struct {
-	noun, first string
-	total       int
-	errs        []error
-}
-
-func (f *failures) add(name string, err error) {
-	if err == nil {
-		return
-	}
-	if f.errs = append(f.errs, err); len(f.errs) == 1 {
-		f.first = name
-	}
-}
-
-func (f *failures) orNil() error {
-	if f.errs == nil {
-		return nil
-	}
-	return f
-}
-
-func (f *failures) Error() string {
-	return fmt.Sprintf("wordpress: %d of %d %s failed; the first is %s: %v", len(f.errs), f.total, f.noun, f.first, f.errs[0])
-}
-
-func (f *failures) Unwrap() []error { return f.errs }
 
 // uncertain makes err match rest.ErrOutcomeUnknown.
 func uncertain(err error) error {

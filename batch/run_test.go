@@ -2,10 +2,12 @@ package batch_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -25,8 +27,8 @@ func TestRunSplitsAndKeepsOrder(t *testing.T) {
 	check(t, err)
 	equal(t, "chunks", chunkSizes(t, site), []int{25, 25, 10})
 	for i, result := range results {
-		post, err := batch.Value[posts.Post](result)
-		check(t, err)
+		var post posts.Post
+		check(t, result.Decode(&post))
 		if post.Title.Raw != fmt.Sprint("Post ", i) || post.ID != result.ID || post.Link != "" {
 			t.Errorf("result %d has id %d and holds %+v", i, result.ID, post)
 		}
@@ -57,6 +59,66 @@ func TestABlockedOptionsRequestLeavesTheStockLimit(t *testing.T) {
 	_, err := client.Batch.Run(t.Context(), creates(30))
 	check(t, err)
 	equal(t, "chunks", chunkSizes(t, site), []int{25, 5})
+}
+
+// limitedSite refuses batches of more than three in the given way, and answers OPTIONS only if it states that.
+func limitedSite(t *testing.T, refusal string, statesLimit bool) (client *wordpress.WordpressClient, sizes *[]int) {
+	t.Helper()
+	sizes = new([]int)
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /wp-json"+batchRoute, func(w http.ResponseWriter, r *http.Request) {
+		var body struct{ Requests []json.RawMessage }
+		_ = json.NewDecoder(r.Body).Decode(&body)
+		if *sizes = append(*sizes, len(body.Requests)); len(body.Requests) > 3 {
+			http.Error(w, refusal, http.StatusBadRequest)
+			return
+		}
+		w.WriteHeader(http.StatusMultiStatus)
+		fmt.Fprintf(w, `{"responses":[%s]}`, strings.Repeat(`,{"status":201,"body":{"id":1}}`, len(body.Requests))[1:])
+	})
+	if statesLimit {
+		mux.HandleFunc("OPTIONS /wp-json"+batchRoute, func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, `{"endpoints":[{"methods":["POST"],"args":{"requests":{"maxItems":3}}}]}`)
+		})
+	}
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	client, err := wordpress.Bootstrap(server.URL).Build()
+	check(t, err)
+	t.Cleanup(func() { client.Close() })
+	return client, sizes
+}
+
+func TestALowerLimitIsFoundHoweverTheSiteWordsIt(t *testing.T) {
+	const (
+		ownWords = `{"code":"too_many","message":"No.","data":{"status":400}}`
+		named    = `{"code":"rest_invalid_param","message":"No.","data":{"status":400,"params":{"requests":"No."}}}`
+		other    = `{"code":"rest_invalid_param","message":"No.","data":{"params":{"requests":"No."},"details":{"requests":{"code":"rest_not_in_enum"}}}}`
+	)
+	for _, tc := range []struct {
+		refusal     string
+		statesLimit bool
+		sizes       []int
+		want        string
+	}{
+		{ownWords, true, []int{8, 3, 3, 2}, "8 done"},
+		{named, false, []int{8, 4, 2, 2, 2, 2}, "8 done"},
+		{ownWords, false, []int{8}, "8 not run"},
+		{other, false, []int{8}, "8 not run"},
+	} {
+		client, sizes := limitedSite(t, tc.refusal, tc.statesLimit)
+		results, _ := client.Batch.Run(t.Context(), creates(8))
+		equal(t, tc.refusal, runsOf(results), tc.want)
+		equal(t, tc.refusal, *sizes, tc.sizes)
+	}
+}
+
+func TestAReplyThatIsTooLargeIsNotTakenForARefusal(t *testing.T) {
+	site, client := newSite(t, func(b *wordpress.Bootstrapper) { b.WithMaxResponseBytes(1000) })
+	results, err := client.Batch.Run(t.Context(), creates(4))
+	matches(t, err, rest.ErrTooLarge)
+	equal(t, "outcomes", runsOf(results), "4 unknown")
+	equal(t, "posts", len(site.Posts("post")), 4)
 }
 
 func TestARequestThatIsTooLargeIsSplit(t *testing.T) {
@@ -185,6 +247,10 @@ func TestIgnoredCredentialsStopTheRun(t *testing.T) {
 	results, err := client.Batch.Run(t.Context(), creates(60))
 	matches(t, err, rest.ErrUnauthorized)
 	equal(t, "outcomes", runsOf(results), "25 refused, 35 not run")
+
+	results, err = client.Batch.Run(t.Context(), creates(2))
+	check(t, err) // it did not stop early
+	matches(t, results[1].Err, rest.ErrUnauthorized)
 }
 
 func TestRequireAllValidateStopsAtTheInvalidRequest(t *testing.T) {

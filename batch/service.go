@@ -102,8 +102,8 @@ func (r *run) sendAll(ctx context.Context) error {
 		chunk := r.pending[:min(size, len(r.pending))]
 		err := r.send(ctx, chunk)
 		if len(chunk) > 1 && chunk[0].result.Outcome == NotRun {
-			if hasTooMany(err) {
-				size = r.service.lowerLimit(ctx, r.base, len(chunk))
+			if limit, tooMany := r.service.lowerLimit(ctx, r.base, len(chunk), err); tooMany {
+				size = limit
 				continue
 			}
 			if errors.Is(err, rest.ErrTooLarge) {
@@ -117,13 +117,19 @@ func (r *run) sendAll(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
+		if err := loginFailure(resultsOf(chunk)); err != nil && len(r.pending) > 0 {
+			return err
+		}
 	}
 	return nil
 }
 
-func hasTooMany(err error) bool {
-	refusal, refused := errors.AsType[*rest.Error](err)
-	return refused && refusal.Data.Details["requests"].Code == "rest_too_many_items"
+func resultsOf(chunk []pendingOp) Results {
+	results := make(Results, len(chunk))
+	for i, op := range chunk {
+		results[i] = *op.result
+	}
+	return results
 }
 
 // chunkSize asks the site for its limit only when the answer could save a request.
@@ -138,15 +144,23 @@ func (s *Service) chunkSize(ctx context.Context, base *rest.Request, ops int) in
 	return min(ops, cmp.Or(int(known.Load()), stockLimit))
 }
 
-// lowerLimit returns the limit of a site that has just found the given number of operations too many.
-func (s *Service) lowerLimit(ctx context.Context, base *rest.Request, tooMany int) int {
+// lowerLimit returns the site's limit, if that is why it turned away a request of sent operations.
+func (s *Service) lowerLimit(ctx context.Context, base *rest.Request, sent int, failure error) (limit int, tooMany bool) {
+	refusal, refused := errors.AsType[*rest.Error](failure)
+	if !refused || refusal.StatusCode != http.StatusBadRequest || refusal.Response == nil || refusal.Response.Call.Route != batchRoute {
+		return 0, false
+	}
 	known := s.limits.For(s.client)
-	limit := s.askLimit(ctx, base)
-	if limit == 0 || limit >= tooMany {
-		limit = tooMany / 2
+	if limit = s.askLimit(ctx, base); limit == 0 || limit >= sent {
+		_, named := refusal.Data.Params["requests"]
+		// Not every site details the rule that was broken.
+		if rule := refusal.Data.Details["requests"].Code; rule != "rest_too_many_items" && (rule != "" || !named) {
+			return 0, false
+		}
+		limit = sent / 2
 	}
 	known.Store(int64(limit))
-	return limit
+	return limit, true
 }
 
 // askLimit returns 0 if the site does not say, as when its host blocks OPTIONS.

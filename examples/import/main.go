@@ -15,34 +15,34 @@ import (
 	"os/signal"
 
 	"github.com/wordpress/wordpress"
-	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/batch"
 	"github.com/wordpress/wordpress/posts"
 )
 
 func main() {
-	if err := run(); err != nil {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx, wordpress.BootstrapFromEnv(), os.Stdin, os.Stdout)
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run() error {
-	items, err := readItems(os.Stdin)
+func run(ctx context.Context, site *wordpress.Bootstrapper, in io.Reader, out io.Writer) error {
+	items, err := readItems(in)
 	if err != nil {
 		return err
 	}
-	client, err := wordpress.Bootstrap(os.Getenv("WP_URL")).
-		WithAuth(auth.AppPassword(os.Getenv("WP_USER"), os.Getenv("WP_APP_PASSWORD"))).
-		Build()
+	client, err := site.Build()
 	if err != nil {
 		return err
 	}
 	defer client.Close()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
 
-	report, err := client.Batch.Import(ctx, batch.Job{Route: "/wp/v2/posts", Items: items, OnProgress: show})
-	fmt.Printf("%d created, %d there already\n", report.Count(batch.Created), report.Count(batch.Existing))
+	report, err := client.Batch.Import(ctx, batch.Job{
+		Route: client.Posts.Route(), Items: items, OnProgress: func(p batch.Progress) { show(out, p) },
+	})
+	fmt.Fprintf(out, "%d created, %d there already\n", report.Count(batch.Created), report.Count(batch.Existing))
 	return err
 }
 
@@ -61,12 +61,12 @@ func readItems(in io.Reader) ([]batch.Item, error) {
 	return items, err
 }
 
-func show(p batch.Progress) {
-	fmt.Printf("%d/%d %s: %s\n", p.Decided, p.Total, p.Item.Key, p.Item.Outcome)
+func show(out io.Writer, p batch.Progress) {
+	fmt.Fprintf(out, "%d/%d %s: %s\n", p.Decided, p.Total, p.Item.Key, p.Item.Outcome)
 	if p.Item.Rewritten {
-		fmt.Println("  its slug is", p.Item.Slug)
+		fmt.Fprintln(out, "  its slug is", p.Item.Slug)
 	}
 	if p.Item.Err != nil {
-		fmt.Println(" ", p.Item.Err)
+		fmt.Fprintln(out, " ", p.Item.Err)
 	}
 }

@@ -31,7 +31,8 @@ func batchVerbs(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site)
 	equal(t, "outcomes", []batch.Outcome{held[0].Outcome, held[1].Outcome}, []batch.Outcome{batch.NotRun, batch.Refused})
 
 	created := must(client.Batch.Run(ctx, []batch.Op{create}, batch.RequireAllValidate()))(t)[0]
-	post := must(batch.Value[posts.Post](created))(t)
+	var post posts.Post
+	check(t, created.Decode(&post))
 	equal(t, "created", []string{post.Title.Raw, post.Excerpt.Raw}, []string{`Back\slash`, "Extra"})
 
 	results := must(client.Batch.Run(ctx, []batch.Op{
@@ -42,7 +43,8 @@ func batchVerbs(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site)
 		batch.Create("/wp/v2/comments", nil),
 	}, rest.Fields("id", "title", "status")))(t)
 	for i, status := range []posts.Status{posts.StatusDraft, "trash", "trash"} {
-		post := must(batch.Value[posts.Post](results[i]))(t)
+		var post posts.Post
+		check(t, results[i].Decode(&post))
 		equal(t, "item", []any{results[i].ID, post.Title.Raw, post.Status}, []any{created.ID, "Updated", status})
 	}
 	equal(t, "deleted twice", errors.Is(results[3].Err, rest.ErrNotFound), true)
