@@ -46,6 +46,8 @@ type scan[T any] struct {
 	base   *Request
 	cursor scanCursor
 
+	uncounted bool // the site has stated a total of 0 beside items, as where a plugin turns counting off
+
 	pages   *prefetcher[T]
 	planned []window // those of the pages under way
 	ahead   window   // the next to start
@@ -159,7 +161,7 @@ func isBeyondTheEnd(err error) bool {
 func (s *scan[T]) isWholeList(first fetchedPage[T]) bool {
 	got := len(first.Items)
 	if first.Total < 0 {
-		return got > maxPerPage // the route does not page
+		return got > maxPerPage || first.TotalPages == 1 && got < s.cursor.size // a longer one is not paged
 	}
 	// Core counts terms and comments in a later query, so the total beside a full page proves nothing.
 	return got == first.Total && got != s.cursor.size
@@ -218,6 +220,9 @@ func (s *scan[T]) fetch(ctx context.Context, at window) fetchedPage[T] {
 	}
 	page := s.pages.next(known)
 	s.planned = s.planned[1:]
+	if s.uncounted = s.uncounted || page.Total == 0 && len(page.Items) > 0; s.uncounted {
+		page.Total, page.TotalPages = -1, -1
+	}
 	return page
 }
 

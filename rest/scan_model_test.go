@@ -24,6 +24,7 @@ type scanRow struct {
 type scanSite struct {
 	noTotals    bool
 	onlyPages   bool // sends X-WP-TotalPages alone
+	zeroTotals  bool // states 0 whatever there is
 	refuseAfter bool // answers a page past the end with 400, as posts do
 	lateTotal   bool // changes again between the rows and their count, as terms can
 	silentLimit int
@@ -119,6 +120,9 @@ func (s *scanSite) Do(_ context.Context, req *rest.Request) (*rest.Response, err
 		if !s.onlyPages {
 			header.Set("X-WP-Total", strconv.Itoa(len(s.rows)))
 		}
+	}
+	if s.zeroTotals {
+		header = http.Header{"X-Wp-Total": {"0"}, "X-Wp-Totalpages": {"0"}}
 	}
 	return &rest.Response{StatusCode: http.StatusOK, Header: header, Body: body}, err
 }

@@ -130,6 +130,31 @@ func TestScanSortsAListThatComesInOneReply(t *testing.T) {
 	}
 }
 
+func TestScanTakesTheSitesWordForASinglePage(t *testing.T) {
+	t.Parallel()
+	site := newScanSite(1, 0, nil)
+	site.tamper = func(url.Values) *rest.Response {
+		resp := scanReply(`[{"id":9},{"id":2}]`, -1)
+		resp.Header.Set("X-WP-TotalPages", "1")
+		return resp
+	}
+	ids, err := scanIDs(t.Context(), site, "/rows", nil)
+	if diff := cmp.Diff([]int64{2, 9}, ids); diff != "" || err != nil {
+		t.Errorf("error %v, ids (-want +got):\n%s", err, diff)
+	}
+}
+
+func TestScanDoesNotTrustATotalOfZeroBesideItems(t *testing.T) {
+	t.Parallel()
+	site := newScanSite(1, 500, func(row int) bool { return row == 150 })
+	site.zeroTotals = true
+	ids, err := scanIDs(t.Context(), site, "/rows", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkScanExact(t, ids, site.lasting)
+}
+
 func TestScanRefusesItemsWithoutNumericIDs(t *testing.T) {
 	t.Parallel()
 	for _, body := range []string{`[{"name":"a"}]`, `[{"id":"theme//home"}]`} {
