@@ -45,13 +45,3 @@ func meaningOf(query url.Values) url.Values {
 	}
 	return meaning
 }
-
-// filtersUnseen reports whether an item could stop matching query and yet look the same.
-func filtersUnseen(query url.Values) bool {
-	for name := range meaningOf(query) {
-		if !slices.Contains([]string{"context", "_fields", "_embed", "status", "include", "exclude"}, name) {
-			return true
-		}
-	}
-	return query.Get("context") == "embed" // which has no status
-}

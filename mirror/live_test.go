@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-
 	"net/url"
 	"strings"
 	"sync"
@@ -187,8 +186,10 @@ func TestLiveAPasswordRevokedDuringARunRemovesNothing(t *testing.T) {
 func TestLiveAFailingListQueryRemovesNothing(t *testing.T) {
 	site := livewp.Main(t)
 	client := liveclient.Admin(t, site)
-	copied := &follower[posts.Post]{feed: mirror.Of(client, client.Posts, posts.Query{Include: insertPosts(t, site, "post", 2)}, rest.Edit())}
+	ids := insertPosts(t, site, "post", 2)
+	copied := &follower[posts.Post]{feed: mirror.Of(client, client.Posts, posts.Query{Include: ids, Search: "Mirrored"}, rest.Edit())}
 	copied.catchUp(t)
+	must(client.Posts.Update(t.Context(), ids[0], posts.Input{Title: new("Mirrored, edited")}))
 	// WordPress answers a database error with an empty list.
 	site.Plugin(t, `add_filter('posts_where', function ($where) { $GLOBALS['wpdb']->suppress_errors(); return "$where AND no_such_column"; });`)
 	if page := must(client.Posts.List(t.Context(), posts.Query{})); len(page.Items) > 0 {

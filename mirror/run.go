@@ -1,7 +1,6 @@
 package mirror
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -9,8 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // Spans of the site's time, in seconds.
@@ -67,10 +64,7 @@ func (r *run[T]) run(ctx context.Context, full bool) error {
 	if err := r.compare(ctx, items); err != nil {
 		return err
 	}
-	if err := r.compare(ctx, r.src.lookUp(ctx, r.src.whole(), r.unlisted())); err != nil {
-		return err
-	}
-	gone, err := r.confirmGone(ctx, r.unlisted())
+	gone, err := r.findGone(ctx)
 	if err != nil {
 		return err
 	}
@@ -214,28 +208,6 @@ func (r *run[T]) unlisted() (ids []int64) {
 	}
 	slices.Sort(ids)
 	return ids
-}
-
-func (r *run[T]) confirmGone(ctx context.Context, ids []int64) (gone []int64, err error) {
-	confirmed := make([]bool, len(ids))
-	group, asking := errgroup.WithContext(ctx)
-	group.SetLimit(max(r.src.parallel, 1))
-	for i := 0; i < len(ids) && asking.Err() == nil; i++ {
-		known := entry{id: ids[i], digest: r.known[ids[i]].digest}
-		group.Go(func() (err error) {
-			confirmed[i], err = r.src.isGone(asking, known, r.start.user)
-			return err
-		})
-	}
-	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
-		return nil, err
-	}
-	for i, id := range ids {
-		if confirmed[i] {
-			gone = append(gone, id)
-		}
-	}
-	return gone, nil
 }
 
 func (r *run[T]) checkpoint(complete bool) Checkpoint {

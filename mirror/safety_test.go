@@ -60,7 +60,7 @@ func TestAFailureAtAnyPointLosesNothing(t *testing.T) {
 	t.Parallel()
 	for _, fault := range []wptest.Fault{{Status: 404}, {Status: 403}, {Status: 500, Code: "wp_die"}, {DropReply: true}} {
 		// The index comes first, and a run can do without it.
-		for fault.Skip = 1; fault.Skip < 8; fault.Skip++ {
+		for fault.Skip = 1; fault.Skip < 9; fault.Skip++ {
 			site := newFixture(t, 3)
 			copied := site.follow(posts.Query{}).catchUp(t)
 			site.retitle(1, "Edited")
@@ -79,17 +79,40 @@ func TestAFailureAtAnyPointLosesNothing(t *testing.T) {
 
 func TestAWronglyEmptyListRemovesNothing(t *testing.T) {
 	t.Parallel()
-	site := newFixture(t, 3)
-	copied := site.follow(everyStatus, rest.Parallel(2), rest.Embed()).catchUp(t)
-	site.intercept = func(req *rest.Request) *rest.Response {
-		if req.Route == postsRoute {
-			return emptyList()
+	for _, q := range []posts.Query{everyStatus, {}, {Search: "Post"}} {
+		site := newFixture(t, 3)
+		copied := site.follow(q, rest.Parallel(2), rest.Embed()).catchUp(t)
+		site.retitle(2, "Post, edited")
+		site.intercept = func(req *rest.Request) *rest.Response {
+			if req.Route == postsRoute {
+				return emptyList()
+			}
+			return nil
 		}
-		return nil
+		copied.expect(t)
+		site.intercept = nil
+		copied.expect(t, "changed 2")
 	}
-	copied.expect(t)
-	site.intercept = nil
-	copied.expect(t)
+}
+
+func TestTheLastItemCanBeRemoved(t *testing.T) {
+	t.Parallel()
+	for name, tc := range map[string]struct {
+		q      posts.Query
+		remove func(*fixture)
+	}{
+		"deleted":     {posts.Query{}, func(site *fixture) { site.DeletePost(1) }},
+		"unpublished": {posts.Query{}, func(site *fixture) { site.UpdatePost(1, func(p *wptest.Post) { p.Status = "draft" }) }},
+		"trashed":     {everyStatus, func(site *fixture) { must(site.client.Posts.Trash(t.Context(), 1)) }},
+		"unmatched":   {posts.Query{Search: "Post"}, func(site *fixture) { site.retitle(1, "Other") }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			site := newFixture(t, 1)
+			copied := site.follow(tc.q).catchUp(t)
+			tc.remove(site)
+			copied.expect(t, "removed 1")
+		})
+	}
 }
 
 func TestAnItemThatTheFirstListMissesIsNotRemoved(t *testing.T) {

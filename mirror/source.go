@@ -198,37 +198,3 @@ func (s *source) lookUp(ctx context.Context, query url.Values, ids []int64) iter
 		}
 	}
 }
-
-// isGone asks the item's own route about one that the list has twice left out.
-func (s *source) isGone(ctx context.Context, known entry, user string) (bool, error) {
-	query := s.whole()
-	for name := range query {
-		if !slices.Contains([]string{"context", "_fields", "_embed"}, strings.TrimSuffix(name, "[]")) {
-			delete(query, name)
-		}
-	}
-	resp, err := s.get(ctx, s.route+"/"+strconv.FormatInt(known.id, 10), query)
-	if err != nil {
-		return false, err
-	}
-	var raw json.RawMessage
-	err = resp.Decode(&raw)
-	if err == nil {
-		it, err := readItem(raw)
-		// An item that is just as it was, and that no filter can have dropped, shows that the list is wrong.
-		return err == nil && (it.digest != known.digest || filtersUnseen(s.asked)), err
-	}
-	if errors.Is(err, rest.ErrNoRoute) {
-		return true, nil // there is only the list to go by
-	}
-	if refusal, refused := errors.AsType[*rest.Error](err); refused && refusal.Code != "" {
-		status := refusal.StatusCode
-		missing := status == http.StatusNotFound || status == http.StatusGone || strings.HasSuffix(refusal.Code, "_invalid_id")
-		// For anyone but a visitor, 401 means that the credentials were lost.
-		hidden := status == http.StatusForbidden || status == http.StatusUnauthorized && user == anonymous
-		if missing || hidden {
-			return true, nil
-		}
-	}
-	return false, fmt.Errorf("wordpress: mirror: cannot confirm that item %d is removed: %w", known.id, err)
-}
