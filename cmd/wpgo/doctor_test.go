@@ -1,0 +1,137 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/wordpress/wordpress/cmd/wpgo/internal/doctor"
+	"github.com/wordpress/wordpress/wptest"
+)
+
+const wrongPassword = "aaaa bbbb cccc dddd eeee ffff"
+
+// diagnose returns the report, and each check's status and cause by name.
+func (e env) diagnose(t *testing.T, code int, args ...string) (doctor.Report, map[string]string) {
+	t.Helper()
+	var report doctor.Report
+	check(t, json.Unmarshal([]byte(e.run(t, code, append([]string{"doctor", "--json"}, args...)...).stdout), &report))
+	equal(t, "ok", report.OK, code == 0)
+	found := map[string]string{}
+	for _, c := range report.Checks {
+		found[c.Name] = strings.TrimSpace(string(c.Status) + " " + c.Cause)
+		if c.Cause != "" && c.Remedy == "" {
+			t.Errorf("no remedy in %+v", c)
+		}
+	}
+	return report, found
+}
+
+func serve(t *testing.T, handler http.HandlerFunc) string {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func TestDoctorPassesAHealthySiteAndOnlyReads(t *testing.T) {
+	t.Parallel()
+	site := wptest.NewServer(t, wptest.PlainPermalinks())
+	site.HandleGraphQL("", func(context.Context, wptest.GraphQLRequest) wptest.GraphQLReply {
+		return wptest.GraphQLReply{Data: map[string]string{"__typename": "RootQuery"}}
+	})
+	report, found := admin(site).diagnose(t, 0)
+	equal(t, "root", report.APIRoot, site.URL+"/?rest_route=/")
+	equal(t, "checks", found, map[string]string{
+		"api": "ok", "redirects": "ok", "credentials": "ok", "output": "ok", "batch": "ok", "abilities": "ok", "graphql": "ok",
+	})
+	contains(t, admin(site).run(t, 0, "doctor").stdout, "logged in as "+site.Admin.Username)
+	for _, req := range site.Requests() {
+		equal(t, "method for "+req.Route, req.Method, http.MethodGet)
+	}
+}
+
+func TestCredentialsGoOnlyToTheOriginOfWPURL(t *testing.T) {
+	t.Parallel()
+	home, other := wptest.NewServer(t), wptest.NewServer(t)
+	_, found := admin(home).diagnose(t, 0, other.URL)
+	equal(t, "elsewhere", found["credentials"], "skipped")
+	contains(t, admin(home).run(t, 0, "export", "posts", "--url", other.URL).stderr, "not sending")
+	for _, req := range other.Requests() {
+		equal(t, "header for "+req.Route, req.Header.Get("Authorization"), "")
+	}
+	_, found = admin(home).diagnose(t, 0, home.URL+"/wp-admin/")
+	equal(t, "same origin", found["credentials"], "ok")
+	_, found = append(admin(other), "WP_URL=").diagnose(t, 0, other.URL)
+	equal(t, "no WP_URL", found["credentials"], "ok")
+}
+
+func TestDoctorNamesARedirectToAnotherOrigin(t *testing.T) {
+	t.Parallel()
+	site := wptest.NewServer(t)
+	old := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		http.Redirect(w, r, site.URL+r.URL.RequestURI(), http.StatusMovedPermanently)
+	})
+	report, found := append(admin(site), "WP_URL="+old).diagnose(t, 1)
+	equal(t, "redirects", found["redirects"], "problem other_origin")
+	equal(t, "credentials", found["credentials"], "skipped")
+	contains(t, report.Checks[1].Remedy, "use "+site.URL+" as")
+}
+
+func TestDoctorDoesNotGuessWithoutXMLRPC(t *testing.T) {
+	t.Parallel()
+	site := wptest.NewServer(t)
+	_, found := login(site.URL, site.Admin.Username, wrongPassword).diagnose(t, 1)
+	equal(t, "credentials", found["credentials"], "problem wrong_or_stripped")
+	for _, req := range site.Requests() {
+		equal(t, "method for "+req.Route, req.Method, http.MethodGet)
+	}
+}
+
+func TestDoctorReportsStrayOutputWithoutQuotingIt(t *testing.T) {
+	t.Parallel()
+	site := wptest.NewServer(t)
+	site.Inject(wptest.Fault{Route: "/wp/v2/posts", Warning: "mysqli_connect('secret')", Times: wptest.Always})
+	report, found := visitor(site.URL).diagnose(t, 0)
+	equal(t, "output", found["output"], "warning php_messages")
+	equal(t, "quoted", strings.Contains(report.String(), "secret"), false)
+}
+
+func TestDoctorSaysWhyNoAPIAnswers(t *testing.T) {
+	t.Parallel()
+	answer := func(status int, body string, header ...string) string {
+		return serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			if header != nil {
+				w.Header().Set(header[0], header[1])
+			}
+			w.WriteHeader(status)
+			_, _ = io.WriteString(w, body)
+		})
+	}
+	const page = "<html><body>Hello</body></html>"
+	secure := httptest.NewUnstartedServer(http.NotFoundHandler())
+	secure.Config.ErrorLog = log.New(io.Discard, "", 0)
+	secure.StartTLS()
+	defer secure.Close()
+	for url, cause := range map[string]string{
+		answer(200, page):          "not_wordpress",
+		answer(200, `{"up":true}`): "not_wordpress",
+		answer(403, page):          "blocked",
+		answer(429, page):          "rate_limited",
+		answer(500, page):          "server_error",
+		secure.URL:                 "certificate",
+
+		answer(401, page, "WWW-Authenticate", "Basic"):                                      "server_login",
+		answer(302, "", "Location", "/again"):                                               "redirect_loop",
+		answer(401, `{"code":"rest_login_required","message":"No.","data":{"status":401}}`): "restricted",
+		strings.Replace(answer(200, page), "http:", "https:", 1):                            "no_https",
+		serve(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }):  "unreachable",
+	} {
+		_, found := visitor(url).diagnose(t, 1)
+		equal(t, "api", found["api"], "problem "+cause)
+	}
+}

@@ -1,0 +1,170 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/wordpress/wordpress/wptest"
+)
+
+func seeded(t *testing.T, count int) (site *wptest.Server, lines []string) {
+	site = wptest.NewServer(t)
+	for i := range count {
+		post := site.AddPost(wptest.Post{Title: fmt.Sprint("Post ", i), Content: "<p>one\ntwo</p>"})
+		lines = append(lines, fmt.Sprint(post.ID))
+	}
+	return site, lines
+}
+
+// summary gives each line's kind, if it has one, and id.
+func summary(t *testing.T, output string) (lines []string) {
+	t.Helper()
+	for line := range strings.Lines(output) {
+		var v struct {
+			Kind string
+			ID   int64
+		}
+		check(t, json.Unmarshal([]byte(line), &v))
+		lines = append(lines, strings.TrimSpace(fmt.Sprint(v.Kind, " ", v.ID)))
+	}
+	return lines
+}
+
+func TestExportIsExactWhileTheSiteChanges(t *testing.T) {
+	t.Parallel()
+	site, ids := seeded(t, 250)
+	var pages atomic.Int64
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if n := pages.Add(1); n > 1 {
+			site.DeletePost(site.Posts("post")[0].ID) // one already printed, which shifts the rest
+		}
+		site.ServeHTTP(w, r)
+	})
+	got := visitor(url).run(t, 0, "export", "posts")
+	equal(t, "ids", summary(t, got.stdout), ids)
+	equal(t, "messages", got.stderr, "")
+}
+
+func TestExportTakesRoutesAsPeopleTypeThem(t *testing.T) {
+	t.Parallel()
+	site, _ := seeded(t, 2)
+	draft := site.AddPost(wptest.Post{Title: "A & B", Status: "draft"})
+	want := fmt.Sprintf(`{"id":%d,"status":"draft"}`+"\n", draft.ID)
+	for _, route := range []string{"posts", "wp/v2/posts/", " /wp-json/wp/v2/posts"} {
+		equal(t, route, admin(site).run(t, 0, "export", route, "-q", "status=draft", "--fields", "status").stdout, want)
+	}
+	equal(t, "query in the route", admin(site).run(t, 0, "export", "posts?status=draft&_fields=status").stdout, want)
+	contains(t, admin(site).run(t, 0, "export", "posts?status=draft", "--edit").stdout, `"raw":"A & B"`)
+}
+
+func TestExportReadsRoutesWithoutIDsOnlyWhenItCanBeExact(t *testing.T) {
+	t.Parallel()
+	site := wptest.NewServer(t)
+	for route, pages := range map[string]map[string]string{
+		"list":  {"": `[{"name":"a"}, {"name":"b"}]`},
+		"keyed": {"": `{"b":{"name":"b"},"a":{"name":"a"}}`},
+		"paged": {"": `[{"name":"a"}]`, "2": `[{"name":"b"}]`, "3": `[]`},
+		"item":  {"": `{"id":1,"title":{"rendered":""}}`},
+	} {
+		site.Handle("GET /acme/v1/"+route, func(w http.ResponseWriter, r *http.Request) {
+			_, _ = io.WriteString(w, cmp.Or(pages[r.URL.Query().Get("page")], pages[""]))
+		})
+	}
+	const both = `{"name":"a"}` + "\n" + `{"name":"b"}` + "\n"
+	e := visitor(site.URL)
+	equal(t, "list", e.run(t, 0, "export", "/acme/v1/list").stdout, both)
+	equal(t, "keyed", e.run(t, 0, "export", "/acme/v1/keyed").stdout, both)
+	contains(t, e.run(t, 1, "export", "/acme/v1/paged").stderr, "--inexact")
+	equal(t, "paged", e.run(t, 0, "export", "/acme/v1/paged", "--inexact", "-q", "per_page=1").stdout, both)
+	contains(t, e.run(t, 1, "export", "/acme/v1/item").stderr, "not a collection")
+}
+
+func TestExportRefusesAWrongPasswordRatherThanPrintLess(t *testing.T) {
+	t.Parallel()
+	site, _ := seeded(t, 1)
+	got := login(site.URL, site.Admin.Username, wrongPassword).run(t, 1, "export", "posts")
+	equal(t, "output", got.stdout, "")
+	contains(t, got.stderr, "cannot verify the credentials")
+}
+
+func TestCheckpointLimitsExportToChanges(t *testing.T) {
+	t.Parallel()
+	site, ids := seeded(t, 3)
+	export := func(checkpoint string) []string {
+		return summary(t, admin(site).run(t, 0, "export", "posts", "--checkpoint", checkpoint).stdout)
+	}
+	checkpoint := filepath.Join(t.TempDir(), "checkpoint")
+	equal(t, "first", export(checkpoint), []string{"added " + ids[0], "added " + ids[1], "added " + ids[2]})
+	equal(t, "unchanged", export(checkpoint), nil)
+
+	all := site.Posts("post")
+	site.UpdatePost(all[0].ID, func(p *wptest.Post) { p.Title = "Edited" })
+	site.DeletePost(all[1].ID)
+	want := []string{"changed " + ids[0], "removed " + ids[1]}
+	for form, content := range resaved(t, read(t, checkpoint)) {
+		equal(t, form, export(save(t, content)), want)
+	}
+	equal(t, "changes", export(checkpoint), want)
+	equal(t, "afterwards", export(checkpoint), nil)
+
+	contains(t, admin(site).run(t, 1, "export", "pages", "--checkpoint", checkpoint).stderr, "another route")
+	notes := save(t, "my notes\n")
+	contains(t, admin(site).run(t, 1, "export", "posts", "--checkpoint", notes).stderr, notes)
+	equal(t, "another file", read(t, notes), "my notes\n")
+	equal(t, "missing folder", admin(site).run(t, 1, "export", "posts", "--checkpoint", filepath.Join(notes+"-dir", "c")).stdout, "")
+}
+
+func TestFailedExportLeavesTheCheckpointAndWholeLines(t *testing.T) {
+	t.Parallel()
+	site, _ := seeded(t, 250)
+	checkpoint := save(t, "")
+	site.Inject(wptest.Fault{Route: "/wp/v2/posts", Skip: 1, Status: http.StatusForbidden, Code: "blocked"})
+	got := admin(site).run(t, 1, "export", "posts", "--checkpoint", checkpoint)
+	contains(t, got.stderr, "the output is incomplete")
+	equal(t, "lines", len(summary(t, got.stdout)), 100)
+	equal(t, "checkpoint", read(t, checkpoint), "")
+	equal(t, "next run", len(summary(t, admin(site).run(t, 0, "export", "posts", "--checkpoint", checkpoint).stdout)), 250)
+}
+
+func TestExportEndsCleanlyWhenStopped(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs Unix signals")
+	}
+	t.Parallel()
+	site, _ := seeded(t, 600) // more than a pipe holds
+	for _, interrupt := range []bool{false, true} {
+		checkpoint := save(t, "")
+		var stderr strings.Builder
+		cmd := admin(site).command(t, "export", "posts", "--checkpoint", checkpoint)
+		cmd.Stderr = &stderr
+		pipe, err := cmd.StdoutPipe()
+		check(t, err)
+		check(t, cmd.Start())
+		output := bufio.NewReader(pipe)
+		_, err = output.ReadString('\n')
+		check(t, err)
+
+		code, message := 141, ""
+		if interrupt {
+			code, message = 130, "wpgo: interrupted\n"
+			check(t, cmd.Process.Signal(os.Interrupt))
+			remainder, err := io.ReadAll(output)
+			check(t, err)
+			summary(t, string(remainder)) // which fails on a part of a line
+		}
+		check(t, pipe.Close())
+		equal(t, "exit code", exitCode(t, cmd.Wait()), code)
+		equal(t, "messages", stderr.String(), message)
+		equal(t, "checkpoint", read(t, checkpoint), "")
+	}
+}

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/wordpress/wordpress/cmd/wpgo/internal/export"
+	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/retry"
+)
+
+const maxParallel = 32
+
+type exportFlags struct {
+	job           export.Job
+	query, fields []string
+	edit, embed   bool
+	quiet         bool
+	parallel      int
+}
+
+func exportCommand(conn *connection) *cobra.Command {
+	var f exportFlags
+	cmd := &cobra.Command{
+		Use:   "export ROUTE",
+		Short: "Print a collection as JSON Lines, or only its changes since the last run",
+		Long: `Export prints each item of a collection as one line of JSON, by ascending id. An item that exists
+throughout the run is printed exactly once, whatever else changes on the site meanwhile.
+
+ROUTE is a route such as /wc/v3/orders. A name alone, such as posts, is taken from /wp/v2.
+
+With --checkpoint each line is a change: {"kind":"added"|"changed"|"removed","id":7,"item":{...}}.
+The file is replaced once all the output is written. A run that fails leaves it alone, so the next
+run prints the same changes again.`,
+		Example: `  wpgo export posts > posts.jsonl
+  wpgo export posts --edit -q status=any --fields id,title,content
+  wpgo export /wp/v2/events --checkpoint events.checkpoint >> changes.jsonl`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("checkpoint") && f.job.Checkpoint == "" {
+				return errors.New("--checkpoint needs the name of a file")
+			}
+			job, err := f.resolve(args[0])
+			if err != nil {
+				return err
+			}
+			s, err := conn.open(retry.Standard())
+			if err != nil {
+				return err
+			}
+			defer s.Close()
+			job.Verify = s.verify
+			count, err := job.Run(cmd.Context(), s, os.Stdout)
+			if err != nil && count > 0 {
+				return failed(fmt.Errorf("%w\nthe output is incomplete", err))
+			}
+			if err == nil && job.Progress != nil {
+				say(fmt.Sprintf("lines written: %d", count))
+			}
+			return failed(err)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&f.query, "query", "q", nil, "a filter as `name=value`, without URL escapes; may be repeated")
+	flags.StringSliceVar(&f.fields, "fields", nil, "keep only these `names`, besides id")
+	flags.BoolVar(&f.edit, "edit", false, "add raw content and private fields; needs credentials")
+	flags.BoolVar(&f.embed, "embed", false, "include linked items, such as authors and terms")
+	flags.IntVar(&f.parallel, "parallel", 1, "how many requests to have in flight")
+	flags.BoolVar(&f.quiet, "quiet", false, "show no progress bar")
+	flags.StringVar(&f.job.Checkpoint, "checkpoint", "", "print only the changes since the run that wrote this `file`")
+	flags.BoolVar(&f.job.Full, "full", false, "with --checkpoint, also find changes that left the modified date alone")
+	flags.BoolVar(&f.job.Inexact, "inexact", false, "follow plain page numbers, for a route that cannot be ordered by id")
+	cmd.MarkFlagsMutuallyExclusive("checkpoint", "inexact")
+	return cmd
+}
+
+func (f *exportFlags) resolve(typedRoute string) (export.Job, error) {
+	job := f.job
+	if job.Full && job.Checkpoint == "" {
+		return job, errors.New("--full needs --checkpoint")
+	}
+	if f.parallel < 1 || f.parallel > maxParallel {
+		return job, fmt.Errorf("--parallel must be from 1 to %d", maxParallel)
+	}
+	path, rawQuery, _ := strings.Cut(typedRoute, "?")
+	var err error
+	if job.Route, err = parseRoute(path); err != nil {
+		return job, err
+	}
+	if job.Query, err = url.ParseQuery(strings.TrimSpace(rawQuery)); err != nil {
+		return job, fmt.Errorf("cannot read the query in the route: %w", err)
+	}
+	for _, pair := range f.query {
+		name, value, found := strings.Cut(pair, "=")
+		if name = strings.TrimSpace(name); !found || name == "" {
+			return job, fmt.Errorf("--query %q is not of the form name=value", pair)
+		}
+		job.Query.Add(name, value)
+	}
+	for _, name := range []string{"page", "offset", "order", "orderby"} {
+		if job.Query.Has(name) && !job.Inexact {
+			return job, fmt.Errorf("export reads the whole collection by id, so the query cannot have %s; --inexact allows it", name)
+		}
+	}
+	job.Options = []rest.Option{rest.Parallel(f.parallel), rest.Fields(f.fields...)}
+	if f.edit {
+		job.Options = append(job.Options, rest.Edit(), rest.RequireAuth())
+	}
+	if f.embed {
+		job.Options = append(job.Options, rest.Embed())
+	}
+	if !f.quiet && term.IsTerminal(int(os.Stderr.Fd())) {
+		job.Progress = os.Stderr
+	}
+	return job, nil
+}
+
+// parseRoute reads a route as people type it. It does not quote an address, which may hold a password.
+func parseRoute(typed string) (string, error) {
+	if strings.Contains(typed, "://") {
+		return "", errors.New("give a route such as /wp/v2/posts, and the site's address in WP_URL or --url")
+	}
+	route := strings.TrimPrefix(strings.Trim(strings.TrimSpace(typed), "/"), "wp-json/")
+	switch {
+	case route == "":
+		return "", errors.New("the route is empty; give one such as /wp/v2/posts")
+	case !strings.Contains(route, "/"):
+		return "/wp/v2/" + route, nil
+	}
+	return "/" + route, nil
+}

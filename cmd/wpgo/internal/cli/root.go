@@ -1,0 +1,107 @@
+// Package cli defines wpgo's commands, flags and exit codes.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wordpress/wordpress/cmd/wpgo/internal/text"
+)
+
+const (
+	exitFailure     = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+	exitClosedPipe  = 141
+)
+
+const rootHelp = `wpgo diagnoses a WordPress site's API, generates Go types for it and exports its content.
+
+Environment:
+  WP_URL            the site's address
+  WP_USER           a user name or email address; leave it unset to be anonymous
+  WP_APP_PASSWORD   that user's application password (Users > Profile in WordPress)
+
+An address on the command line gets the credentials only if WP_URL is unset or on the same origin.
+Data goes to standard output, and messages to standard error.
+
+Exit codes:
+  0     done
+  1     failed, or doctor found a problem
+  2     wrong arguments or environment
+  130   interrupted
+  141   the reader of the output closed it`
+
+// failure is an error met while doing the work. Any other error is one of usage.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+func failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err}
+}
+
+// Run carries out a command line and returns the exit code.
+func Run(ctx context.Context, args []string) int {
+	root := &cobra.Command{
+		Use:           "wpgo",
+		Long:          rootHelp,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	if build, ok := debug.ReadBuildInfo(); ok {
+		root.Version = build.Main.Version
+	}
+	var conn connection
+	conn.addFlags(root)
+	root.AddCommand(doctorCommand(&conn), genCommand(&conn), exportCommand(&conn))
+	if len(args) == 0 {
+		root.SetOut(os.Stderr)
+	}
+	root.SetArgs(args)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case len(args) == 0:
+		return exitUsage
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		say("interrupted")
+		return exitInterrupted
+	case errors.Is(err, syscall.EPIPE):
+		return exitClosedPipe
+	}
+	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
+		say(line)
+	}
+	if _, working := errors.AsType[failure](err); working {
+		return exitFailure
+	}
+	say(fmt.Sprintf("see '%s --help'", cmd.CommandPath()))
+	return exitUsage
+}
+
+// inCommandTerms rewords the library's advice for those who have flags and not methods.
+var inCommandTerms = strings.NewReplacer(
+	"wordpress: ", "",
+	"WithInsecureHTTP", "--insecure-http",
+	"give those to WithAuth", "put those in WP_USER and WP_APP_PASSWORD",
+	"WithAuth: ", "",
+)
+
+func say(message string) {
+	if line := text.Line(inCommandTerms.Replace(message)); line != "" {
+		fmt.Fprintln(os.Stderr, "wpgo:", line)
+	}
+}

@@ -1,0 +1,116 @@
+// Package export writes a collection, or its changes, as JSON Lines.
+package export
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/wordpress/wordpress/cmd/wpgo/internal/text"
+	"github.com/wordpress/wordpress/mirror"
+	"github.com/wordpress/wordpress/rest"
+)
+
+// Job describes one export.
+type Job struct {
+	Route   string
+	Query   url.Values
+	Options []rest.Option
+	// Checkpoint names the file that limits the output to changes, or is empty.
+	Checkpoint string
+	// Full compares every item with the checkpoint, whatever its modified date.
+	Full bool
+	// Inexact follows page numbers instead of ids.
+	Inexact bool
+	// Progress is the terminal on which to draw a bar, or nil.
+	Progress io.Writer
+	// Verify reports credentials that do not work.
+	Verify func(context.Context) error
+}
+
+// Run writes the lines to out and counts them. Even after an error, out ends with a whole line.
+func (j Job) Run(ctx context.Context, client rest.Doer, out *os.File) (int, error) {
+	w := newLineWriter(out, j.Progress)
+	defer w.wipeBar()
+	export := j.items
+	if j.Checkpoint != "" {
+		export = j.changes
+	}
+	err := export(ctx, client, w)
+	err = cmp.Or(err, w.flush())
+	return w.count, err
+}
+
+func (j Job) items(ctx context.Context, client rest.Doer, w *lineWriter) error {
+	if err := j.Verify(ctx); err != nil {
+		return err
+	}
+	collection := rest.NewCollection[json.RawMessage, url.Values, struct{}](client, j.Route)
+	walk := collection.Scan
+	if j.Inexact {
+		walk = collection.All
+	}
+	var latest *rest.Response
+	for item, err := range walk(ctx, j.Query, append(slices.Clip(j.Options), rest.Capture(&latest))...) {
+		if err != nil && w.count == 0 && latest != nil && latest.Err() == nil {
+			return j.registry(ctx, client, w, err)
+		}
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		if w.count == 0 && latest != nil {
+			total, _ := strconv.Atoi(latest.Header.Get("X-WP-Total")) // without one, the bar only counts
+			w.expect(total)
+		}
+		if err := w.write(item); err != nil {
+			return err
+		}
+	}
+	// A password revoked midway would have hidden the remaining private items.
+	return j.Verify(ctx)
+}
+
+func (j Job) changes(ctx context.Context, client rest.Doer, w *lineWriter) error {
+	since, err := readCheckpoint(j.Checkpoint)
+	if err != nil {
+		return err
+	}
+	feed := mirror.New[json.RawMessage](client, j.Route, j.Query, j.Options...)
+	sync := feed.Sync
+	if j.Full {
+		sync = feed.FullSync
+	}
+	next, err := sync(ctx, since, func(change mirror.Change[json.RawMessage]) error { return w.write(change) })
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(w.commit(), ctx.Err()); err != nil {
+		return err
+	}
+	return mirror.WriteFile(j.Checkpoint, next)
+}
+
+func readCheckpoint(name string) (mirror.Checkpoint, error) {
+	data, err := text.ReadFile(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		// The first run. A missing folder is better found now than after the whole export.
+		_, err = os.Stat(filepath.Dir(name))
+	}
+	if err != nil {
+		return mirror.Checkpoint{}, fmt.Errorf("cannot use the checkpoint: %w", err)
+	}
+	checkpoint, err := mirror.ParseCheckpoint(string(data))
+	if err != nil {
+		return checkpoint, fmt.Errorf("%s: %w", name, err)
+	}
+	return checkpoint, nil
+}

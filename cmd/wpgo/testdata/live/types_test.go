@@ -1,0 +1,37 @@
+package wp
+
+import (
+	"context"
+	"testing"
+
+	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/posts"
+)
+
+func TestCustomTypeRoundTrips(t *testing.T) {
+	ctx, site := context.Background(), connect(t, wordpress.BootstrapFromEnv())
+	medium := must(site.Format.Create(ctx, MediumInput{Name: new("Vinyl")}))(t)
+	defer func() { check(t, site.Format.Delete(ctx, medium.ID)) }()
+	made := must(site.Concerts.Create(ctx, ConcertInput{
+		Title: new("Gala"), Status: posts.StatusPublish, Format: []int64{medium.ID},
+		Meta: ConcertMetaInput{Seats: new(int64(90)), SoldOut: new(true), Bands: []string{"a", "b"}, Venue: ConcertMetaVenueInput{City: new("Oslo")}},
+	}))(t)
+	defer func() { check(t, site.Concerts.Delete(ctx, made.ID)) }()
+
+	must(site.Concerts.Update(ctx, made.ID, ConcertInput{Meta: ConcertMetaInput{SoldOut: new(false)}}))(t)
+	page := must(site.Concerts.List(ctx, ConcertQuery{Format: []int64{medium.ID}, Status: []posts.Status{posts.StatusPublish}}))(t)
+	equal(t, "total", page.Total, 1)
+	got := page.Items[0]
+	equal(t, "title", got.Title.Rendered, "Gala")
+	equal(t, "terms", got.Format, []int64{medium.ID})
+	equal(t, "meta", got.Meta, ConcertMeta{Seats: 90, Bands: []string{"a", "b"}, Venue: ConcertMetaVenue{City: "Oslo"}})
+	equal(t, "an undeclared field", string(got.Extra["undeclared"]), "42")
+	equal(t, "through the library", must(site.Concerts.Posts().BySlug(ctx, got.Slug))(t).Meta.Seats, 90)
+	equal(t, "a core type's meta", must(site.Posts.BySlug(ctx, "seed-1"))(t).Meta.Mood, "")
+}
+
+func TestPluginRouteRoundTrips(t *testing.T) {
+	site := connect(t, wordpress.BootstrapFromEnv())
+	greeting := must(site.AcmeV1.GetGreetingsByName(t.Context(), "Ada", AcmeV1GetGreetingsByNameQuery{Times: new(int64(2))}))(t)
+	equal(t, "text", greeting.Text, "Hi Ada.Hi Ada.")
+}
