@@ -45,7 +45,7 @@ func TestDoctorPassesAHealthySiteAndOnlyReads(t *testing.T) {
 		return wptest.GraphQLReply{Data: map[string]string{"__typename": "RootQuery"}}
 	})
 	report, found := admin(site).diagnose(t, 0)
-	equal(t, "root", report.APIRoot, site.URL+"/?rest_route=/")
+	equal(t, "root", report.APIRoot, site.URL+"/index.php?rest_route=/")
 	equal(t, "checks", found, map[string]string{
 		"api": "ok", "redirects": "ok", "credentials": "ok", "output": "ok", "batch": "ok", "abilities": "ok", "graphql": "ok",
 	})
@@ -85,11 +85,16 @@ func TestDoctorNamesARedirectToAnotherOrigin(t *testing.T) {
 func TestDoctorDoesNotGuessWithoutXMLRPC(t *testing.T) {
 	t.Parallel()
 	site := wptest.NewServer(t)
-	_, found := login(site.URL, site.Admin.Username, wrongPassword).diagnose(t, 1)
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		equal(t, "method for "+r.URL.Path, r.Method, http.MethodGet)
+		if r.URL.Path == "/xmlrpc.php" {
+			http.Error(w, "Forbidden", http.StatusForbidden)
+			return
+		}
+		site.ServeHTTP(w, r)
+	})
+	_, found := login(url, site.Admin.Username, wrongPassword).diagnose(t, 1)
 	equal(t, "credentials", found["credentials"], "problem wrong_or_stripped")
-	for _, req := range site.Requests() {
-		equal(t, "method for "+req.Route, req.Method, http.MethodGet)
-	}
 }
 
 func TestDoctorReportsStrayOutputWithoutQuotingIt(t *testing.T) {

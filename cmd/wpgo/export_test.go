@@ -73,11 +73,11 @@ func TestExportReadsRoutesWithoutIDsOnlyWhenItCanBeExact(t *testing.T) {
 	for route, pages := range map[string]map[string]string{
 		"list":  {"": `[{"name":"a"}, {"name":"b"}]`},
 		"keyed": {"": `{"b":{"name":"b"},"a":{"name":"a"}}`},
-		"paged": {"": `[{"name":"a"}]`, "2": `[{"name":"b"}]`, "3": `[]`},
+		"paged": {"1": `[{"name":"a"}]`, "2": `[{"name":"b"}]`, "": `[]`},
 		"item":  {"": `{"id":1,"title":{"rendered":""}}`},
 	} {
 		site.Handle("GET /acme/v1/"+route, func(w http.ResponseWriter, r *http.Request) {
-			_, _ = io.WriteString(w, cmp.Or(pages[r.URL.Query().Get("page")], pages[""]))
+			_, _ = io.WriteString(w, cmp.Or(pages[cmp.Or(r.URL.Query().Get("page"), "1")], pages[""]))
 		})
 	}
 	const both = `{"name":"a"}` + "\n" + `{"name":"b"}` + "\n"

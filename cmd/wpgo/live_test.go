@@ -46,7 +46,7 @@ func TestLiveDoctorOnEveryKindOfHost(t *testing.T) {
 
 func TestLiveDoctorOnHardenedSites(t *testing.T) {
 	site := livewp.Main(t)
-	const membersOnly = `add_filter('rest_authentication_errors', fn($e) => $e ?: (is_user_logged_in() ? $e : new WP_Error('members_only', 'No.', ['status' => 401])), 200);`
+	const membersOnly = `add_filter('rest_authentication_errors', fn($e) => is_user_logged_in() ? $e : new WP_Error('members_only', 'No.', ['status' => 401]), 200);`
 	wrong := login(site.URL, site.Admin.Login, wrongPassword)
 	for name, c := range map[string]struct {
 		plugin      string

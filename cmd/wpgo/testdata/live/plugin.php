@@ -2,6 +2,7 @@
 add_action('init', function () {
     register_post_type('concert', ['public' => true, 'show_in_rest' => true, 'rest_base' => 'concerts', 'supports' => ['title', 'editor', 'custom-fields']]);
     register_taxonomy('medium', 'concert', ['show_in_rest' => true, 'rest_base' => 'format']); // one of core's field names
+    register_taxonomy('genre', 'concert', ['show_in_rest' => true]);
     $meta = fn($key, $type, $more = []) => register_post_meta('concert', $key, $more + ['type' => $type, 'single' => true, 'show_in_rest' => true]);
     $meta('seats', 'integer');
     $meta('sold-out', 'boolean');

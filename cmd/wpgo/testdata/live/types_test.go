@@ -12,15 +12,18 @@ func TestCustomTypeRoundTrips(t *testing.T) {
 	ctx, site := context.Background(), connect(t, wordpress.BootstrapFromEnv())
 	medium := must(site.Format.Create(ctx, MediumInput{Name: new("Vinyl")}))(t)
 	defer func() { check(t, site.Format.Delete(ctx, medium.ID)) }()
+	genre := must(site.Genre.Create(ctx, GenreInput{Name: new("Jazz")}))(t)
+	defer func() { check(t, site.Genre.Delete(ctx, genre.ID)) }()
 	made := must(site.Concerts.Create(ctx, ConcertInput{
-		Title: new("Gala"), Status: posts.StatusPublish, Format: []int64{medium.ID},
+		Title: new("Gala"), Status: posts.StatusPublish, Format: []int64{medium.ID}, Genre: []int64{genre.ID},
 		Meta: ConcertMetaInput{Seats: new(int64(90)), SoldOut: new(true), Bands: []string{"a", "b"}, Venue: ConcertMetaVenueInput{City: new("Oslo")}},
 	}))(t)
 	defer func() { check(t, site.Concerts.Delete(ctx, made.ID)) }()
 
 	must(site.Concerts.Update(ctx, made.ID, ConcertInput{Meta: ConcertMetaInput{SoldOut: new(false)}}))(t)
-	page := must(site.Concerts.List(ctx, ConcertQuery{Format: []int64{medium.ID}, Status: []posts.Status{posts.StatusPublish}}))(t)
+	page := must(site.Concerts.List(ctx, ConcertQuery{Genre: []int64{genre.ID}, Status: []posts.Status{posts.StatusPublish}}))(t)
 	equal(t, "total", page.Total, 1)
+	equal(t, "of another genre", must(site.Concerts.List(ctx, ConcertQuery{GenreExclude: []int64{genre.ID}}))(t).Total, 0)
 	got := page.Items[0]
 	equal(t, "title", got.Title.Rendered, "Gala")
 	equal(t, "terms", got.Format, []int64{medium.ID})
