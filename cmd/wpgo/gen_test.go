@@ -82,6 +82,13 @@ func TestGenGivesTheSameFileHoweverTheSchemaWasSaved(t *testing.T) {
 	}
 }
 
+func TestAccentsNameAlikeHoweverTheyAreComposed(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"caf\u00e9s", "cafe\u0301s"} {
+		contains(t, env{}.run(t, 0, "gen", "--schema", save(t, `[{"name":"acme/`+name+`"}]`)).stdout, "AcmeCaf\u00e9s(")
+	}
+}
+
 func TestGenCoversOnlyWhatIsNamed(t *testing.T) {
 	t.Parallel()
 	code := env{}.run(t, 0, "gen", "--schema", oddSchema, "--route", "acme/v1/things", "--ability", "acme/echo").stdout

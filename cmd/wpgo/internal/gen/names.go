@@ -12,13 +12,15 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/wordpress/wordpress/cmd/wpgo/internal/text"
 )
 
 var initialisms = strings.Fields("ACF API CSS GMT GUID HTML HTTP ID IP JSON SEO SKU SQL URI URL UTC UUID WC WP XML")
 
 func words(name string) []string {
-	return strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.FieldsFunc(norm.NFC.String(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
 // camel joins the words of name, each with a capital. The result may be empty or start with a digit.

@@ -21,8 +21,9 @@ func (p place) child(name string) place { return place{p.name + name, p.depth + 
 
 // member names the place of a property.
 func (p place) member(name string) place {
-	if name = camel(name); name == "" {
-		name = "X"
+	switch name = camel(name); name {
+	case "", "Service", "Input", "Query": // which would take the name of one of the parent's own types
+		name += "Field"
 	}
 	return p.child(name)
 }

@@ -50,9 +50,9 @@ func TestALoneValueReadsAsAList(t *testing.T) {
 
 func TestOnlyWhatIsSetIsSent(t *testing.T) {
 	site, sent := answering(t, `{"id":7}`)
-	must(site.AcmeV1Things.Create(t.Context(), AcmeV1ThingInput_2{}))(t)
+	must(site.AcmeV1Things.Create(t.Context(), AcmeV1ThingInput{}))(t)
 	equal(t, "nothing", *sent, "POST /things {}")
-	must(site.AcmeV1Things.Update(t.Context(), 7, AcmeV1ThingInput_2{
+	must(site.AcmeV1Things.Update(t.Context(), 7, AcmeV1ThingInput{
 		Func: new(false), IDs: []int64{}, Mood: new(AcmeV1ThingMoodBlank), Extra: map[string]any{"price": nil},
 	}))(t)
 	equal(t, "zeros", *sent, `PUT /things/7 {"func":false,"ids":[],"mood":"","price":null}`)
