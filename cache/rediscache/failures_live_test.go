@@ -1,0 +1,193 @@
+package rediscache_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/wordpress/wordpress/cache/rediscache"
+	"github.com/wordpress/wordpress/internal/livewp"
+	"github.com/wordpress/wordpress/rest"
+)
+
+// hosts are the settings of servers that allow INFO and of the two kinds that forbid it.
+var hosts = map[string][]string{
+	"with INFO":    nil,
+	"INFO renamed": {"--rename-command", "INFO", ""},
+	"INFO denied":  {"--user", "default", "on", "nopass", "~*", "&*", "+@all", "-info"},
+}
+
+func TestLiveRestartRevivesNothing(t *testing.T) {
+	for name, settings := range hosts {
+		for _, snapshot := range []bool{false, true} {
+			t.Run(fmt.Sprintf("%s, snapshot %t", name, snapshot), func(t *testing.T) {
+				server, site := livewp.StartRedis(t, settings...), newSite(t)
+				join := func(database int, prefix string) *replica {
+					opts := patient
+					opts.Prefix = prefix
+					return newReplica(t, site, connect(t, redis.Options{Addr: server.Addr, DB: database}), opts)
+				}
+				// These fleets share nothing but the server's script cache.
+				fleets := []*replica{join(0, ""), join(1, ""), join(0, "other:")}
+				for _, r := range fleets {
+					r.readUntilCached("old")
+				}
+				admin := connect(t, redis.Options{Addr: server.Addr})
+				if snapshot {
+					must(admin.Save(t.Context()).Result())
+				}
+				for _, r := range fleets {
+					r.write("new")
+				}
+				server.Restart()
+				if restored := must(admin.DBSize(t.Context()).Result()) > 0; restored != snapshot {
+					t.Fatalf("restored: %t", restored)
+				}
+				join(0, "").read("new") // a process that saw nothing of this
+				for _, r := range fleets {
+					r.readUntilCached("new")
+				}
+			})
+		}
+	}
+}
+
+// follow returns once follower has the data of leader.
+func follow(t *testing.T, follower, leader *redis.Client) {
+	t.Helper()
+	host, port, _ := strings.Cut(leader.Options().Addr, ":")
+	must(leader.ConfigSet(t.Context(), "repl-diskless-sync-delay", "0").Result())
+	must(follower.Do(t.Context(), "REPLICAOF", host, port).Result())
+	eventually(t, "the follower connected", func() bool {
+		return strings.Contains(fmt.Sprint(follower.Do(t.Context(), "ROLE").Val()), "connected")
+	})
+}
+
+func promote(t *testing.T, follower *redis.Client) {
+	must(follower.Do(t.Context(), "REPLICAOF", "NO", "ONE").Result())
+}
+
+func TestLiveFailoverRevivesNothing(t *testing.T) {
+	for name, settings := range hosts {
+		t.Run(name, func(t *testing.T) {
+			first := connect(t, redis.Options{Addr: livewp.StartRedis(t, settings...).Addr})
+			second := connect(t, redis.Options{Addr: livewp.StartRedis(t, settings...).Addr})
+			site := newSite(t)
+			follow(t, second, first)
+			r := newReplica(t, site, first, patient)
+			r.readUntilCached("old")
+			eventually(t, "the entry was copied", func() bool { return len(second.Keys(t.Context(), "*:entry:*").Val()) > 0 })
+			promote(t, second)
+			r.write("new")
+			newReplica(t, site, second, patient).readUntilCached("new")
+		})
+	}
+}
+
+func TestLiveFailingBackRevivesNothing(t *testing.T) {
+	first := connect(t, redis.Options{Addr: livewp.StartRedis(t).Addr})
+	second := connect(t, redis.Options{Addr: livewp.StartRedis(t).Addr})
+	site := newSite(t)
+	follow(t, second, first)
+	r := newReplica(t, site, first, patient)
+	r.readUntilCached("old")
+	eventually(t, "the entry was copied", func() bool { return len(second.Keys(t.Context(), "*:entry:*").Val()) > 0 })
+	promote(t, second)
+	r.write("new")
+
+	follow(t, first, second) // the same process, with its scripts, now holds the older data
+	if r.read("new") || r.failures.Load() == 0 {
+		t.Error("a follower was trusted")
+	}
+	promote(t, first)
+	r.readUntilCached("new")
+}
+
+func TestLiveEvictionRevivesNothing(t *testing.T) {
+	ctx := t.Context()
+	rdb := connect(t, redis.Options{Addr: livewp.StartRedis(t, "--maxmemory", "4mb", "--maxmemory-policy", "volatile-ttl").Addr})
+	r := newReplica(t, newSite(t), rdb, patient)
+	r.readUntilCached("old")
+	r.write("new")
+	must(r.client.Posts.Get(ctx, 1, rest.Embed())) // makes new tokens and leaves the old entry
+
+	// The worst case: Redis evicts every token and no entry.
+	for _, key := range must(rdb.Keys(ctx, "*:entry:*").Result()) {
+		must(rdb.Persist(ctx, key).Result())
+	}
+	filled := 0
+	eventually(t, "the tokens were evicted", func() bool {
+		filled++
+		rdb.Set(ctx, fmt.Sprint("filler", filled), make([]byte, 100<<10), 365*24*time.Hour)
+		return len(must(rdb.Keys(ctx, "*:scope:*").Result())) == 0
+	})
+	must(rdb.ConfigSet(ctx, "maxmemory", "0").Result())
+	r.readUntilCached("new")
+}
+
+func TestLiveFullRedisStillServesAndInvalidates(t *testing.T) {
+	rdb := connect(t, redis.Options{Addr: livewp.StartRedis(t).Addr})
+	r := newReplica(t, newSite(t), rdb, rediscache.Options{Timeout: patient.Timeout, Cooldown: time.Hour})
+	r.readUntilCached("old")
+	must(rdb.ConfigSet(t.Context(), "maxmemory", "1").Result())
+	must(r.client.Posts.Get(t.Context(), 1, rest.Embed()))
+	if !r.read("old") || r.failures.Load() != 1 {
+		t.Errorf("want a hit after one entry was refused; %d failures", r.failures.Load())
+	}
+	if err := r.client.Invalidate(t.Context()); err != nil || r.read("old") {
+		t.Errorf("the entry outlived its invalidation: %v", err)
+	}
+	must(rdb.ConfigSet(t.Context(), "maxmemory", "0").Result())
+	r.readUntilCached("old")
+}
+
+func TestLiveCallsGoOnWhileRedisIsDown(t *testing.T) {
+	server := livewp.StartRedis(t)
+	r := newReplica(t, newSite(t), connect(t, redis.Options{Addr: server.Addr}), patient)
+	r.readUntilCached("old")
+	must(connect(t, redis.Options{Addr: server.Addr}).Save(t.Context()).Result())
+	server.Stop()
+	r.write("new")
+	if r.failures.Load() != 1 || r.read("new") {
+		t.Errorf("want the failed invalidation reported and a miss; %d failures", r.failures.Load())
+	}
+	server.Start()
+	r.readUntilCached("new")
+}
+
+func TestLiveCallsGoOnWhileRedisIsStalled(t *testing.T) {
+	server := redis.Options{Addr: livewp.StartRedis(t).Addr, ReadTimeout: -1}
+	site, admin := newSite(t), connect(t, server)
+	r := newReplica(t, site, connect(t, server), rediscache.Options{Cooldown: 100 * time.Millisecond})
+	r.readUntilCached("old")
+	must(admin.Do(t.Context(), "CLIENT", "PAUSE", time.Hour.Milliseconds(), "WRITE").Result()) // scripts wait too
+	if r.read("old") {
+		t.Error("a hit from a stalled server")
+	}
+	r.write("new")
+	r.read("new")
+	must(admin.ClientUnpause(t.Context()).Result())
+	r.readUntilCached("new")
+}
+
+func TestLiveMissedInvalidationReachesOthersFromAnIdleReplica(t *testing.T) {
+	addr, site := livewp.StartRedis(t).Addr, newSite(t)
+	admin := connect(t, redis.Options{Addr: addr})
+	must(admin.Do(t.Context(), "ACL", "SETUSER", "writer", "on", ">password", "~*", "+@all", "-del").Result())
+	reader := newReplica(t, site, admin, patient)
+	writer := newReplica(t, site, connect(t, redis.Options{Addr: addr, Username: "writer", Password: "password"}), patient)
+	reader.readUntilCached("old")
+
+	writer.write("new")
+	if writer.failures.Load() != 1 || writer.read("new") || !reader.read("old") {
+		t.Fatal("want the writer alone to report the failure and bypass Redis")
+	}
+	must(admin.Do(t.Context(), "ACL", "SETUSER", "writer", "+del").Result())
+	eventually(t, "the reader saw the write", func() bool {
+		return must(reader.client.Posts.Get(t.Context(), 1)).Title.Text() == "new"
+	})
+	writer.readUntilCached("new")
+}

@@ -1,0 +1,101 @@
+package rediscache
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	_ "embed" // for the script
+	"fmt"
+	"hash/crc32"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// groups is how many hash tags the scopes are spread over. Each has an epoch key and a copy of the script.
+const groups = 64
+
+//go:embed generation.lua
+var generationSource string
+
+// generations keeps a random token for each scope, and invalidates by deleting it.
+// A token that is evicted or lost is therefore an invalidation too.
+//
+// The names of these keys must never change, whatever the entry format does: they are
+// how one release invalidates for another.
+type generations struct {
+	client  redis.UniversalClient
+	prefix  string
+	scripts [groups]*redis.Script
+}
+
+func newGenerations(client redis.UniversalClient, prefix string) *generations {
+	g := &generations{client: client, prefix: prefix + "scope:v1:"}
+	database := 0
+	if single, ok := client.(interface{ Options() *redis.Options }); ok {
+		database = single.Options().DB
+	}
+	for group := range g.scripts {
+		// A server has one script cache, and each epoch needs its own mark in it.
+		mark := sha256.Sum256(fmt.Appendf(nil, "%d %s", database, g.epochKey(group)))
+		g.scripts[group] = redis.NewScript(fmt.Sprintf("%s-- %x", generationSource, mark))
+	}
+	return g
+}
+
+func groupOf(scope string) int { return int(crc32.ChecksumIEEE([]byte(scope)) % groups) }
+
+func (g *generations) epochKey(group int) string { return fmt.Sprintf("%s{%d}", g.prefix, group) }
+
+func (g *generations) tokenKey(scope string) string { return g.epochKey(groupOf(scope)) + ":" + scope }
+
+// current sends pipe with the lookups of scopes added, and returns their joint generation.
+func (g *generations) current(ctx context.Context, pipe redis.Pipeliner, scopes []string) (string, error) {
+	replies := make([]*redis.Cmd, len(scopes))
+	for i, scope := range scopes {
+		script, keys := g.lookup(scope)
+		replies[i] = script.EvalSha(ctx, pipe, keys, rand.Text())
+	}
+	_, _ = pipe.Exec(ctx) // each command has its own error
+
+	tokens := make([]string, len(scopes))
+	for i, reply := range replies {
+		if isUnknownScript(reply) {
+			reply = g.introduce(ctx, scopes[i])
+		}
+		var err error
+		if tokens[i], err = reply.Text(); err != nil {
+			return "", err
+		}
+	}
+	return "[" + strings.Join(tokens, " ") + "]", nil
+}
+
+// introduce looks a scope up on a server that lacks its script. Redis forgets scripts when it restarts
+// and does not replicate them, so its data may be older than the last invalidation. Loading the script and
+// ending the epoch are one command, which no other replica can come between.
+func (g *generations) introduce(ctx context.Context, scope string) *redis.Cmd {
+	script, keys := g.lookup(scope)
+	if reply := script.EvalSha(ctx, g.client, keys, rand.Text()); !isUnknownScript(reply) {
+		return reply // another scope of the group came first
+	}
+	return script.Eval(ctx, g.client, keys, rand.Text(), "new server")
+}
+
+func (g *generations) lookup(scope string) (script *redis.Script, keys []string) {
+	group := groupOf(scope)
+	return g.scripts[group], []string{g.epochKey(group), g.tokenKey(scope)}
+}
+
+func isUnknownScript(reply *redis.Cmd) bool { return redis.HasErrorPrefix(reply.Err(), "NOSCRIPT") }
+
+// end invalidates scopes. Deleting works even when Redis is full, and is safe to repeat or to arrive late.
+func (g *generations) end(ctx context.Context, scopes []string) error {
+	_, err := g.client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
+		for _, scope := range scopes {
+			pipe.Del(ctx, g.tokenKey(scope))
+		}
+		return nil
+	})
+	return err
+}
