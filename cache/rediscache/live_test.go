@@ -204,3 +204,19 @@ func TestLiveClusterAcceptsTheKeys(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func BenchmarkLiveHit(b *testing.B) {
+	rdb := redis.NewClient(&redis.Options{Addr: livewp.StartRedis(b).Addr})
+	defer rdb.Close()
+	store := must(rediscache.New(rdb, patient))
+	defer store.Close()
+	lookup := cache.Lookup{Key: "key", Scopes: []string{"site", "site:*"}} // a client's reads have two scopes
+	if err := store.Set(b.Context(), lookup.Key, &cache.Entry{Body: make([]byte, 10<<10), KeepFor: time.Hour}); err != nil {
+		b.Fatal(err)
+	}
+	for b.Loop() {
+		if must(store.Get(b.Context(), lookup)).Entry == nil {
+			b.Fatal("a miss")
+		}
+	}
+}
