@@ -58,6 +58,9 @@ func (c *call) batch() *reply {
 }
 
 func (c *call) validate() *reply {
+	if c.handledByUser() {
+		return c.notModelled("%s %s in a batch, because that route comes from Server.Handle", c.method, c.route)
+	}
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	_, _, failure := c.resolve()

@@ -28,6 +28,7 @@ type Comment struct {
 	AuthorName, AuthorEmail string
 	Content                 string
 	// Status is "approved" (the default), "hold", "spam" or "trash".
+	// Trashing its post through the API makes it "post-trashed".
 	Status string
 	// Date is now by default.
 	Date time.Time
@@ -68,6 +69,26 @@ func (s *Server) AddComment(m Comment) Comment {
 	return m
 }
 
+// Comments returns the stored comments of any status, ordered by ID.
+func (s *Server) Comments() []Comment {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return copies(rowsWhere(s.comments, everyRow), func(stored *comment) Comment {
+		m := stored.Comment
+		m.Meta = s.plainMap(m.Meta)
+		return m
+	})
+}
+
+// rewriteComments replaces the comments that match with changed copies.
+func (s *Server) rewriteComments(match func(*comment) bool, change func(*comment)) {
+	for _, old := range rowsWhere(s.comments, match) {
+		m := *old
+		change(&m)
+		s.comments[m.ID] = &m
+	}
+}
+
 var commentResource = newCommentResource()
 
 func newCommentResource() *resource[*comment] {
@@ -87,7 +108,7 @@ func newCommentResource() *resource[*comment] {
 	r.add("link", everywhere, schema.String, func(c *call, m *comment) any { return c.postLink(c.posts[m.Post]) + "#comment-" + itoa(m.ID) })
 	r.add("status", notEmbed|writable, schema.String, func(_ *call, m *comment) any { return m.Status })
 	r.add("type", everywhere, schema.String, func(*call, *comment) any { return "comment" })
-	r.add("author_avatar_urls", everywhere, schema.Object, func(_ *call, m *comment) any { return avatars(m.AuthorEmail) })
+	r.add("author_avatar_urls", everywhere, schema.Object, func(c *call, m *comment) any { return c.avatars(m.AuthorEmail) })
 	r.add("meta", notEmbed|writable, schema.Object, func(c *call, m *comment) any { return c.showMeta("comment", m.Meta) })
 	return r
 }
@@ -101,6 +122,9 @@ func (c *call) commentLinks(m *comment) php.Object {
 	links = links.With("up", []php.Object{c.embeddable(p.route())[0].With("post_type", p.Type)})
 	if m.Parent != 0 {
 		links = links.With("in-reply-to", c.embeddable(itemRoute(commentsRoute, m.Parent)))
+	}
+	if len(rowsWhere(c.comments, func(child *comment) bool { return child.Parent == m.ID })) > 0 {
+		links = links.With("children", c.embeddable(commentsRoute+"?parent="+itoa(m.ID)))
 	}
 	return links
 }
@@ -225,6 +249,13 @@ func (c *call) createComment() *reply {
 	if c.num("id") != 0 {
 		return fail(http.StatusBadRequest, "rest_comment_exists", "A new comment cannot have an id.")
 	}
+	switch cmp.Or(c.str("type"), "comment") {
+	case "comment":
+	case "note":
+		return c.notModelled("notes")
+	default:
+		return fail(http.StatusBadRequest, "rest_invalid_comment_type", "Comments of that type cannot be created.")
+	}
 	m := &comment{Comment: Comment{Date: c.now(), Status: "hold"}, authorIP: "127.0.0.1", userAgent: c.header.Get("User-Agent")}
 	if failure := c.applyComment(m); failure != nil {
 		return failure
@@ -324,11 +355,7 @@ func (c *call) deleteComment() *reply {
 		c.comments[m.ID] = &m
 		return commentResource.saved(c, &m)
 	}
-	for _, old := range rowsWhere(c.comments, func(child *comment) bool { return child.Parent == m.ID }) {
-		child := *old
-		child.Parent = m.Parent
-		c.comments[child.ID] = &child
-	}
+	c.rewriteComments(func(child *comment) bool { return child.Parent == m.ID }, func(child *comment) { child.Parent = m.Parent })
 	delete(c.comments, m.ID)
 	return commentResource.deleted(c, &m, "edit")
 }

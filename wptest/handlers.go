@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"path"
 	"regexp"
 )
@@ -42,9 +43,7 @@ func (c *call) handlerContext() context.Context {
 	if c.user == nil {
 		return c.ctx
 	}
-	u := c.user.User
-	u.Meta = c.plainMap(u.Meta)
-	return context.WithValue(c.ctx, callerKey{}, u)
+	return context.WithValue(c.ctx, callerKey{}, c.copyUser(c.user))
 }
 
 var namespaceOfPattern = regexp.MustCompile(`/([\w-]+/v\d+)/`)
@@ -53,7 +52,8 @@ var namespaceOfPattern = regexp.MustCompile(`/([\w-]+/v\d+)/`)
 // that starts at the API root, such as "GET /wc/v3/orders/{id}", and works with any permalinks.
 //
 // The handler runs after authentication and faults, with r.URL.Path set to the route, and may call
-// the Server. Its reply is sent as it is, as JSON unless it sets a Content-Type.
+// the Server. Its reply is sent as it is, as JSON unless it sets a Content-Type. The index lists its
+// namespace but not the route, and a batch that includes it fails the test.
 func (s *Server) Handle(pattern string, handler http.HandlerFunc) {
 	s.mux.Handle(pattern, handler)
 	if m := namespaceOfPattern.FindStringSubmatch(pattern); m != nil {
@@ -63,15 +63,21 @@ func (s *Server) Handle(pattern string, handler http.HandlerFunc) {
 	}
 }
 
+// handledByUser reports whether a route from Handle takes this call.
+func (c *call) handledByUser() bool {
+	_, pattern := c.mux.Handler(&http.Request{Method: c.method, URL: &url.URL{Path: path.Clean(c.route)}})
+	return pattern != ""
+}
+
 // custom runs the handler that the user added for this call, and returns nil if there is none.
 func (c *call) custom(original *http.Request) *reply {
+	if !c.handledByUser() {
+		return nil
+	}
 	r := original.WithContext(c.handlerContext())
 	address := *r.URL
 	address.Path, address.RawPath = path.Clean(c.route), ""
 	r.Method, r.URL, r.Body = c.method, &address, io.NopCloser(bytes.NewReader(c.body))
-	if _, pattern := c.mux.Handler(r); pattern == "" {
-		return nil
-	}
 	recorder := httptest.NewRecorder()
 	recorder.Header().Set("Content-Type", jsonType)
 	c.mux.ServeHTTP(recorder, r)

@@ -49,6 +49,8 @@ type file struct {
 	width, height int
 }
 
+func (f *file) isImage() bool { return f != nil && strings.HasPrefix(f.mimeType, "image/") }
+
 type upload struct {
 	name string
 	data []byte
@@ -104,7 +106,7 @@ func (s *Server) attach(p *post, u upload) bool {
 	name := strings.Trim(gapInFilename.ReplaceAllString(unsafeInFilename.ReplaceAllString(markup.RemoveAccents(u.name), ""), "-"), ".-_")
 	stem, extension := strings.TrimSuffix(name, path.Ext(name)), strings.ToLower(path.Ext(name))
 	f := &file{mimeType: mimeTypes[extension], data: u.data}
-	if strings.HasPrefix(f.mimeType, "image/") {
+	if f.isImage() {
 		actual := http.DetectContentType(u.data)
 		format, isImage := strings.CutPrefix(actual, "image/")
 		if !isImage {
@@ -191,6 +193,8 @@ func (c *call) receiveFile(p *post) *reply {
 			return failure
 		}
 		refusal = "rest_upload_sideload_error"
+	} else { // only a form's file keeps its own spelling as the title
+		p.Title = markup.Line(strings.TrimSuffix(u.name, path.Ext(u.name)))
 	}
 	if sum := c.header.Get("Content-MD5"); sum != "" && sum != fmt.Sprintf("%x", md5.Sum(u.data)) {
 		return fail(http.StatusPreconditionFailed, "rest_upload_hash_mismatch", "Content-MD5 is not the file's hash in hex.")
@@ -229,7 +233,7 @@ func addMediaFields(r *resource[*post]) {
 	r.add("caption", everywhere|writable|whole, textSchema, func(c *call, p *post) any { return c.textObject(p.Excerpt, markup.Content(p.Excerpt)) })
 	r.add("alt_text", everywhere|writable, schema.String, func(_ *call, p *post) any { return p.altText })
 	r.add("media_type", everywhere, schema.Enum("image", "file"), func(_ *call, p *post) any {
-		if strings.HasPrefix(p.file.mimeType, "image/") {
+		if p.file.isImage() {
 			return "image"
 		}
 		return "file"

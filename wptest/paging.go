@@ -130,6 +130,14 @@ func (f *filter[T]) searched(text string, columns func(T) []string) {
 	}
 }
 
+// searchedColumns returns those of a row's texts that search_columns names, or all of them.
+func (c *call) searchedColumns(texts map[string]string) []string {
+	if columns := c.list("search_columns"); columns != nil {
+		maps.DeleteFunc(texts, func(column, _ string) bool { return !slices.Contains(columns, column) })
+	}
+	return slices.Collect(maps.Values(texts))
+}
+
 func (c *call) slugs() []string {
 	slugs := c.list("slug")
 	for i, slug := range slugs {

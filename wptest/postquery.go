@@ -39,7 +39,7 @@ func (s *Server) postListArgs(t *postType) args {
 	a := listArgs(args{
 		"after": schema.DateTime, "before": schema.DateTime, "modified_after": schema.DateTime, "modified_before": schema.DateTime,
 		"author": schema.IDs, "author_exclude": schema.IDs, "offset": schema.Integer, "order": orderArg("desc"), "slug": schema.Strings,
-		"search_columns": schema.List(schema.Enum("post_title", "post_content", "post_excerpt")),
+		"search_columns": schema.List(schema.Enum("post_title", "post_content", "post_excerpt")), "search_semantics": schema.Enum("exact"),
 	})
 	if t.Hierarchical || t.isMedia() {
 		a["parent"], a["parent_exclude"] = schema.IDs, schema.IDs
@@ -48,7 +48,7 @@ func (s *Server) postListArgs(t *postType) args {
 		a["menu_order"], orders = schema.Integer, append(orders, "menu_order")
 	}
 	if t.Name == "post" {
-		a["sticky"] = schema.Boolean
+		a["sticky"], a["ignore_sticky"], a["format"] = schema.Boolean, schema.Boolean, schema.List(postFormats)
 	}
 	if t.isMedia() {
 		statuses = schema.Enum("inherit", "private", "trash")
@@ -75,6 +75,8 @@ func (t *postType) checkStatusFilter(c *call, arg schema.Schema, name string, va
 
 func (t *postType) list(c *call) *reply {
 	switch orderby := c.str("orderby"); {
+	case c.params["ignore_sticky"] == false:
+		return c.notModelled("moving sticky posts to the top with ignore_sticky=false")
 	case orderby == "relevance" && c.str("search") == "":
 		return fail(http.StatusBadRequest, "rest_no_search_term_defined", "Ordering by relevance needs a search.")
 	case orderby == "include" && c.ids("include") == nil:
@@ -180,6 +182,9 @@ func (c *call) postFilter(t *postType) filter[*post] {
 	if sticky := c.flag("sticky"); c.has("sticky") {
 		f.add(func(p *post) bool { return p.Sticky == sticky })
 	}
+	if formats := c.list("format"); formats != nil {
+		f.add(func(p *post) bool { return slices.Contains(formats, p.format) })
+	}
 	f = slices.Concat(f, c.postSearch(), c.mediaFilter())
 
 	var byTerms filter[*post]
@@ -240,16 +245,20 @@ var searchWord = regexp.MustCompile(`-?"[^"]+"|[^\s,"+]+`)
 // postSearch requires every word or quoted phrase of the search, except those after a minus sign.
 func (c *call) postSearch() filter[*post] {
 	var f filter[*post]
-	columns := c.list("search_columns")
 	searched := func(p *post) []string {
-		texts := map[string]string{"post_title": p.Title, "post_content": p.Content, "post_excerpt": p.Excerpt}
-		maps.DeleteFunc(texts, func(column, _ string) bool { return columns != nil && !slices.Contains(columns, column) })
-		return slices.Collect(maps.Values(texts))
+		return c.searchedColumns(map[string]string{"post_title": p.Title, "post_content": p.Content, "post_excerpt": p.Excerpt})
 	}
 	for _, word := range searchWord.FindAllString(c.str("search"), -1) {
 		var has filter[*post]
 		word, unwanted := strings.CutPrefix(word, "-")
-		if has.searched(strings.Trim(word, `"`), searched); has != nil {
+		if word = strings.Trim(word, `"`); c.has("search_semantics") {
+			has.add(func(p *post) bool {
+				return slices.ContainsFunc(searched(p), func(text string) bool { return fold(text) == fold(word) })
+			})
+		} else {
+			has.searched(word, searched)
+		}
+		if has != nil {
 			f.add(func(p *post) bool { return has.matches(p) != unwanted })
 		}
 	}

@@ -107,6 +107,7 @@ func (t *postType) save(c *call, p, old *post) *reply {
 		return failure
 	}
 	c.applyDate(p)
+	c.applySlug(p, old)
 	if p.Modified = c.now(); old == nil {
 		p.Modified = p.Date
 	}
@@ -138,7 +139,6 @@ func (c *call) applyText(p *post) *reply {
 			*field = text
 		}
 	}
-	assign(c, "slug", &p.Slug)
 	assign(c, "password", &p.Password)
 	assign(c, "sticky", &p.Sticky)
 	assign(c, "format", &p.format)
@@ -169,9 +169,12 @@ func (c *call) applyRelations(p *post) *reply {
 			p.Parent = 0
 		}
 	}
-	// An id that is not an attachment's is dropped without an error.
-	if id := c.num("featured_media"); c.has("featured_media") && (id == 0 || c.posts[id] != nil && c.posts[id].kind.isMedia()) {
-		p.FeaturedMedia = id
+	// Without an error, an unknown id changes nothing and one that is not an image's clears the field.
+	switch featured := c.posts[c.num("featured_media")]; {
+	case featured != nil && featured.file.isImage():
+		p.FeaturedMedia = featured.ID
+	case featured != nil, c.has("featured_media") && c.num("featured_media") == 0:
+		p.FeaturedMedia = 0
 	}
 	return nil
 }
@@ -215,5 +218,6 @@ func (s *Server) trash(old *post) *post {
 	p.Status, p.Modified, p.Sticky = "trash", s.now(), false
 	s.settle(&p, old)
 	s.putPost(&p)
+	s.rewriteComments(func(m *comment) bool { return m.Post == p.ID }, func(m *comment) { m.Status = "post-trashed" })
 	return &p
 }

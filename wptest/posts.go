@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-
-	"github.com/wordpress/wordpress/wptest/internal/markup"
 )
 
 // Post is a post, page or item of a custom type, as stored.
@@ -19,7 +16,8 @@ type Post struct {
 	Type string
 	// Status is "publish" by default, which a future Date turns into "future".
 	Status string
-	// Slug comes from Title by default, and is made unique.
+	// Slug comes from Title by default, and is made unique. A draft or pending post keeps the Slug
+	// it is given, even one that is taken or empty.
 	Slug                    string
 	Title, Content, Excerpt string
 	Password                string
@@ -199,46 +197,10 @@ func (s *Server) settle(p, old *post) {
 		}
 	}
 
-	wasTrashed := old != nil && old.Status == "trash"
-	if wasTrashed && p.Status != "trash" && p.Slug == old.Slug {
-		p.Slug = p.slugBeforeTrash
-	}
-	p.Slug = markup.Slug(p.Slug)
-	if p.Status == "trash" && !wasTrashed {
-		p.slugBeforeTrash, p.Slug = p.Slug, p.Slug+"__trashed"
-	}
-	if p.Slug == "" && !p.unpublished() {
-		p.Slug = cmp.Or(markup.Slug(p.Title), itoa(p.ID))
-	}
-	if p.Slug != "" {
-		p.Slug = p.kind.freeSlug(p, p.Slug)
-	}
+	s.settleSlug(p, old)
 
 	if fallback := s.defaultCategory(); p.Type == "post" && len(p.Terms["category"]) == 0 && fallback != nil {
 		p.Terms = with(p.Terms, "category", []int64{fallback.ID})
-	}
-}
-
-// freeSlug returns slug, with a number added if another post has it.
-func (t *postType) freeSlug(p *post, slug string) string {
-	taken := func(slug string) bool {
-		return slices.ContainsFunc(t.bySlug[slug], func(other *post) bool {
-			return other.ID != p.ID && (!t.Hierarchical || other.Parent == p.Parent)
-		})
-	}
-	if !taken(slug) {
-		return slug
-	}
-	// Counting up from 2 each time would make many posts with one title quadratic.
-	n := max(2, t.suffixFrom[slug])
-	for ; ; n++ {
-		numbered := slug + "-" + strconv.Itoa(n)
-		if !taken(numbered) {
-			return numbered
-		}
-		if !t.Hierarchical {
-			t.suffixFrom[slug] = n
-		}
 	}
 }
 

@@ -39,6 +39,8 @@ type extraField struct {
 	unset any
 }
 
+const excerptWords = 55
+
 var routeName = regexp.MustCompile(`^[\w-]+(?:/[\w.-]+)*$`)
 
 // RegisterPostType adds a custom post type and its routes.
@@ -120,13 +122,17 @@ func (s *Server) taxonomiesOf(t *postType) []*taxonomy {
 func (s *Server) routePosts(t *postType) {
 	r := s.postResource(t)
 	t.resource = r
+	creation := r.writeArgs()
+	if t.isMedia() { // the site never resizes or converts, whatever these say
+		creation["generate_sub_sizes"], creation["convert_format"] = schema.Boolean, schema.Boolean
+	}
 	checks := with(textChecks, "status", t.checkStatusChange)
 	s.addRoute(route{namespace: t.Namespace, pattern: t.route(), item: r, batch: !t.isMedia(), endpoints: []*endpoint{
 		{methods: reading, args: s.postListArgs(t), checks: map[string]check{"status": t.checkStatusFilter}, permit: t.mayList, handle: t.list},
-		{methods: creating, args: r.writeArgs(), checks: checks, permit: t.mayCreate, handle: t.create},
+		{methods: creating, args: creation, checks: checks, permit: t.mayCreate, handle: t.create},
 	}})
 	s.addRoute(route{namespace: t.Namespace, pattern: t.route() + idPattern, item: r, batch: !t.isMedia(), endpoints: []*endpoint{
-		{methods: reading, args: args{"id": schema.Integer, "context": contextArg, "password": schema.String}, permit: t.mayGet, handle: t.get},
+		{methods: reading, args: args{"id": schema.Integer, "context": contextArg, "password": schema.String, "excerpt_length": schema.Integer}, permit: t.mayGet, handle: t.get},
 		{methods: updating, args: with(r.writeArgs(), "id", schema.Integer), checks: checks, permit: t.mayUpdate, handle: t.update},
 		{methods: deleting, args: args{"id": schema.Integer, "force": forceArg}, permit: t.mayDelete, handle: t.delete},
 	}})
@@ -160,7 +166,7 @@ func (s *Server) postResource(t *postType) *resource[*post] {
 	r.add("template", notEmbed|writable, schema.Enum(""), func(*call, *post) any { return "" })
 	r.add("meta", notEmbed|writable, schema.Object, func(c *call, p *post) any { return c.showMeta(p.Type, p.Meta) })
 	r.add("permalink_template", inEdit, schema.String, func(c *call, p *post) any { return c.permalink("%postname%", "p="+itoa(p.ID)) })
-	r.add("generated_slug", inEdit, schema.String, func(_ *call, p *post) any { return cmp.Or(p.Slug, markup.Slug(p.Title)) })
+	r.add("generated_slug", inEdit, schema.String, func(c *call, p *post) any { return c.generatedSlug(p) })
 	r.add("class_list", notEmbed, schema.Strings, func(_ *call, p *post) any {
 		return []string{"post-" + itoa(p.ID), p.Type, "type-" + p.Type, "status-" + p.Status, "hentry"}
 	})
@@ -206,7 +212,7 @@ func addBodyFields(r *resource[*post]) {
 		return content.With("block_version", 0)
 	})
 	r.add("excerpt", everywhere|writable, textSchema, func(c *call, p *post) any {
-		return c.protectedText(p, p.Excerpt, cmp.Or(p.Excerpt, markup.Summary(p.Content)))
+		return c.protectedText(p, p.Excerpt, cmp.Or(p.Excerpt, markup.Summary(p.Content, cmp.Or(c.bounded("excerpt_length"), excerptWords))))
 	})
 }
 

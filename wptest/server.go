@@ -14,6 +14,10 @@ import (
 // CodeNotModelled is the error code of the 501 reply to a request that the server does not model.
 const CodeNotModelled = "wptest_not_modelled"
 
+// inProcessURL is safe to call without the site's transport: a loopback address needs no DNS and
+// skips proxies, and port 1 is reserved for a service that nobody runs.
+const inProcessURL = "https://127.0.0.1:1"
+
 // Server is a WordPress site held in memory. It starts with three accounts, the category
 // Uncategorized and no posts. It is safe for concurrent use.
 type Server struct {
@@ -49,8 +53,9 @@ type config struct {
 // Option configures a Server.
 type Option func(*config)
 
-// InProcess makes NewServer open no socket, which testing/synctest requires. The site is then
-// https://wordpress.test, and only [Server.HTTPClient] and [Server.Transport] reach it.
+// InProcess makes NewServer open no socket, which testing/synctest requires. Only
+// [Server.HTTPClient] and [Server.Transport] then reach the site. Its URL is https://127.0.0.1:1,
+// so a client that uses neither fails to connect without leaving the machine.
 func InProcess() Option { return func(c *config) { c.inProcess = true } }
 
 // PlainPermalinks serves the API only at ?rest_route=. As on such a site, /wp-json/ is then the home page.
@@ -85,12 +90,13 @@ func NewServer(t testing.TB, opts ...Option) *Server {
 	return s
 }
 
-// New starts an in-process site outside a test, for examples and demos; see [InProcess].
+// New starts an in-process site outside a test, for examples and demos. Reach it through
+// [Server.HTTPClient], as described at [InProcess], and close it when done.
 // Where a site from NewServer would stop its test because of bad seed data, this one panics.
 func New(opts ...Option) *Server { return start(nil, append(slices.Clip(opts), InProcess())) }
 
 func start(t testing.TB, opts []Option) *Server {
-	s := &Server{URL: "https://wordpress.test", t: t, config: config{clock: time.Now, startZone: time.UTC}}
+	s := &Server{URL: inProcessURL, t: t, config: config{clock: time.Now, startZone: time.UTC}}
 	for _, opt := range opts {
 		opt(&s.config)
 	}

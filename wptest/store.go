@@ -76,6 +76,18 @@ func rowsWhere[T any](table map[int64]*T, match func(*T) bool) []*T {
 	return rows
 }
 
+// everyRow matches all rows.
+func everyRow[T any](*T) bool { return true }
+
+// copies returns stored rows in the form that users see.
+func copies[Row, T any](rows []*Row, export func(*Row) T) []T {
+	var out []T
+	for _, row := range rows {
+		out = append(out, export(row))
+	}
+	return out
+}
+
 // with returns a copy of m, which may be nil, with one entry set.
 func with[K comparable, V any](m map[K]V, key K, value V) map[K]V {
 	out := make(map[K]V, len(m)+1)

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/wordpress/wordpress/wptest/internal/markup"
 	"github.com/wordpress/wordpress/wptest/internal/php"
@@ -67,17 +68,35 @@ func (s *Server) AddTerm(t Term) Term {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t.Taxonomy = cmp.Or(t.Taxonomy, "category")
-	x := s.taxonomy(t.Taxonomy)
-	if x == nil {
-		s.misuse("taxonomy %q is not registered", t.Taxonomy)
-	}
+	x := s.knownTaxonomy(t.Taxonomy)
 	stored := &term{Term: t}
 	stored.ID, stored.Meta = 0, s.plainMap(t.Meta)
 	if failure := x.store(s, stored); failure != nil {
 		s.misuse("term %q: %s", t.Name, failure.message())
 	}
-	t.ID, t.Name, t.Slug = stored.ID, stored.Name, stored.Slug
+	return s.copyTerm(stored)
+}
+
+// Terms returns the stored terms of a taxonomy, such as "category" or "post_tag", ordered by ID.
+func (s *Server) Terms(taxonomy string) []Term {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	x := s.knownTaxonomy(taxonomy)
+	return copies(rowsWhere(s.terms, func(t *term) bool { return t.Taxonomy == x.Name }), s.copyTerm)
+}
+
+func (s *Server) copyTerm(stored *term) Term {
+	t := stored.Term
+	t.Meta = s.plainMap(t.Meta)
 	return t
+}
+
+func (s *Server) knownTaxonomy(name string) *taxonomy {
+	x := s.taxonomy(name)
+	if x == nil {
+		s.misuse("taxonomy %q is not registered", name)
+	}
+	return x
 }
 
 func (s *Server) taxonomy(name string) *taxonomy {
@@ -260,7 +279,7 @@ func (x *taxonomy) save(c *call, t *term) *reply {
 
 // store saves t, which is new if it has no ID, unless it clashes with another term.
 func (x *taxonomy) store(s *Server, t *term) *reply {
-	t.Name, t.Slug = markup.Name(t.Name), markup.Slug(t.Slug)
+	t.Name, t.Slug, t.Description = markup.Name(t.Name), markup.Slug(t.Slug), markup.Ampersands(t.Description)
 	t.foldedName = fold(t.Name)
 	if t.Parent != 0 && (!x.Hierarchical || x.term(s, t.Parent) == nil) {
 		return fail(http.StatusBadRequest, "rest_term_invalid", "There is no such parent.")
@@ -281,8 +300,9 @@ func (x *taxonomy) store(s *Server, t *term) *reply {
 		return failWith(http.StatusInternalServerError, "duplicate_term_slug", "Another term has this slug.", nil)
 	}
 	if t.ID == 0 {
-		twins := others(func(o *term) bool { return o.foldedName == t.foldedName && o.Parent == t.Parent })
-		if len(twins) > 0 && (t.Slug == "" || taken(t.Slug)) {
+		twins := others(func(o *term) bool { return o.Parent == t.Parent && strings.EqualFold(o.Name, t.Name) })
+		// WordPress drops backslashes from the name it looks for, and so misses such a twin.
+		if len(twins) > 0 && !strings.Contains(t.Name, `\`) && (t.Slug == "" || taken(t.Slug)) {
 			failure := fail(http.StatusBadRequest, "term_exists", "A term with this name exists.", "term_id", twins[0].ID)
 			failure.body = failure.body.(php.Object).With("additional_data", []int64{twins[0].ID, twins[0].ID})
 			return failure

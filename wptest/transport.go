@@ -44,7 +44,9 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	done := make(chan error, 1)
 	go func() {
 		defer s.running.Done()
-		done <- s.record(recorder, received)
+		err := errDropped // stays if a handler ends its goroutine, as t.Fatal does
+		defer func() { done <- err }()
+		err = s.record(recorder, received)
 	}()
 
 	var err error

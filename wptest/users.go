@@ -55,7 +55,19 @@ func (s *Server) AddUser(u User) User {
 	if failure := s.storeUser(stored); failure != nil {
 		s.misuse("user %q: %s", u.Username, failure.message())
 	}
-	u.ID, u.Name, u.Role = stored.ID, stored.Name, stored.Role
+	return s.copyUser(stored)
+}
+
+// Users returns the stored accounts, ordered by ID.
+func (s *Server) Users() []User {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return copies(rowsWhere(s.users, everyRow), s.copyUser)
+}
+
+func (s *Server) copyUser(stored *user) User {
+	u := stored.User
+	u.Meta = s.plainMap(u.Meta)
 	return u
 }
 
@@ -150,16 +162,17 @@ func newUserResource() *resource[*user] {
 		return held.With(u.Role, true)
 	})
 	r.add("extra_capabilities", inEdit, schema.Object, func(_ *call, u *user) any { return php.Obj(u.Role, true) })
-	r.add("avatar_urls", everywhere, schema.Object, func(_ *call, u *user) any { return avatars(u.Email) })
+	r.add("avatar_urls", everywhere, schema.Object, func(c *call, u *user) any { return c.avatars(u.Email) })
 	r.add("meta", notEmbed|writable, schema.Object, func(c *call, u *user) any { return c.showMeta("user", u.Meta) })
 	return r
 }
 
-func avatars(email string) php.Object {
+// avatars point at the site rather than Gravatar, so that code which fetches them stays on this machine.
+func (s *Server) avatars(email string) php.Object {
 	var urls php.Object
 	hash := sha256.Sum256([]byte(strings.ToLower(email)))
 	for _, size := range []string{"24", "48", "96"} {
-		urls = urls.With(size, fmt.Sprintf("https://secure.gravatar.com/avatar/%x?s=%s&d=mm&r=g", hash, size))
+		urls = urls.With(size, fmt.Sprintf("%s/avatar/%x?s=%s&d=mm&r=g", s.URL, hash, size))
 	}
 	return urls
 }
@@ -168,8 +181,9 @@ func (s *Server) routeUsers() {
 	r := userResource
 	filters := listArgs(args{
 		"offset": schema.Integer, "order": orderArg("asc"), "slug": schema.Strings, "roles": schema.Strings,
-		"capabilities": schema.Strings, "who": schema.Enum("authors"), "has_published_posts": schema.Boolean,
-		"orderby": schema.Enum("id", "include", "name", "registered_date", "slug", "include_slugs", "email", "url").Default("name"),
+		"capabilities": schema.Strings, "who": schema.Enum("authors"), "has_published_posts": schema.Boolean.Or("array"),
+		"search_columns": schema.List(schema.Enum("email", "name", "id", "username", "slug")),
+		"orderby":        schema.Enum("id", "include", "name", "registered_date", "slug", "include_slugs", "email", "url").Default("name"),
 	})
 	s.addRoute(route{namespace: "wp/v2", pattern: usersRoute, item: r, batch: true, endpoints: []*endpoint{
 		{methods: reading, args: filters, permit: (*call).mayListUsers, handle: (*call).listUsers},
@@ -239,10 +253,14 @@ func (c *call) listUsers() *reply {
 	f.included(c, userID)
 	f.slugged(c, userSlug)
 	f.searched(c.str("search"), func(u *user) []string {
+		texts := map[string]string{"username": u.Username, "slug": u.slug, "name": u.Name}
 		if c.can("list_users") {
-			return []string{u.Username, u.slug, u.Name, u.Email, u.url}
+			texts["email"], texts["url"] = u.Email, u.url
 		}
-		return []string{u.Username, u.slug, u.Name}
+		if c.str("search") == itoa(u.ID) {
+			texts["id"] = itoa(u.ID)
+		}
+		return c.searchedColumns(texts)
 	})
 	if roles := c.list("roles"); roles != nil {
 		f.add(func(u *user) bool { return slices.Contains(roles, u.Role) })
@@ -255,6 +273,11 @@ func (c *call) listUsers() *reply {
 	}
 	if c.flag("has_published_posts") || !c.has("who") && !c.can("list_users") {
 		f.add(func(u *user) bool { return c.publishedBy[u.ID] > 0 })
+	}
+	if types := elements[string](c.params["has_published_posts"]); types != nil {
+		f.add(func(u *user) bool {
+			return len(rowsWhere(c.posts, func(p *post) bool { return p.Author == u.ID && p.Status == "publish" && slices.Contains(types, p.Type) })) > 0
+		})
 	}
 	users := rowsWhere(c.users, f.matches)
 	sortRows(c, users, map[string]func(a, b *user) int{
@@ -297,8 +320,8 @@ func (c *call) saveUser(u *user) *reply {
 	} {
 		assign(c, name, field)
 	}
-	if roles := c.list("roles"); len(roles) > 1 {
-		return c.notModelled("users with several roles")
+	if roles := c.list("roles"); c.has("roles") && len(roles) != 1 {
+		return c.notModelled("users with no role or with several")
 	} else if len(roles) == 1 {
 		u.Role = roles[0]
 	}

@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode"
-
-	"golang.org/x/text/unicode/norm"
 )
 
 var (
@@ -25,8 +22,6 @@ var (
 	openingQuotes = strings.NewReplacer(`"`, "&#8220;", "'", "&#8216;")
 	angles        = strings.NewReplacer("<", "&lt;", ">", "&gt;")
 	quotes        = strings.NewReplacer(`"`, "&quot;", "'", "&#039;")
-	ligatures     = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "đ", "d", "ð", "d", "ł", "l", "þ", "th",
-		"Æ", "AE", "Œ", "OE", "Ø", "O", "Đ", "D", "Ð", "D", "Ł", "L", "Þ", "TH")
 )
 
 // StripTags removes HTML tags and comments.
@@ -52,11 +47,14 @@ func escapeAmpersands(s, escaped string) string {
 	})
 }
 
+// Ampersands escapes the ampersands that do not begin an entity.
+func Ampersands(s string) string { return escapeAmpersands(s, "&amp;") }
+
 // Name is a term's or user's name as it is stored: one line, with &, < and > escaped once.
-func Name(s string) string { return angles.Replace(escapeAmpersands(Line(s), "&amp;")) }
+func Name(s string) string { return angles.Replace(Ampersands(Line(s))) }
 
 // Escape escapes s for HTML, leaving its entities alone.
-func Escape(s string) string { return quotes.Replace(angles.Replace(escapeAmpersands(s, "&amp;"))) }
+func Escape(s string) string { return quotes.Replace(angles.Replace(Ampersands(s))) }
 
 // Texturize curls the quotes, and turns the dashes, ellipses and ampersands outside tags into entities.
 func Texturize(s string) string {
@@ -100,26 +98,13 @@ func Content(s string) string {
 	return b.String()
 }
 
-// Summary is the excerpt WordPress makes of content when the author wrote none.
-func Summary(content string) string {
-	const limit = 55
+// Summary is the excerpt WordPress makes of content when the author wrote none: its first limit words.
+func Summary(content string, limit int) string {
 	words := strings.Fields(StripTags(content))
 	if len(words) > limit {
 		words = append(words[:limit], "[&hellip;]")
 	}
 	return strings.Join(words, " ")
-}
-
-// RemoveAccents turns accented Latin letters into ASCII.
-func RemoveAccents(s string) string {
-	return strings.Map(func(r rune) rune {
-		if r >= 0x80 && unicode.Is(unicode.Latin, r) {
-			if base := norm.NFD.String(string(r))[0]; base < 0x80 {
-				return rune(base)
-			}
-		}
-		return r
-	}, ligatures.Replace(s))
 }
 
 // Slug turns a title into a slug. Letters outside Latin become lower-case percent escapes.

@@ -1,0 +1,173 @@
+package wptest_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"go/build"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"golang.org/x/net/http/httpproxy"
+
+	"github.com/wordpress/wordpress/wptest"
+)
+
+func TestWhatIsNotModelledFailsTheTest(t *testing.T) {
+	for _, c := range []struct{ line, body, named string }{
+		{"GET /wp/v2/widgets", "", "GET /wp/v2/widgets"},
+		{"GET /wp/v2/posts/1/revisions", "", "/wp/v2/posts/1/revisions"},
+		{"GET /wp/v2/posts?perpage=5", "", `"perpage"`},
+		{"GET /wp/v2/posts?ignore_sticky=false", "", "ignore_sticky"},
+		{"POST /wp/v2/posts", `{"title":"x","acf":{}}`, `"acf"`},
+		{"POST /wp/v2/media", `{"url":"x"}`, `"url"`},
+		{"POST /wp/v2/comments", `{"post":1,"content":"x","type":"note"}`, "notes"},
+		{"PUT /wp/v2/users/2", `{"roles":[]}`, "no role"},
+		{"POST /graphql", `{"query":"query Other { x }"}`, `"Other"`},
+	} {
+		watched := &watchedTest{TB: t}
+		site := wptest.NewServer(watched)
+		site.AddPost(wptest.Post{Title: "x"})
+		site.HandleGraphQL("Known", func(context.Context, wptest.GraphQLRequest) wptest.GraphQLReply { return wptest.GraphQLReply{} })
+		expect(t, site, c.line, c.body, "", "501 "+wptest.CodeNotModelled)
+		if !strings.Contains(watched.reported(), c.named) {
+			t.Errorf("%s reported %q, want it to name %s", c.line, watched.reported(), c.named)
+		}
+		wantPosts(t, site, 1)
+	}
+}
+
+func TestBatchNeverBypassesAnAddedRoute(t *testing.T) {
+	watched := &watchedTest{TB: t}
+	site := wptest.NewServer(watched)
+	site.Handle("POST /wp/v2/posts", http.NotFound)
+	expect(t, site, "POST /batch/v1", `{"requests":[{"path":"/wp/v2/posts","body":{"title":"x"}}]}`, "responses.*.status", "207 [501]")
+	if wantPosts(t, site, 0); !strings.Contains(watched.reported(), "in a batch") {
+		t.Errorf("reported %q", watched.reported())
+	}
+}
+
+func TestAddedRoutes(t *testing.T) {
+	eachKindOfSite(t, func(t *testing.T, site *wptest.Server) {
+		site.Handle("PUT /wc/v3/orders/{id}", func(w http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body)
+			caller, _ := wptest.Caller(r.Context())
+			site.AddPost(wptest.Post{Title: "From a handler"})
+			fmt.Fprintf(w, `[%s,%q,%q,%s]`, r.PathValue("id"), r.URL.Query().Get("any"), caller.Username, body)
+		})
+		site.Handle("GET /wp/v2/posts", (&wptest.Error{Status: 403, Code: "blocked"}).ServeHTTP)
+
+		expect(t, site, "POST /wc/v3/orders/7?_method=PUT&any=thing", `{"a":1}`, ". @Content-Type", `200 [7,"thing","admin",{"a":1}] "application/json; charset=UTF-8"`)
+		wantPosts(t, site, 1)
+		expect(t, site, "GET /wc/v3/orders/7", "", "", "404 rest_no_route")
+		expect(t, site, "GET /wc/v3", "", "namespace", `200 "wc/v3"`)
+		expect(t, site, "GET /wp/v2/posts", "", "data.status", "403 blocked 403")
+		expect(t, site, createPost, titled, "", "201")
+	})
+}
+
+func TestHandlerThatStopsItsTestDropsTheConnection(t *testing.T) {
+	eachKindOfSite(t, func(t *testing.T, site *wptest.Server) {
+		site.Handle("/shop/v1/x", func(http.ResponseWriter, *http.Request) { runtime.Goexit() })
+		if got, err := send(site, adminRequest(t, site, "POST /shop/v1/x", "")); err == nil {
+			t.Errorf("got a %d reply, want an error", got.status)
+		}
+	})
+}
+
+func TestGraphQLReplies(t *testing.T) {
+	site := wptest.NewServer(t)
+	expect(t, site, "POST /graphql", `{"query":"{ x }"}`, "", "404")
+
+	site.HandleGraphQL("Echo", func(ctx context.Context, r wptest.GraphQLRequest) wptest.GraphQLReply {
+		caller, _ := wptest.Caller(ctx)
+		return wptest.GraphQLReply{Data: map[string]any{"id": r.Variables["id"], "by": caller.Username}}
+	})
+	site.HandleGraphQL("", func(context.Context, wptest.GraphQLRequest) wptest.GraphQLReply {
+		return wptest.GraphQLReply{Errors: []wptest.GraphQLError{{Message: "No", Path: []any{"x", 0}}}}
+	})
+	const echo = `{"query":"query Echo($id: ID) { x }","variables":{"id":9007199254740993}}`
+	expect(t, site, "POST /graphql", echo, ".", `200 {"data":{"by":"admin","id":9007199254740993}}`)
+	expect(t, site, "POST /graphql", `[{"query":"{ x }"},`+echo+`]`, "0 1.data.by", `200 {"errors":[{"message":"No","path":["x",0]}]} "admin"`)
+	expect(t, site, "GET /graphql?query=query+Echo+%7Bx%7D&variables=%7B%22id%22:1%7D", "", "data.id", "200 1")
+	expect(t, site, "GET /graphql?query=mutation+Echo+%7Bx%7D", "", "#keys", `200 "errors"`)
+}
+
+func TestRequestLog(t *testing.T) {
+	eachKindOfSite(t, func(t *testing.T, site *wptest.Server) {
+		expect(t, site, "POST /wp/v2/users/2?_method=PUT", `{"name":"Ed"}`, "", "200")
+		anonymous := adminRequest(t, site, "GET /?rest_route=/wp/v2/settings", "")
+		anonymous.Header = http.Header{"X-Trace": {"7"}}
+		expectOf(t, site, anonymous, "", "401 rest_forbidden")
+
+		got := site.Requests()
+		want := []wptest.Request{
+			{Method: "PUT", Route: "/wp/v2/users/2", Query: url.Values{"_method": {"PUT"}}, Body: []byte(`{"name":"Ed"}`), Username: "admin", Status: 200},
+			{Method: "GET", Route: "/wp/v2/settings", Status: 401},
+		}
+		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(wptest.Request{}, "Header")); diff != "" {
+			t.Fatal(diff)
+		}
+		if got[1].Header.Get("X-Trace") != "7" {
+			t.Errorf("logged the headers %v", got[1].Header)
+		}
+		if site.ClearRequests(); len(site.Requests()) != 0 {
+			t.Error("ClearRequests left requests behind")
+		}
+	})
+	silent := wptest.NewServer(t, wptest.WithoutRequestLog())
+	if expect(t, silent, "GET /wp/v2/posts", "", "", "200"); len(silent.Requests()) != 0 {
+		t.Error("a request was logged despite WithoutRequestLog")
+	}
+}
+
+func TestForgettingTheSitesClientStaysOnTheMachine(t *testing.T) {
+	site := wptest.New()
+	defer site.Close()
+	proxyFor := (&httpproxy.Config{HTTPProxy: "proxy.invalid:1", HTTPSProxy: "proxy.invalid:1"}).ProxyFunc()
+	var dialled string
+	client := &http.Client{Transport: &http.Transport{
+		Proxy: func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) },
+		DialContext: func(_ context.Context, _, address string) (net.Conn, error) {
+			dialled = address
+			return nil, errors.New("not dialled")
+		},
+	}}
+	if _, err := exchange(client, adminRequest(t, site, "GET /", "")); err == nil || dialled != "127.0.0.1:1" {
+		t.Errorf("would have dialled %q (%v), want the loopback address", dialled, err)
+	}
+}
+
+func TestTransportRefusesOtherSites(t *testing.T) {
+	site, other := wptest.NewServer(t), wptest.NewServer(t)
+	_, err := exchange(site.HTTPClient(), adminRequest(t, other, "GET /", ""))
+	if err == nil || len(site.Requests())+len(other.Requests()) != 0 {
+		t.Errorf("got %v, and the sites saw %v and %v", err, site.Requests(), other.Requests())
+	}
+}
+
+func TestImportsOnlyTheStandardLibrary(t *testing.T) {
+	internal, err := filepath.Glob("internal/*")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, dir := range append(internal, ".") {
+		pkg, err := build.ImportDir(dir, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, path := range pkg.Imports {
+			if host, _, _ := strings.Cut(path, "/"); strings.Contains(host, ".") && !strings.Contains(path, "/wptest/internal/") {
+				t.Errorf("%s imports %s", dir, path)
+			}
+		}
+	}
+}
