@@ -1,0 +1,170 @@
+package soak
+
+import (
+	"context"
+	"flag"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/posts"
+)
+
+var (
+	wantedCalls = flag.Int64("soak.calls", 2*roundCalls, "the least number of calls to make")
+	seed        = flag.Uint64("soak.seed", 1, "the seed of the calls, faults and settings")
+)
+
+const (
+	callers = 64
+	// A round ends after this many calls, or after roundTime if the client has seized up.
+	roundCalls = 4000
+	roundTime  = 5 * time.Second
+	// spareRounds may follow the wanted calls, until every event has occurred.
+	spareRounds = 30
+	// heapAllowance covers the caches' contents and what the runtime keeps of its busiest moment.
+	heapAllowance = 1 << 20
+)
+
+type soak struct {
+	life     context.Context
+	clock    clock
+	found    findings
+	dice     *rand.Rand
+	server   *httptest.Server
+	proxy    *proxy
+	client   *wordpress.WordpressClient
+	posts    *posts.Service[post]
+	settings *settings
+
+	calls   atomic.Int64
+	creates ledger
+	written written
+	// harness leaves out the goroutines that were there before the client.
+	harness goleak.Option
+}
+
+func TestClientKeepsItsPromisesUnderFaults(t *testing.T) {
+	s := newSoak(t)
+	defer s.found.report(t)
+	t.Logf("seed %d", *seed)
+
+	began := time.Now()
+	s.round()
+	firstHeap := liveHeap()
+	var growth int64
+	for spare := spareRounds; s.found.none() && spare > 0; {
+		s.round()
+		if growth = liveHeap() - firstHeap; growth > heapAllowance {
+			s.found.add(checkHeap, "the live heap has grown by %d KiB since the first round", growth>>10)
+		}
+		if s.calls.Load() >= *wantedCalls {
+			if len(missingEvents()) == 0 {
+				break
+			}
+			spare--
+		}
+	}
+	t.Logf("%d calls in %v; the live heap grew by %d KiB from %d KiB%s",
+		s.calls.Load(), time.Since(began).Round(time.Millisecond), growth>>10, firstHeap>>10, eventTable())
+	if !s.found.none() {
+		return
+	}
+	if missing := missingEvents(); len(missing) > 0 {
+		t.Errorf("these never occurred: %q", missing)
+	}
+	s.blockade() // leaves idle connections for Close to close
+	_ = s.client.Close()
+	s.awaitNoGoroutines("after Close", func() {})
+}
+
+func newSoak(t *testing.T) *soak {
+	for _, e := range events {
+		e.count.Store(0)
+	}
+	s := &soak{life: t.Context(), found: findings{breaches: map[check]breach{}}, dice: rand.New(rand.NewPCG(*seed, 0))}
+	go s.clock.run(s.life)
+	s.proxy = &proxy{life: s.life, site: newSite(&s.creates), creates: &s.creates, dice: s.newDice()}
+	s.server = httptest.NewServer(s.proxy)
+	t.Cleanup(s.server.Close)
+	s.harness = goleak.IgnoreCurrent()
+
+	var err error
+	if s.client, err = wordpress.Bootstrap(s.server.URL).WithHooks(hooks(&s.found)).Build(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = s.client.Close() })
+	s.posts = posts.Of[post](s.client, postsRoute)
+	s.settings = &settings{
+		client: s.client,
+		users:  []*user{newUser("alice", renewedWhenRefused), newUser("bob", renewedAhead)},
+		store:  cache.NewMemoryStore(cacheBytes),
+		other:  &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: callers}},
+	}
+	return s
+}
+
+func (s *soak) newDice() *rand.Rand { return rand.New(rand.NewPCG(s.dice.Uint64(), s.dice.Uint64())) }
+
+// round is a storm of calls, and then the checks that need a client at rest.
+func (s *soak) round() {
+	if !s.storm() {
+		s.found.add(checkDeadlines, "callers are still in their calls, %v after the last deadline", patience)
+		return
+	}
+	// Idle connections have goroutines on both sides. Logins and cache renewals end by themselves.
+	if s.awaitNoGoroutines("after the calls", s.server.CloseClientConnections) {
+		s.creates.audit(&s.found)
+		s.blockade()
+		s.awaitNoGoroutines("after the blockade", s.server.CloseClientConnections)
+	}
+}
+
+// storm reports whether every caller came back.
+func (s *soak) storm() bool {
+	s.settings.shuffle(s.dice)
+	last, end := s.calls.Load()+roundCalls, s.clock.now()+roundTime
+	var running sync.WaitGroup
+	for range callers {
+		dice := s.newDice()
+		running.Go(func() {
+			for s.calls.Load() < last && s.clock.now() < end {
+				if dice.IntN(2*callers) == 0 {
+					s.settings.shuffle(dice)
+				}
+				s.makeCall(dice, s.calls.Add(1))
+			}
+		})
+	}
+	return s.clock.finishes(roundTime+callTimeout+patience, running.Wait)
+}
+
+func (s *soak) awaitNoGoroutines(when string, nudge func()) bool {
+	var left error
+	gone := s.clock.await(2*patience, func() bool {
+		nudge()
+		left = goleak.Find(s.harness)
+		return left == nil
+	})
+	if !gone {
+		s.found.add(checkGoroutines, "%s: %.2000s", when, left)
+	}
+	return gone
+}
+
+func liveHeap() int64 {
+	runtime.GC()
+	runtime.GC() // a sync.Pool lets go only at the second
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
