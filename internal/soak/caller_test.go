@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -51,9 +52,7 @@ type call struct {
 // makeCall makes one random call and checks its result.
 func (s *soak) makeCall(dice *rand.Rand, number int64) {
 	c := &call{soak: s, dice: dice, number: number, era: s.settings.era.Load()}
-	for id := range c.floor {
-		c.floor[id] = s.written[id].Load()
-	}
+	c.recallWrites()
 	var credentials *rest.Credentials
 	if dice.IntN(4) > 0 {
 		c.as = oneOf(dice, s.settings.users...)
@@ -92,9 +91,15 @@ func (s *soak) makeCall(dice *rand.Rand, number int64) {
 	}
 }
 
+func (c *call) recallWrites() {
+	for id := range c.floor {
+		c.floor[id] = c.written[id].Load()
+	}
+}
+
 func (c *call) pick() func(context.Context) error {
 	if c.dice.Int64N(100) < c.settings.writePercent.Load() {
-		return oneOf(c.dice, c.create, c.update)
+		return oneOf(c.dice, c.create, c.create, c.updateBetweenReads, c.updateDuringRead)
 	}
 	return oneOf(c.dice, c.get, c.get, c.get, c.get, c.raw, c.raw, c.search, c.walk)
 }
@@ -119,8 +124,9 @@ func (c *call) verify(got *post, id int64, asked string) {
 	}
 }
 
-func (c *call) get(ctx context.Context) error {
-	id := c.somePost()
+func (c *call) get(ctx context.Context) error { return c.read(ctx, c.somePost()) }
+
+func (c *call) read(ctx context.Context, id int64) error {
 	got, err := c.posts.Get(ctx, id, c.opts...)
 	if err == nil {
 		c.verify(got, id, "")
@@ -178,8 +184,24 @@ func (c *call) walk(ctx context.Context) error {
 	return nil
 }
 
-func (c *call) update(ctx context.Context) error {
+// updateBetweenReads offers its last read an outdated cache entry.
+func (c *call) updateBetweenReads(ctx context.Context) error {
 	id := c.somePost()
+	return errors.Join(c.read(ctx, id), c.update(ctx, id), c.read(ctx, id))
+}
+
+// updateDuringRead offers its last read an outdated request in flight.
+func (c *call) updateDuringRead(ctx context.Context) error {
+	id, slow := c.somePost(), *c
+	slow.opts = append(slices.Clip(c.opts), rest.Param(slowParam, "1"))
+	earlier, first := make(chan error), slow
+	go func() { earlier <- first.read(ctx, id) }()
+	err := c.update(ctx, id)
+	slow.recallWrites()
+	return errors.Join(err, slow.read(ctx, id), <-earlier)
+}
+
+func (c *call) update(ctx context.Context, id int64) error {
 	var resp *rest.Response
 	got, err := c.posts.Update(ctx, id, posts.Input{Sticky: new(true)}, append(c.opts, rest.Capture(&resp))...)
 	if err == nil {
@@ -189,6 +211,7 @@ func (c *call) update(ctx context.Context) error {
 	if resp != nil {
 		version, _ := strconv.ParseInt(resp.Header.Get(versionHeader), 10, 64)
 		c.written.raise(id, version)
+		c.recallWrites()
 		updateRefused.noteIf(err != nil && version > 0)
 	}
 	return err

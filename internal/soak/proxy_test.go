@@ -18,7 +18,7 @@ import (
 type fault struct {
 	*event
 	perMille int
-	// reachesSite lets the site run the request first. Otherwise deliver gets no reply to work with.
+	// reachesSite lets the site run the request before deliver does.
 	reachesSite bool
 	deliver     func(*exchange)
 }
@@ -33,11 +33,21 @@ var faults = []fault{
 	{newEvent("429 with Retry-After: 1"), 3, false, func(x *exchange) { x.throttle("1") }},
 	{newEvent("503 before the site ran the request"), 15, false, (*exchange).unavailable},
 	{newEvent("503 after the site ran it"), 20, true, (*exchange).unavailable},
-	// A reply that is old when it arrives is what a cache or a shared request could wrongly hand out.
-	{newEvent("reply held back for 10 ms"), 100, true, func(x *exchange) { time.Sleep(10 * time.Millisecond); x.send() }},
+	{newEvent("request held back"), 50, false, func(x *exchange) { time.Sleep(holdBack); x.runAtSite(); x.send() }},
+	lateReply,
 }
 
-var noFault = fault{newEvent("request left alone"), 0, true, (*exchange).send}
+var (
+	// A reply that is old when it arrives is what a cache or a shared request could wrongly hand out.
+	lateReply = fault{newEvent("reply held back"), 50, true, func(x *exchange) { time.Sleep(holdBack); x.send() }}
+	noFault   = fault{newEvent("request left alone"), 0, true, (*exchange).send}
+)
+
+const (
+	holdBack = 10 * time.Millisecond
+	// slowParam in a query asks for lateReply.
+	slowParam = "slow"
+)
 
 // The proxy answers these itself, without faults.
 const (
@@ -75,7 +85,7 @@ func (p *proxy) pick() fault {
 }
 
 func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	x := &exchange{life: p.life, w: w, r: r}
+	x := &exchange{proxy: p, w: w, r: r}
 	switch r.URL.Path {
 	case "/wp-json" + stalledRoute:
 		x.stall()
@@ -90,27 +100,38 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p *proxy) forward(x *exchange) {
-	f, expired := p.pick(), 0
+	x.recordCreate(func(c *create) { c.arrived++ })
+	f := p.pick()
+	if x.r.URL.Query().Has(slowParam) {
+		f = lateReply
+	}
 	f.note()
 	if f.reachesSite {
-		x.reply = httptest.NewRecorder()
-		p.site.ServeHTTP(x.reply, x.r)
-		maps.Copy(x.w.Header(), x.reply.Header())
-		if x.reply.Code == http.StatusForbidden {
-			expired = 1
-		}
-	}
-	if slug := x.r.Header.Get(createHeader); slug != "" {
-		p.creates.update(slug, func(c *create) { c.arrived++; c.expired += expired })
+		x.runAtSite()
 	}
 	f.deliver(x)
 }
 
 type exchange struct {
-	life  context.Context
+	*proxy
 	w     http.ResponseWriter
 	r     *http.Request
 	reply *httptest.ResponseRecorder
+}
+
+func (x *exchange) recordCreate(change func(*create)) {
+	if slug := x.r.Header.Get(createHeader); slug != "" {
+		x.creates.update(slug, change)
+	}
+}
+
+func (x *exchange) runAtSite() {
+	x.reply = httptest.NewRecorder()
+	x.site.ServeHTTP(x.reply, x.r)
+	maps.Copy(x.w.Header(), x.reply.Header())
+	if x.reply.Code == http.StatusForbidden {
+		x.recordCreate(func(c *create) { c.expired++ })
+	}
 }
 
 func (x *exchange) send() { x.sendFirst(x.reply.Body.Len()) }

@@ -85,7 +85,7 @@ func (s *settings) shuffle(dice *rand.Rand) {
 	s.writePercent.Store(oneOf[int64](dice, 0, 2, 10, 40))
 	s.apply(&era{limit: oneOf(dice, 2, 4, 8, 8, 16, 16, 32, noLimit), user: oneOf(dice, s.users...)}, func(b *wordpress.Bootstrapper) {
 		oneIn := func(n int) bool { return dice.IntN(n) == 0 }
-		withoutStages(b).WithAttemptTimeout(oneOf(dice, 50*time.Millisecond, 150*time.Millisecond))
+		withoutStages(b).WithAttemptTimeout(oneOf(dice, 50*time.Millisecond, 100*time.Millisecond, 300*time.Millisecond))
 		if !oneIn(4) {
 			b.WithRetryPolicy(&retry.Policy{BaseDelay: time.Millisecond, MaxAttempts: oneOf(dice, 2, 4)})
 		}

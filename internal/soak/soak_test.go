@@ -20,15 +20,26 @@ import (
 )
 
 var (
-	wantedCalls = flag.Int64("soak.calls", 2*roundCalls, "the least number of calls to make")
+	wantedCalls = flag.Int64("soak.calls", 2*(storm.calls+lull.calls), "the least number of calls to make")
 	seed        = flag.Uint64("soak.seed", 1, "the seed of the calls, faults and settings")
 )
 
+// A phase is a number of calls by some callers, who also reconfigure the client.
+type phase struct {
+	callers          int
+	calls            int64
+	reconfigureOneIn int
+}
+
+var (
+	storm = phase{callers: 64, calls: 3000, reconfigureOneIn: 128}
+	// In a storm, the next write usually hides an invalidation that was missed.
+	lull = phase{callers: 3, calls: 500, reconfigureOneIn: 6}
+)
+
 const (
-	callers = 64
-	// A round ends after this many calls, or after roundTime if the client has seized up.
-	roundCalls = 4000
-	roundTime  = 5 * time.Second
+	// phaseTime ends a phase early, as when the client has seized up.
+	phaseTime = 5 * time.Second
 	// spareRounds may follow the wanted calls, until every event has occurred.
 	spareRounds = 30
 	// heapAllowance covers the caches' contents and what the runtime keeps of its busiest moment.
@@ -108,16 +119,16 @@ func newSoak(t *testing.T) *soak {
 		client: s.client,
 		users:  []*user{newUser("alice", renewedWhenRefused), newUser("bob", renewedAhead)},
 		store:  cache.NewMemoryStore(cacheBytes),
-		other:  &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: callers}},
+		other:  &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: storm.callers}},
 	}
 	return s
 }
 
 func (s *soak) newDice() *rand.Rand { return rand.New(rand.NewPCG(s.dice.Uint64(), s.dice.Uint64())) }
 
-// round is a storm of calls, and then the checks that need a client at rest.
+// round is a storm and a lull, and then the checks that need a client at rest.
 func (s *soak) round() {
-	if !s.storm() {
+	if !s.run(storm) || !s.run(lull) {
 		s.found.add(checkDeadlines, "callers are still in their calls, %v after the last deadline", patience)
 		return
 	}
@@ -129,23 +140,23 @@ func (s *soak) round() {
 	}
 }
 
-// storm reports whether every caller came back.
-func (s *soak) storm() bool {
+// run reports whether every caller came back.
+func (s *soak) run(p phase) bool {
 	s.settings.shuffle(s.dice)
-	last, end := s.calls.Load()+roundCalls, s.clock.now()+roundTime
+	last, end := s.calls.Load()+p.calls, s.clock.now()+phaseTime
 	var running sync.WaitGroup
-	for range callers {
+	for range p.callers {
 		dice := s.newDice()
 		running.Go(func() {
 			for s.calls.Load() < last && s.clock.now() < end {
-				if dice.IntN(2*callers) == 0 {
+				if dice.IntN(p.reconfigureOneIn) == 0 {
 					s.settings.shuffle(dice)
 				}
 				s.makeCall(dice, s.calls.Add(1))
 			}
 		})
 	}
-	return s.clock.finishes(roundTime+callTimeout+patience, running.Wait)
+	return s.clock.finishes(phaseTime+callTimeout+patience, running.Wait)
 }
 
 func (s *soak) awaitNoGoroutines(when string, nudge func()) bool {
