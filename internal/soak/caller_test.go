@@ -187,23 +187,25 @@ func (c *call) walk(ctx context.Context) error {
 // updateBetweenReads offers its last read an outdated cache entry.
 func (c *call) updateBetweenReads(ctx context.Context) error {
 	id := c.somePost()
-	return errors.Join(c.read(ctx, id), c.update(ctx, id), c.read(ctx, id))
+	return errors.Join(c.read(ctx, id), c.update(ctx, id, oneOf(c.dice, noFault, failedAfter, lateRequest)), c.read(ctx, id))
 }
 
 // updateDuringRead offers its last read an outdated request in flight.
 func (c *call) updateDuringRead(ctx context.Context) error {
 	id, slow := c.somePost(), *c
-	slow.opts = append(slices.Clip(c.opts), rest.Param(slowParam, "1"))
+	slow.opts = append(slices.Clip(c.opts), lateReply.order())
 	earlier, first := make(chan error), slow
 	go func() { earlier <- first.read(ctx, id) }()
-	err := c.update(ctx, id)
+	time.Sleep(holdBack / 10)
+	err := c.update(ctx, id, noFault)
 	slow.recallWrites()
 	return errors.Join(err, slow.read(ctx, id), <-earlier)
 }
 
-func (c *call) update(ctx context.Context, id int64) error {
+// update meets the given fault, or with noFault a random one.
+func (c *call) update(ctx context.Context, id int64, f fault) error {
 	var resp *rest.Response
-	got, err := c.posts.Update(ctx, id, posts.Input{Sticky: new(true)}, append(c.opts, rest.Capture(&resp))...)
+	got, err := c.posts.Update(ctx, id, posts.Input{Sticky: new(true)}, append(slices.Clip(c.opts), f.order(), rest.Capture(&resp))...)
 	if err == nil {
 		c.verify(got, id, "")
 	}

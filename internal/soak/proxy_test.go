@@ -8,10 +8,13 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/wordpress/wordpress/rest"
 )
 
 // A fault is what the proxy does with a request.
@@ -32,22 +35,24 @@ var faults = []fault{
 	{newEvent("429 with Retry-After: 0"), 15, false, func(x *exchange) { x.throttle("0") }},
 	{newEvent("429 with Retry-After: 1"), 3, false, func(x *exchange) { x.throttle("1") }},
 	{newEvent("503 before the site ran the request"), 15, false, (*exchange).unavailable},
-	{newEvent("503 after the site ran it"), 20, true, (*exchange).unavailable},
-	{newEvent("request held back"), 50, false, func(x *exchange) { time.Sleep(holdBack); x.runAtSite(); x.send() }},
-	lateReply,
+	failedAfter, lateRequest, lateReply,
 }
 
+// Callers also order these by name, since a stale read needs one at just the right place.
 var (
-	// A reply that is old when it arrives is what a cache or a shared request could wrongly hand out.
-	lateReply = fault{newEvent("reply held back"), 50, true, func(x *exchange) { time.Sleep(holdBack); x.send() }}
-	noFault   = fault{newEvent("request left alone"), 0, true, (*exchange).send}
+	failedAfter = fault{newEvent("503 after the site ran it"), 15, true, (*exchange).unavailable}
+	lateRequest = fault{newEvent("request held back"), 20, false, func(x *exchange) { time.Sleep(holdBack); x.runAtSite(); x.send() }}
+	lateReply   = fault{newEvent("reply held back"), 20, true, func(x *exchange) { time.Sleep(holdBack); x.send() }}
 )
 
+var noFault = fault{newEvent("request left alone"), 0, true, (*exchange).send}
+
 const (
-	holdBack = 10 * time.Millisecond
-	// slowParam in a query asks for lateReply.
-	slowParam = "slow"
+	holdBack    = 20 * time.Millisecond
+	faultHeader = "X-Fault"
 )
+
+func (f fault) order() rest.Option { return rest.Header(faultHeader, f.name) }
 
 // The proxy answers these itself, without faults.
 const (
@@ -72,7 +77,10 @@ type proxy struct {
 	dice *rand.Rand
 }
 
-func (p *proxy) pick() fault {
+func (p *proxy) pick(ordered string) fault {
+	if i := slices.IndexFunc(faults, func(f fault) bool { return f.name == ordered }); i >= 0 {
+		return faults[i]
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	roll := p.dice.IntN(1000)
@@ -101,10 +109,7 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (p *proxy) forward(x *exchange) {
 	x.recordCreate(func(c *create) { c.arrived++ })
-	f := p.pick()
-	if x.r.URL.Query().Has(slowParam) {
-		f = lateReply
-	}
+	f := p.pick(x.r.Header.Get(faultHeader))
 	f.note()
 	if f.reachesSite {
 		x.runAtSite()

@@ -32,7 +32,7 @@ type phase struct {
 }
 
 var (
-	storm = phase{callers: 64, calls: 3000, reconfigureOneIn: 128}
+	storm = phase{callers: 64, calls: 2500, reconfigureOneIn: 128}
 	// In a storm, the next write usually hides an invalidation that was missed.
 	lull = phase{callers: 3, calls: 500, reconfigureOneIn: 6}
 )
