@@ -227,8 +227,13 @@ func (s *scan[T]) fetch(ctx context.Context, at window) fetchedPage[T] {
 }
 
 func (s *scan[T]) aim(req *Request, _ int) {
-	req.Query.Set("page", strconv.Itoa(s.ahead.start/s.ahead.size+1))
-	req.Query.Set("per_page", strconv.Itoa(s.ahead.size))
+	if s.cursor.byOffset {
+		req.Query.Del("page")
+		req.Query.Set("offset", strconv.Itoa(s.ahead.start))
+	} else {
+		req.Query.Set("page", strconv.Itoa(s.ahead.start/s.ahead.size+1))
+	}
+	req.Query.Set("per_page", strconv.Itoa(min(s.ahead.size, maxPerPage)))
 	req.Query.Set("_", rand.Text()) // no cache in front of the site has seen this URL
 	s.planned = append(s.planned, s.ahead)
 	s.ahead = s.cursor.windowPast(s.ahead.end(), s.cursor.overlap)

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// A window is a run of rows that page and per_page can name: start is a multiple of size.
+// A window is a run of rows. As a rule page and per_page can name it: start is a multiple of size.
 // Varying the size makes pages overlap without offset, which categories and many plugins ignore.
 type window struct{ start, size int }
 
@@ -33,7 +33,7 @@ const (
 
 var (
 	errNotByID        = errors.New("the route does not sort by id; All can read it, but not exactly")
-	errSizeIgnored    = errors.New("the route ignores per_page, so its pages cannot overlap; All can read it, but not exactly")
+	errSizeIgnored    = errors.New("the route ignores per_page and offset, so its pages cannot overlap; All can read it, but not exactly")
 	errPagingIgnored  = errors.New("the list may be incomplete: the site or a cache in front of it ignores the page parameter")
 	errPagesDoNotJoin = errors.New("the list may be incomplete: its pages keep failing to join up, so the site ignores paging or changes faster than it can be read")
 )
@@ -44,6 +44,8 @@ type scanCursor struct {
 	size    int
 	overlap int
 	next    window
+	// byOffset is the way to overlap on a route that fixes its page size.
+	byOffset bool
 
 	last   int64    // everything up to this id has been yielded
 	first  sighting // the latest from the start of the list
@@ -66,10 +68,13 @@ func (c *scanCursor) advance(seen sighting) (fresh int, done bool, err error) {
 	if !slices.IsSorted(seen.ids) {
 		return 0, false, errNotByID
 	}
-	if seen.hidden() < 0 {
+	if c.byOffset && c.beginsLikeFirst(seen) && seen.start > c.first.hidden() {
 		return 0, false, errSizeIgnored
 	}
-	restarted := c.isFirstAgain(seen)
+	if seen.hidden() < 0 {
+		return len(seen.ids), false, c.adoptSize(len(seen.ids))
+	}
+	restarted := c.beginsLikeFirst(seen) && seen.start > c.first.hidden()+c.size/2
 	if restarted {
 		if c.restarts++; c.restarts >= patience {
 			return 0, false, errPagingIgnored
@@ -90,8 +95,20 @@ func (c *scanCursor) advance(seen sighting) (fresh int, done bool, err error) {
 	return fresh, done, nil
 }
 
-func (c *scanCursor) isFirstAgain(seen sighting) bool {
-	return len(seen.ids) > 0 && len(c.first.ids) > 0 && seen.ids[0] == c.first.ids[0] && seen.start > c.first.hidden()+c.size/2
+// adoptSize follows a page that is longer than asked for, whose place in the list is therefore unknown.
+func (c *scanCursor) adoptSize(size int) error {
+	if c.setbacks++; c.setbacks > maxSetbacks {
+		return errSizeIgnored
+	}
+	c.byOffset, c.size = true, max(c.size, size)
+	// Only the first page is sure to have been where it was asked for.
+	c.latest, c.stride, c.bound = c.first, 0, -1
+	c.next = window{start: max(c.first.end()-c.widestOverlap(), 0), size: c.size}
+	return nil
+}
+
+func (c *scanCursor) beginsLikeFirst(seen sighting) bool {
+	return len(seen.ids) > 0 && len(c.first.ids) > 0 && seen.ids[0] == c.first.ids[0]
 }
 
 // joins reports whether the page continues from those accepted.
@@ -123,7 +140,10 @@ func (c *scanCursor) stepBack(seen sighting) {
 	c.setbacks++
 	c.overlap = max(min(2*c.overlap, c.size/4), 1)
 	c.stride = max(2*c.stride, c.widestOverlap())
-	c.next = windowOver(max(seen.start-c.stride, 0), c.size)
+	c.next = c.windowOver(max(seen.start-c.stride, 0), c.size)
+	if c.next.start == 0 && c.setbacks > patience && c.size > 1 {
+		c.next.size /= 2 // where no later page is full, only this can show that per_page is ignored
+	}
 }
 
 func (c *scanCursor) accept(seen sighting, hasNews bool) (done bool) {
@@ -170,7 +190,7 @@ func (c *scanCursor) steady() bool {
 func (c *scanCursor) windowPast(reach, overlap int) window {
 	for size := c.size; ; size++ {
 		for shared := min(overlap, reach); shared > 0; shared-- {
-			if w := windowOver(reach-shared, size); w.end() > reach {
+			if w := c.windowOver(reach-shared, size); w.end() > reach {
 				return w
 			}
 		}
@@ -178,7 +198,10 @@ func (c *scanCursor) windowPast(reach, overlap int) window {
 }
 
 // windowOver returns the window of at most maxSize rows that holds row and reaches farthest.
-func windowOver(row, maxSize int) (best window) {
+func (c *scanCursor) windowOver(row, maxSize int) (best window) {
+	if c.byOffset {
+		return window{start: row, size: maxSize}
+	}
 	for size := maxSize; size > 0; size-- {
 		if w := (window{start: row - row%size, size: size}); w.end() > best.end() {
 			best = w

@@ -107,3 +107,12 @@ func TestLiveScanIsExactUnderChurn(t *testing.T) {
 		})
 	}
 }
+
+func TestLiveScanReadsASiteThatFixesItsPageSize(t *testing.T) {
+	site := livewp.Main(t)
+	site.Plugin(t, `add_filter('rest_post_query', fn ($args) => ['posts_per_page' => 12] + $args);`)
+	ids, err := scanIDs(t.Context(), liveclient.Admin(t, site), "/wp/v2/posts", nil, rest.Fields("id"))
+	if want := site.PHP(t, `echo wp_count_posts()->publish;`); err != nil || fmt.Sprint(len(ids)) != want {
+		t.Errorf("%d of %s posts, error %v", len(ids), want, err)
+	}
+}

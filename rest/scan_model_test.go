@@ -1,6 +1,7 @@
 package rest_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -28,6 +29,7 @@ type scanSite struct {
 	refuseAfter bool // answers a page past the end with 400, as posts do
 	lateTotal   bool // changes again between the rows and their count, as terms can
 	silentLimit int
+	fixedSize   int // replaces per_page; such a site takes offset
 	churn       func(*scanSite)
 	tamper      func(url.Values) *rest.Response
 
@@ -102,7 +104,11 @@ func (s *scanSite) Do(_ context.Context, req *rest.Request) (*rest.Response, err
 	if s.silentLimit > 0 {
 		size = min(size, s.silentLimit)
 	}
-	start := (page - 1) * size
+	size = cmp.Or(s.fixedSize, size)
+	start := (max(page, 1) - 1) * size
+	if s.fixedSize > 0 && query.Has("offset") {
+		start, _ = strconv.Atoi(query.Get("offset"))
+	}
 	if s.refuseAfter && start >= len(s.rows) && len(s.rows) > 0 {
 		return scanRefusal("rest_post_invalid_page_number", ""), nil
 	}

@@ -89,6 +89,25 @@ func TestScanAdaptsToAPluginsLimits(t *testing.T) {
 	}
 }
 
+func TestScanOverlapsByOffsetWhereThePageSizeIsFixed(t *testing.T) {
+	t.Parallel()
+	for _, fixed := range []int{10, 25, 100, 150} {
+		for _, rows := range []int{fixed - 1, fixed, fixed + 1, fixed + 5, 2 * fixed, 400} {
+			for variant := range 16 {
+				site := newScanSite(uint64(variant), rows, nil)
+				site.fixedSize, site.noTotals = fixed, variant&1 > 0 && fixed <= 100
+				site.churn = func(s *scanSite) { s.change(variant&2, variant&2/2, 0) }
+				q := url.Values{"per_page": {[]string{"100", "20"}[variant>>2&1]}}
+				ids, err := scanIDs(t.Context(), site, "/rows", q, rest.Parallel(variant>>3*3))
+				if err != nil {
+					t.Fatalf("%d rows, %d a page, variant %d: %v", rows, fixed, variant, err)
+				}
+				checkScanExact(t, ids, site.lasting)
+			}
+		}
+	}
+}
+
 func TestScanFailsWhereItCannotBeExact(t *testing.T) {
 	t.Parallel()
 	for name, tc := range map[string]struct {
