@@ -94,6 +94,16 @@ func TestLiveSyncFindsAnEditAfterTheZoneChanges(t *testing.T) {
 	copied.expect(t, change(mirror.Changed, ids[1]))
 }
 
+func TestLiveAPostThatBecomesStickyLeavesAFeedOfTheOthers(t *testing.T) {
+	site := livewp.Main(t)
+	client := liveclient.Admin(t, site)
+	id := insertPosts(t, site, "post", 1)[0]
+	copied := &follower[posts.Post]{feed: mirror.Of(client, client.Posts, posts.Query{Sticky: new(false)}, rest.Fields("title"))}
+	copied.catchUp(t)
+	must(client.Posts.Update(t.Context(), id, posts.Input{Sticky: new(true)}))
+	copied.expect(t, change(mirror.Removed, id))
+}
+
 func TestLiveSyncFollowsEveryKindOfCollection(t *testing.T) {
 	site := livewp.Main(t)
 	site.Plugin(t, `add_action('init', fn() => register_post_type('mirrored', ['public' => true, 'show_in_rest' => true]));`)

@@ -29,6 +29,9 @@ func (r *run[T]) findGone(ctx context.Context) (gone []int64, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if ids, err = r.src.withoutNewlySticky(ctx, ids); err != nil {
+		return nil, err
+	}
 	if err := r.compare(ctx, r.src.lookUp(ctx, r.src.whole(), ids)); err != nil {
 		return nil, err
 	}
@@ -51,6 +54,22 @@ func (r *run[T]) findGone(ctx context.Context) (gone []int64, err error) {
 		}
 	}
 	return gone, nil
+}
+
+// withoutNewlySticky lists ids afresh for a query that leaves out sticky posts, which WordPress stops doing beside include.
+func (s *source) withoutNewlySticky(ctx context.Context, ids []int64) (listed []int64, err error) {
+	if sticky, err := strconv.ParseBool(s.asked.Get("sticky")); err != nil || sticky {
+		return ids, nil
+	}
+	for it, err := range s.scan(ctx, s.only("id")) {
+		if err != nil {
+			return nil, err
+		}
+		if _, wanted := slices.BinarySearch(ids, it.ID); wanted {
+			listed = append(listed, it.ID)
+		}
+	}
+	return listed, nil
 }
 
 // listsAnything asks for the list without the caller's filters, since a failed database query gives an empty one.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -72,10 +73,10 @@ func TestWatchEndsOnErrorsThatWaitingCannotMend(t *testing.T) {
 			t.Errorf("saving failed: %d items, error %v", last.Len(), err)
 		}
 		site.Inject(wptest.Fault{Route: postsRoute, Status: 503})
-		if _, err := feed.Watch(ctx, mirror.Checkpoint{}, mirror.WatchOptions{}, accept); ctx.Err() != nil {
+		if _, err := feed.Watch(ctx, mirror.Checkpoint{}, mirror.WatchOptions{}, accept); !strings.Contains(fmt.Sprint(err), "503") {
 			t.Errorf("no OnError: error %v", err)
 		}
-		if _, err := feed.Watch(ctx, mirror.Checkpoint{}, mirror.WatchOptions{Interval: -1}, accept); ctx.Err() != nil {
+		if _, err := feed.Watch(ctx, mirror.Checkpoint{}, mirror.WatchOptions{Interval: -1}, accept); !strings.Contains(fmt.Sprint(err), "negative") {
 			t.Errorf("a negative interval: error %v", err)
 		}
 	})
