@@ -106,7 +106,7 @@ func (r *run) dispatch(ctx context.Context) (*rest.Response, error) {
 // be open to callers who may not read descriptions, a plan for each method.
 func (r *run) candidates(ctx context.Context) ([]plan, error) {
 	ability, err := r.service.Get(ctx, r.name, append(wholefields.Lookup(r.opts, "name", "input_schema", "meta"), rest.Param("context"))...)
-	if errors.Is(err, rest.ErrUnauthorized) || errors.Is(err, rest.ErrForbidden) {
+	if errors.Is(err, rest.ErrUnauthorized) || errors.Is(err, rest.ErrForbidden) || errors.Is(err, rest.ErrNoRoute) {
 		// POST comes first, so that input meant for a body never shows in the site's access log.
 		return []plan{{method: http.MethodPost}, {method: http.MethodGet}, {method: http.MethodDelete}}, nil
 	} else if err != nil {

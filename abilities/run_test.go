@@ -74,6 +74,15 @@ func TestRunFindsTheMethodWithoutALogin(t *testing.T) {
 	}
 }
 
+func TestRunWorksWhereDescriptionsAreSwitchedOff(t *testing.T) {
+	site := wptest.NewServer(t)
+	site.RegisterAbility(readonly(echo("shop/task", anyObject)))
+	site.Inject(wptest.Fault{Method: "GET", Route: "/wp-abilities/v1/abilities/shop/task", Status: 404, Code: "rest_no_route"})
+	var out note
+	check(t, connect(t, site).Abilities.Run(t.Context(), "shop/task", note{"x"}, &out))
+	equal(t, "result", out, note{"x"})
+}
+
 func TestInputMeantForABodyNeverShowsInAURL(t *testing.T) {
 	site := wptest.NewServer(t)
 	site.RegisterAbility(echo("shop/sign-up", anyObject))
