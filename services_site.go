@@ -4,23 +4,23 @@ import "github.com/wordpress/wordpress/site"
 
 type siteServices struct {
 	// Indexes reads the API's description of its routes and schemas.
-	Indexes *site.Indexes
+	Indexes *site.IndexService
 	// Settings reads and changes the site's settings.
 	Settings *site.SettingsService
 	// Search looks through all public content at once.
-	Search *site.Search
+	Search *site.SearchService
 	// PostTypes lists the registered post types.
-	PostTypes *site.PostTypes
+	PostTypes *site.PostTypeService
 	// Statuses lists the registered post statuses.
-	Statuses *site.Statuses
+	Statuses *site.StatusService
 	// Taxonomies lists the registered taxonomies.
-	Taxonomies *site.Taxonomies
+	Taxonomies *site.TaxonomyService
 	// Plugins installs, activates and deletes plugins.
-	Plugins *site.Plugins
+	Plugins *site.PluginService
 	// Health runs Site Health checks.
-	Health *site.Health
+	Health *site.HealthService
 	// OEmbed turns URLs into embeddable HTML.
-	OEmbed *site.OEmbed
+	OEmbed *site.OEmbedService
 }
 
 func (s *siteServices) bind(client *WordpressClient) {

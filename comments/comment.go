@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/embedded"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/users"
 )
@@ -42,22 +43,18 @@ type Comment struct {
 	Extra map[string]json.RawMessage `json:"_extra,omitzero"`
 }
 
-// EmbeddedAuthor returns the writer's account, which [rest.Embed] asks for.
-// It is nil for a visitor's comment, and if the caller may not see the account.
+// Field reads a member of Extra into v, accepting PHP's spellings. One that the reply lacks is [rest.ErrNotFound].
+func (c *Comment) Field(name string, v any) error { return rest.Meta(c.Extra).Get(name, v) }
+
+// EmbeddedAuthor returns the writer's account that [rest.Embed] included. The error is [rest.ErrNotFound]
+// for a visitor's comment, and if the caller may not see the account or it was not asked for.
 func (c *Comment) EmbeddedAuthor() (*users.User, error) {
-	return first(rest.Embedded[users.User](c.Embedded, "author"))
+	return embedded.One[users.User](c.Embedded, "author")
 }
 
-// EmbeddedParent returns the comment that this one answers, which [rest.Embed] asks for, or nil.
+// EmbeddedParent returns the comment that this one answers, on the terms of [Comment.EmbeddedAuthor].
 func (c *Comment) EmbeddedParent() (*Comment, error) {
-	return first(rest.Embedded[Comment](c.Embedded, "in-reply-to"))
-}
-
-func first[T any](items []T, err error) (*T, error) {
-	if len(items) == 0 {
-		return nil, err
-	}
-	return &items[0], err
+	return embedded.One[Comment](c.Embedded, "in-reply-to")
 }
 
 // Status is where a comment stands in moderation. The same values serve to read, write and filter.

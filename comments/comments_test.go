@@ -2,6 +2,8 @@ package comments_test
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"net/http"
 	"testing"
 
@@ -60,5 +62,23 @@ func TestStatusAndNestedFieldsAreRespelled(t *testing.T) {
 	}
 	if want := "_fields=id%2Ccontent&status=approve"; asked != want {
 		t.Errorf("asked for %s, want %s", asked, want)
+	}
+}
+
+func TestMissingRelationsAndFieldsAreNotFound(t *testing.T) {
+	comment := comments.Comment{
+		Embedded: json.RawMessage(`{"author":[{"code":"rest_user_cannot_view","message":"No.","data":{"status":401}}]}`),
+		Extra:    map[string]json.RawMessage{"rating": json.RawMessage(`"4"`)},
+	}
+	var rating int
+	if err := comment.Field("rating", &rating); err != nil || rating != 4 {
+		t.Errorf("rating = %d, %v; want 4", rating, err)
+	}
+	_, hidden := comment.EmbeddedAuthor()
+	_, absent := comment.EmbeddedParent()
+	for _, err := range []error{hidden, absent, comment.Field("votes", &rating)} {
+		if !errors.Is(err, rest.ErrNotFound) {
+			t.Errorf("error = %v, want ErrNotFound", err)
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"net"
 
+	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -21,8 +22,8 @@ func New(client rest.Doer) *Service {
 	return &Service{items: rest.NewCollection[Comment, Query, Input](wholefields.Wrap(client), "/wp/v2/comments")}
 }
 
-// PostPassword opens a comment on a protected post.
-func PostPassword(password string) rest.Option { return rest.Param("password", password) }
+// Password opens a comment on a protected post.
+func Password(password string) rest.Option { return rest.Param("password", password) }
 
 // Route returns the route of the list of comments.
 func (s *Service) Route() string { return s.items.Route() }
@@ -74,6 +75,7 @@ func (s *Service) Create(ctx context.Context, in Input, opts ...rest.Option) (*C
 // https://developer.wordpress.org/rest-api/reference/comments/#update-a-comment
 func (s *Service) Update(ctx context.Context, id int64, in Input, opts ...rest.Option) (*Comment, error) {
 	if in.AuthorIP == "" || in.AuthorUserAgent == "" {
+		ctx = sitepin.Hold(ctx)
 		stored, err := s.origin(ctx, id, opts)
 		if err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/wordpress/wordpress/internal/fetch"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -162,8 +163,8 @@ type BlockTypeQuery struct {
 	Extra url.Values `url:"-"`
 }
 
-// RenderInput is what a dynamic block is rendered from.
-type RenderInput struct {
+// BlockRenderInput is what a dynamic block is rendered from.
+type BlockRenderInput struct {
 	// Attributes must be ones that the block type declares.
 	Attributes map[string]any `json:"attributes,omitzero"`
 	// PostID is the post that the block should take itself to be in.
@@ -197,7 +198,7 @@ func (s *BlockTypeService) List(ctx context.Context, q BlockTypeQuery, opts ...r
 			return nil, err
 		}
 	}
-	return listAll[BlockType](ctx, s.client, route, q, opts)
+	return fetch.List[BlockType](ctx, s.client, route, q, opts)
 }
 
 // Get returns one block type, such as "core/paragraph".
@@ -214,7 +215,7 @@ func (s *BlockTypeService) Get(ctx context.Context, name string, opts ...rest.Op
 // Render returns the HTML of a dynamic block. Any other block is [rest.ErrNotFound].
 //
 // https://developer.wordpress.org/rest-api/reference/rendered-blocks/
-func (s *BlockTypeService) Render(ctx context.Context, name string, in RenderInput, opts ...rest.Option) (*RenderedBlock, error) {
+func (s *BlockTypeService) Render(ctx context.Context, name string, in BlockRenderInput, opts ...rest.Option) (*RenderedBlock, error) {
 	route, err := namespacedPath("/wp/v2/block-renderer", name)
 	if err != nil {
 		return nil, err

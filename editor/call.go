@@ -8,24 +8,6 @@ import (
 	"github.com/wordpress/wordpress/rest"
 )
 
-// listAll reads a route that answers with everything at once. The query may be nil.
-func listAll[T any](ctx context.Context, client rest.Doer, route string, q any, opts []rest.Option) ([]T, error) {
-	page, err := rest.NewCollection[T, any, struct{}](client, route).List(ctx, q, opts...)
-	if err != nil {
-		return nil, err
-	}
-	return page.Items, nil
-}
-
-// getNamed reads the item whose name is one path segment under route.
-func getNamed[T any](ctx context.Context, client rest.Doer, route, name string, opts []rest.Option) (*T, error) {
-	route, err := rest.Path(route, name)
-	if err != nil {
-		return nil, err
-	}
-	return rest.Send[T](ctx, client, rest.Request{Route: route}, opts...)
-}
-
 // namespacedPath appends a block or icon name. As in block markup, a bare name belongs to core.
 func namespacedPath(route, name string) (string, error) {
 	namespace, local, found := strings.Cut(name, "/")

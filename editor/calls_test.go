@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/editor"
+	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -50,8 +51,8 @@ func TestNamesCannotReachOtherRoutes(t *testing.T) {
 			"location":   failure(editor.NewMenuLocations(site).Get(ctx, name)),
 			"sidebar":    failure(editor.NewSidebars(site).Update(ctx, name, editor.SidebarInput{})),
 			"widget":     editor.NewWidgets(site).Delete(ctx, name),
-			"encode":     failure(editor.NewWidgetTypes(site).Encode(ctx, name, editor.WidgetForm{})),
-			"render":     failure(editor.NewBlockTypes(site).Render(ctx, name, editor.RenderInput{})),
+			"encode":     failure(editor.NewWidgetTypes(site).Encode(ctx, name, editor.WidgetFormInput{})),
+			"render":     failure(editor.NewBlockTypes(site).Render(ctx, name, editor.BlockRenderInput{})),
 			"icon":       failure(editor.NewIcons(site).Get(ctx, name)),
 		} {
 			if err == nil {
@@ -93,7 +94,7 @@ func TestRetriedTemplateRemovalSucceedsOnlyAfterAnUncertainTry(t *testing.T) {
 }
 
 func TestLookupWithoutAFallbackIsNotFound(t *testing.T) {
-	err := failure(editor.NewTemplates(script(reply(`{}`))).Lookup(t.Context(), editor.TemplateLookup{Slug: "home"}))
+	err := failure(editor.NewTemplates(script(reply(`{}`))).Lookup(t.Context(), editor.TemplateLookupQuery{Slug: "home"}))
 	if !errors.Is(err, rest.ErrNotFound) {
 		t.Errorf("got error %v", err)
 	}
@@ -147,7 +148,7 @@ func TestFontUploadLeavesTheCallersInputAlone(t *testing.T) {
 	site := script(reply(`{"id":2}`))
 	sources := []string{"https://example.com/a.woff", "spare"}
 	in := editor.FontFaceInput{Settings: editor.FontFaceSettings{Src: sources[:1]}, Extra: map[string]any{"licence": 7}}
-	files := []editor.FontFile{{Name: "a.woff2", Reader: strings.NewReader("font")}}
+	files := []media.File{{Name: "a.woff2", Reader: strings.NewReader("font")}}
 	check(t, failure(editor.NewFontFamilies(site).Faces(1).Upload(t.Context(), in, files)))
 	equal(t, "fields", site.requests[0].Body.(rest.Multipart).Fields, url.Values{
 		"font_face_settings": {`{"src":["https://example.com/a.woff","file-0"]}`}, "licence": {"7"},
@@ -158,10 +159,10 @@ func TestFontUploadLeavesTheCallersInputAlone(t *testing.T) {
 func TestFontUploadRefusesBadInput(t *testing.T) {
 	ctx, site := t.Context(), script()
 	faces := editor.NewFontFamilies(site).Faces(1)
-	file := []editor.FontFile{{Name: "a.woff2", Reader: strings.NewReader("font")}}
+	file := []media.File{{Name: "a.woff2", Reader: strings.NewReader("font")}}
 	for cause, err := range map[string]error{
 		"at least one file": failure(faces.Upload(ctx, editor.FontFaceInput{}, nil)),
-		"a Reader":          failure(faces.Upload(ctx, editor.FontFaceInput{}, []editor.FontFile{{Name: "a.woff2"}})),
+		"a Reader":          failure(faces.Upload(ctx, editor.FontFaceInput{}, []media.File{{Name: "a.woff2"}})),
 		`Extra["list"]`:     failure(faces.Upload(ctx, editor.FontFaceInput{Extra: map[string]any{"list": []int{1}}}, file)),
 		"missing.woff2":     failure(faces.UploadFile(ctx, editor.FontFaceInput{}, filepath.Join(t.TempDir(), "missing.woff2"))),
 	} {
@@ -174,8 +175,8 @@ func TestFontUploadRefusesBadInput(t *testing.T) {
 
 func TestPreviewsAreReadsAndTheFallbackIsNeverCached(t *testing.T) {
 	ctx, site := t.Context(), script(reply(`{}`), reply(`{}`), reply(`{}`), reply(`{"id":1}`))
-	check(t, failure(editor.NewBlockTypes(site).Render(ctx, "archives", editor.RenderInput{Attributes: map[string]any{"type": "yearly"}})))
-	check(t, failure(editor.NewWidgetTypes(site).Encode(ctx, "text", editor.WidgetForm{})))
+	check(t, failure(editor.NewBlockTypes(site).Render(ctx, "archives", editor.BlockRenderInput{Attributes: map[string]any{"type": "yearly"}})))
+	check(t, failure(editor.NewWidgetTypes(site).Encode(ctx, "text", editor.WidgetFormInput{})))
 	check(t, failure(editor.NewWidgetTypes(site).Render(ctx, "text", editor.WidgetInstance{})))
 	check(t, failure(editor.NewBlockEditor(site).NavigationFallback(ctx)))
 	for _, req := range site.requests {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/url"
 
+	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -84,18 +85,21 @@ type PatternDirectoryQuery struct {
 	Context rest.Context `url:"context,omitempty"`
 	Search  string       `url:"search,omitempty"`
 	// Category and Keyword are ids on WordPress.org.
-	Category int64      `url:"category,omitempty"`
-	Keyword  int64      `url:"keyword,omitempty"`
-	Slug     []string   `url:"slug,omitempty"`
-	Page     int        `url:"page,omitempty"`
-	PerPage  int        `url:"per_page,omitempty"`
-	Offset   int        `url:"offset,omitempty"`
-	Order    rest.Order `url:"order,omitempty"`
-	OrderBy  OrderBy    `url:"orderby,omitempty"`
+	Category int64         `url:"category,omitempty"`
+	Keyword  int64         `url:"keyword,omitempty"`
+	Slug     []string      `url:"slug,omitempty"`
+	Page     int           `url:"page,omitempty"`
+	PerPage  int           `url:"per_page,omitempty"`
+	Offset   int           `url:"offset,omitempty"`
+	Order    rest.Order    `url:"order,omitempty"`
+	OrderBy  posts.OrderBy `url:"orderby,omitempty"`
 
 	// Extra holds further parameters, and replaces those of the same name.
 	Extra url.Values `url:"-"`
 }
+
+// OrderByFavoriteCount sorts the pattern directory by popularity.
+const OrderByFavoriteCount posts.OrderBy = "favorite_count"
 
 // PatternDirectoryService searches WordPress.org's pattern directory through the site, which must be able to reach it.
 type PatternDirectoryService struct{ client rest.Doer }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"net/http"
 	"net/url"
@@ -14,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -76,16 +76,6 @@ type FontFaceInput struct {
 	Extra map[string]any `json:"-"`
 }
 
-// FontFile is a font to upload.
-type FontFile struct {
-	// Name ends in .woff2, .woff, .ttf or .otf, to match the content.
-	Name string
-	// Reader is read as it is sent. The caller closes it.
-	Reader io.Reader
-	// Size may be zero; see [rest.Stream].
-	Size int64
-}
-
 // FontFaceQuery filters a family's faces.
 type FontFaceQuery struct {
 	Context rest.Context `url:"context,omitempty"`
@@ -95,8 +85,8 @@ type FontFaceQuery struct {
 	Include []int64      `url:"include,omitempty,comma"`
 	Exclude []int64      `url:"exclude,omitempty,comma"`
 	Order   rest.Order   `url:"order,omitempty"`
-	// OrderBy is [OrderByID], the default, or [OrderByInclude].
-	OrderBy OrderBy `url:"orderby,omitempty"`
+	// OrderBy is [posts.OrderByID], the default, or [posts.OrderByInclude].
+	OrderBy posts.OrderBy `url:"orderby,omitempty"`
 	// SearchSemantics is accepted, but has no effect because fonts cannot be searched.
 	SearchSemantics posts.SearchSemantics `url:"search_semantics,omitempty"`
 
@@ -104,46 +94,46 @@ type FontFaceQuery struct {
 	Extra url.Values `url:"-"`
 }
 
-// FontFaces is the faces of one font family. A face cannot be changed: delete it and add another.
-type FontFaces struct {
+// FontFaceService is the faces of one font family. A face cannot be changed: delete it and add another.
+type FontFaceService struct {
 	client rest.Doer
 	items  *rest.Collection[FontFace, FontFaceQuery, FontFaceInput]
 }
 
 // Faces returns the service for the faces of one family.
-func (s *FontFamilyService) Faces(id int64) *FontFaces {
+func (s *FontFamilyService) Faces(id int64) *FontFaceService {
 	route := fmt.Sprintf("%s/%d/font-faces", fontFamiliesRoute, id)
-	return &FontFaces{s.client, rest.NewCollection[FontFace, FontFaceQuery, FontFaceInput](s.client, route)}
+	return &FontFaceService{s.client, rest.NewCollection[FontFace, FontFaceQuery, FontFaceInput](s.client, route)}
 }
 
 // List returns one page of the faces that match q.
-func (s *FontFaces) List(ctx context.Context, q FontFaceQuery, opts ...rest.Option) (*rest.Page[FontFace], error) {
+func (s *FontFaceService) List(ctx context.Context, q FontFaceQuery, opts ...rest.Option) (*rest.Page[FontFace], error) {
 	return s.items.List(ctx, q, opts...)
 }
 
 // All yields every face that matches q, by id unless q states an order. See [rest.Collection.All].
-func (s *FontFaces) All(ctx context.Context, q FontFaceQuery, opts ...rest.Option) iter.Seq2[*FontFace, error] {
+func (s *FontFaceService) All(ctx context.Context, q FontFaceQuery, opts ...rest.Option) iter.Seq2[*FontFace, error] {
 	return s.items.All(ctx, q, opts...)
 }
 
 // Scan is All by id, and exact while the site changes. See [rest.Collection.Scan].
-func (s *FontFaces) Scan(ctx context.Context, q FontFaceQuery, opts ...rest.Option) iter.Seq2[*FontFace, error] {
+func (s *FontFaceService) Scan(ctx context.Context, q FontFaceQuery, opts ...rest.Option) iter.Seq2[*FontFace, error] {
 	return s.items.Scan(ctx, q, opts...)
 }
 
 // Get returns one face.
-func (s *FontFaces) Get(ctx context.Context, id int64, opts ...rest.Option) (*FontFace, error) {
+func (s *FontFaceService) Get(ctx context.Context, id int64, opts ...rest.Option) (*FontFace, error) {
 	return s.items.Get(ctx, id, opts...)
 }
 
 // GetMany returns the faces with the given ids, in that order, leaving out those not found.
-func (s *FontFaces) GetMany(ctx context.Context, ids []int64, opts ...rest.Option) ([]FontFace, error) {
+func (s *FontFaceService) GetMany(ctx context.Context, ids []int64, opts ...rest.Option) ([]FontFace, error) {
 	return s.items.GetMany(ctx, ids, opts...)
 }
 
 // Create adds a face whose files stay at the addresses in its Src.
 // A face that the library has already is refused with the code rest_duplicate_font_face.
-func (s *FontFaces) Create(ctx context.Context, in FontFaceInput, opts ...rest.Option) (_ *FontFace, err error) {
+func (s *FontFaceService) Create(ctx context.Context, in FontFaceInput, opts ...rest.Option) (_ *FontFace, err error) {
 	if in.Extra, err = withSettingsText(in.Extra, "font_face_settings", in.Settings); err != nil {
 		return nil, err
 	}
@@ -151,8 +141,9 @@ func (s *FontFaces) Create(ctx context.Context, in FontFaceInput, opts ...rest.O
 }
 
 // Upload is Create with files, which the site stores and lists in Src after any addresses given there.
+// A name must end in .woff2, .woff, .ttf or .otf, to match the content.
 // The files are streamed, so the call is never retried. Values in Extra must be strings, numbers or booleans.
-func (s *FontFaces) Upload(ctx context.Context, in FontFaceInput, files []FontFile, opts ...rest.Option) (*FontFace, error) {
+func (s *FontFaceService) Upload(ctx context.Context, in FontFaceInput, files []media.File, opts ...rest.Option) (*FontFace, error) {
 	if len(files) == 0 {
 		return nil, errors.New("wordpress: uploading a font face needs at least one file")
 	}
@@ -165,7 +156,7 @@ func (s *FontFaces) Upload(ctx context.Context, in FontFaceInput, files []FontFi
 		// WordPress replaces a source that names a part with the stored file's address.
 		part := "file-" + strconv.Itoa(i)
 		in.Settings.Src = append(in.Settings.Src, part)
-		body.Files = append(body.Files, rest.File{Field: part, Name: file.Name, Stream: rest.Stream{Reader: file.Reader, Size: file.Size}})
+		body.Files = append(body.Files, rest.File{Field: part, Name: file.Name, Stream: rest.Stream{ContentType: file.ContentType, Reader: file.Reader, Size: file.Size}})
 	}
 	var err error
 	if body.Fields, err = in.formFields(); err != nil {
@@ -195,16 +186,16 @@ func (in FontFaceInput) formFields() (url.Values, error) {
 }
 
 // UploadFile is Upload for one file on disk.
-func (s *FontFaces) UploadFile(ctx context.Context, in FontFaceInput, path string, opts ...rest.Option) (*FontFace, error) {
+func (s *FontFaceService) UploadFile(ctx context.Context, in FontFaceInput, path string, opts ...rest.Option) (*FontFace, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("wordpress: cannot upload the font: %w", err)
 	}
 	defer file.Close()
-	return s.Upload(ctx, in, []FontFile{{Name: filepath.Base(path), Reader: file}}, opts...)
+	return s.Upload(ctx, in, []media.File{{Name: filepath.Base(path), Reader: file}}, opts...)
 }
 
 // Delete removes a face and its uploaded files for good. Fonts have no trash.
-func (s *FontFaces) Delete(ctx context.Context, id int64, opts ...rest.Option) error {
+func (s *FontFaceService) Delete(ctx context.Context, id int64, opts ...rest.Option) error {
 	return s.items.Delete(ctx, id, opts...)
 }

@@ -80,8 +80,8 @@ type FontFamilyQuery struct {
 	Exclude []int64      `url:"exclude,omitempty,comma"`
 	Slug    []string     `url:"slug,omitempty"`
 	Order   rest.Order   `url:"order,omitempty"`
-	// OrderBy is [OrderByID], the default, or [OrderByInclude].
-	OrderBy OrderBy `url:"orderby,omitempty"`
+	// OrderBy is [posts.OrderByID], the default, or [posts.OrderByInclude].
+	OrderBy posts.OrderBy `url:"orderby,omitempty"`
 	// SearchSemantics is accepted, but has no effect because fonts cannot be searched.
 	SearchSemantics posts.SearchSemantics `url:"search_semantics,omitempty"`
 

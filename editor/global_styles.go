@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/wordpress/wordpress/internal/fetch"
 	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/internal/wholefields"
@@ -122,7 +123,7 @@ func (s *GlobalStylesService) Variations(ctx context.Context, stylesheet string,
 	if err != nil {
 		return nil, err
 	}
-	return listAll[StyleVariation](ctx, s.client, route+"/variations", nil, opts)
+	return fetch.List[StyleVariation](ctx, s.client, route+"/variations", nil, opts)
 }
 
 // GlobalStylesRevision is a saved state of global styles.
@@ -153,13 +154,13 @@ type GlobalStylesRevisionQuery struct {
 	Extra url.Values `url:"-"`
 }
 
-// GlobalStylesRevisions is the saved states of one set of global styles, newest first. WordPress 6.1 lacks it.
-type GlobalStylesRevisions struct {
+// GlobalStylesRevisionService is the saved states of one set of global styles, newest first. WordPress 6.1 lacks it.
+type GlobalStylesRevisionService struct {
 	items *rest.Collection[GlobalStylesRevision, GlobalStylesRevisionQuery, struct{}]
 }
 
 // Revisions returns the service for the history of the global styles with the given id.
-func (s *GlobalStylesService) Revisions(id int64) *GlobalStylesRevisions {
+func (s *GlobalStylesService) Revisions(id int64) *GlobalStylesRevisionService {
 	parent := strconv.FormatInt(id, 10)
 	// WordPress 6.1 reads the number at the start of the path, and answers with the styles themselves.
 	client := detectShadow(s.client, func(resp *rest.Response) bool {
@@ -172,20 +173,20 @@ func (s *GlobalStylesService) Revisions(id int64) *GlobalStylesRevisions {
 		return false
 	})
 	route := globalStylesRoute + "/" + parent + "/revisions"
-	return &GlobalStylesRevisions{rest.NewCollection[GlobalStylesRevision, GlobalStylesRevisionQuery, struct{}](client, route)}
+	return &GlobalStylesRevisionService{rest.NewCollection[GlobalStylesRevision, GlobalStylesRevisionQuery, struct{}](client, route)}
 }
 
 // List returns one page of revisions.
-func (s *GlobalStylesRevisions) List(ctx context.Context, q GlobalStylesRevisionQuery, opts ...rest.Option) (*rest.Page[GlobalStylesRevision], error) {
+func (s *GlobalStylesRevisionService) List(ctx context.Context, q GlobalStylesRevisionQuery, opts ...rest.Option) (*rest.Page[GlobalStylesRevision], error) {
 	return s.items.List(ctx, q, wholefields.Require(opts, "id")...)
 }
 
 // All yields every revision. See [rest.Collection.All].
-func (s *GlobalStylesRevisions) All(ctx context.Context, q GlobalStylesRevisionQuery, opts ...rest.Option) iter.Seq2[*GlobalStylesRevision, error] {
+func (s *GlobalStylesRevisionService) All(ctx context.Context, q GlobalStylesRevisionQuery, opts ...rest.Option) iter.Seq2[*GlobalStylesRevision, error] {
 	return s.items.All(ctx, q, opts...)
 }
 
 // Get returns one revision.
-func (s *GlobalStylesRevisions) Get(ctx context.Context, id int64, opts ...rest.Option) (*GlobalStylesRevision, error) {
+func (s *GlobalStylesRevisionService) Get(ctx context.Context, id int64, opts ...rest.Option) (*GlobalStylesRevision, error) {
 	return s.items.Get(ctx, id, wholefields.Require(opts, "id")...)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/url"
 
+	"github.com/wordpress/wordpress/internal/fetch"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -55,7 +56,7 @@ func (s *IconService) List(ctx context.Context, q IconQuery, opts ...rest.Option
 			return nil, err
 		}
 	}
-	return listAll[Icon](ctx, s.client, route, q, opts)
+	return fetch.List[Icon](ctx, s.client, route, q, opts)
 }
 
 // Get returns one icon, such as "core/plus". A name without a collection means core's.
@@ -97,10 +98,10 @@ func NewIconCollections(client rest.Doer) *IconCollectionService {
 
 // List returns all the collections.
 func (s *IconCollectionService) List(ctx context.Context, q IconCollectionQuery, opts ...rest.Option) ([]IconCollection, error) {
-	return listAll[IconCollection](ctx, s.client, iconCollectionsRoute, q, opts)
+	return fetch.List[IconCollection](ctx, s.client, iconCollectionsRoute, q, opts)
 }
 
 // Get returns one collection.
 func (s *IconCollectionService) Get(ctx context.Context, slug string, opts ...rest.Option) (*IconCollection, error) {
-	return getNamed[IconCollection](ctx, s.client, iconCollectionsRoute, slug, opts)
+	return fetch.Named[IconCollection](ctx, s.client, iconCollectionsRoute, slug, opts)
 }

@@ -91,12 +91,12 @@ type MenuItemInput struct {
 
 // MenuItemQuery filters menu items. The zero query lists the published items of every menu.
 type MenuItemQuery struct {
-	Context rest.Context `url:"context,omitempty"`
-	Page    int          `url:"page,omitempty"`
-	PerPage int          `url:"per_page,omitempty"`
-	Offset  int          `url:"offset,omitempty"`
-	Order   rest.Order   `url:"order,omitempty"`
-	OrderBy OrderBy      `url:"orderby,omitempty"`
+	Context rest.Context  `url:"context,omitempty"`
+	Page    int           `url:"page,omitempty"`
+	PerPage int           `url:"per_page,omitempty"`
+	Offset  int           `url:"offset,omitempty"`
+	Order   rest.Order    `url:"order,omitempty"`
+	OrderBy posts.OrderBy `url:"orderby,omitempty"`
 
 	Menus        []int64 `url:"menus,omitempty,comma"`
 	MenusExclude []int64 `url:"menus_exclude,omitempty,comma"`
@@ -133,6 +133,9 @@ type MenuItemService struct {
 func NewMenuItems(client rest.Doer) *MenuItemService {
 	return &MenuItemService{client, rest.NewCollection[MenuItem, MenuItemQuery, MenuItemInput](client, "/wp/v2/menu-items")}
 }
+
+// Route returns the route of the list, for a batch.
+func (s *MenuItemService) Route() string { return s.items.Route() }
 
 // List returns one page of the items that match q.
 //
@@ -199,6 +202,6 @@ func (s *MenuItemService) Delete(ctx context.Context, id int64, opts ...rest.Opt
 }
 
 // Autosaves returns the service for one item's autosaves. Core accepts them but keeps none of the item's fields in them.
-func (s *MenuItemService) Autosaves(id int64) *posts.Autosaves[posts.Revision, MenuItemInput] {
+func (s *MenuItemService) Autosaves(id int64) *posts.AutosaveService[posts.Revision, MenuItemInput] {
 	return posts.NewAutosaves[posts.Revision, MenuItemInput](s.client, fmt.Sprintf("%s/%d", s.items.Route(), id))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/wordpress/wordpress/internal/fetch"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -31,17 +32,12 @@ func NewMenuLocations(client rest.Doer) *MenuLocationService { return &MenuLocat
 //
 // https://developer.wordpress.org/rest-api/reference/menu-locations/
 func (s *MenuLocationService) List(ctx context.Context, opts ...rest.Option) (map[string]MenuLocation, error) {
-	req := (&rest.Request{Route: menuLocationsRoute}).With(opts...).With(rest.Param("_fields"))
-	locations, err := rest.Send[map[string]MenuLocation](ctx, s.client, *req)
-	if err != nil {
-		return nil, err
-	}
-	return *locations, nil
+	return fetch.Keyed[string, MenuLocation](ctx, s.client, menuLocationsRoute, nil, opts)
 }
 
 // Get returns one location.
 //
 // https://developer.wordpress.org/rest-api/reference/menu-locations/
 func (s *MenuLocationService) Get(ctx context.Context, name string, opts ...rest.Option) (*MenuLocation, error) {
-	return getNamed[MenuLocation](ctx, s.client, menuLocationsRoute, name, opts)
+	return fetch.Named[MenuLocation](ctx, s.client, menuLocationsRoute, name, opts)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/terms"
 )
 
 // Menu is a classic navigation menu. Block themes use navigation posts instead.
@@ -47,16 +48,16 @@ type MenuInput struct {
 
 // MenuQuery filters menus.
 type MenuQuery struct {
-	Context rest.Context `url:"context,omitempty"`
-	Page    int          `url:"page,omitempty"`
-	PerPage int          `url:"per_page,omitempty"`
-	Offset  int          `url:"offset,omitempty"`
-	Search  string       `url:"search,omitempty"`
-	Include []int64      `url:"include,omitempty,comma"`
-	Exclude []int64      `url:"exclude,omitempty,comma"`
-	Slug    []string     `url:"slug,omitempty"`
-	Order   rest.Order   `url:"order,omitempty"`
-	OrderBy OrderBy      `url:"orderby,omitempty"`
+	Context rest.Context  `url:"context,omitempty"`
+	Page    int           `url:"page,omitempty"`
+	PerPage int           `url:"per_page,omitempty"`
+	Offset  int           `url:"offset,omitempty"`
+	Search  string        `url:"search,omitempty"`
+	Include []int64       `url:"include,omitempty,comma"`
+	Exclude []int64       `url:"exclude,omitempty,comma"`
+	Slug    []string      `url:"slug,omitempty"`
+	Order   rest.Order    `url:"order,omitempty"`
+	OrderBy terms.OrderBy `url:"orderby,omitempty"`
 	// HideEmpty leaves out the menus that have no items.
 	HideEmpty bool `url:"hide_empty,omitempty"`
 	// Post keeps the menu that holds this menu item.
@@ -75,6 +76,9 @@ type MenuService struct {
 func NewMenus(client rest.Doer) *MenuService {
 	return &MenuService{rest.NewCollection[Menu, MenuQuery, MenuInput](wholefields.Wrap(client), "/wp/v2/menus")}
 }
+
+// Route returns the route of the list, for a batch.
+func (s *MenuService) Route() string { return s.items.Route() }
 
 // List returns one page of the menus that match q.
 //

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 
+	"github.com/wordpress/wordpress/internal/fetch"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
@@ -20,8 +21,8 @@ type Sidebar struct {
 	ID          string `json:"id"`
 	Name        string `json:"name"`
 	Description string `json:"description"`
-	// Status is Inactive for a sidebar that the theme does not register. Versions after 6.1 say so of all under a block theme.
-	Status Activation `json:"status"`
+	// Status is StatusInactive for a sidebar that the theme does not register. Versions after 6.1 say so of all under a block theme.
+	Status Status `json:"status"`
 	// Widgets holds the ids of its widgets, in order.
 	Widgets []string `json:"widgets"`
 	// Class is its CSS class on the admin screen.
@@ -57,14 +58,14 @@ func NewSidebars(client rest.Doer) *SidebarService { return &SidebarService{clie
 //
 // https://developer.wordpress.org/rest-api/reference/sidebars/
 func (s *SidebarService) List(ctx context.Context, opts ...rest.Option) ([]Sidebar, error) {
-	return listAll[Sidebar](ctx, s.client, sidebarsRoute, nil, opts)
+	return fetch.List[Sidebar](ctx, s.client, sidebarsRoute, nil, opts)
 }
 
 // Get returns one sidebar.
 //
 // https://developer.wordpress.org/rest-api/reference/sidebars/
 func (s *SidebarService) Get(ctx context.Context, id string, opts ...rest.Option) (*Sidebar, error) {
-	return getNamed[Sidebar](ctx, s.client, sidebarsRoute, id, opts)
+	return fetch.Named[Sidebar](ctx, s.client, sidebarsRoute, id, opts)
 }
 
 // Update sets a sidebar's widgets and their order. It first checks that the sidebar exists.
@@ -87,6 +88,6 @@ func requireSidebar(ctx context.Context, client rest.Doer, id string, opts []res
 	if id == "" || id == InactiveWidgets {
 		return nil
 	}
-	_, err := getNamed[Sidebar](ctx, client, sidebarsRoute, id, wholefields.Lookup(opts, "id"))
+	_, err := fetch.Named[Sidebar](ctx, client, sidebarsRoute, id, wholefields.Lookup(opts, "id"))
 	return err
 }

@@ -8,11 +8,15 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/wordpress/wordpress/internal/fetch"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 )
+
+// maxPerPage is the most that WordPress gives in one page.
+const maxPerPage = 100
 
 // TemplateRevision is a saved or autosaved state of a template. WPID identifies it; ID is the template's.
 type TemplateRevision struct {
@@ -22,13 +26,13 @@ type TemplateRevision struct {
 }
 
 // Revisions returns the service for the saved states of one template.
-func (s *TemplateService) Revisions(id string) *TemplateRevisions {
-	return &TemplateRevisions{s.history(id)}
+func (s *TemplateService) Revisions(id string) *TemplateRevisionService {
+	return &TemplateRevisionService{s.history(id)}
 }
 
 // Autosaves returns the service for the unpublished edits of one template.
-func (s *TemplateService) Autosaves(id string) *TemplateAutosaves {
-	return &TemplateAutosaves{s.history(id)}
+func (s *TemplateService) Autosaves(id string) *TemplateAutosaveService {
+	return &TemplateAutosaveService{s.history(id)}
 }
 
 type templateHistory struct {
@@ -52,13 +56,13 @@ func hasCode(err error, code string) bool {
 	return refused && refusal.Code == code
 }
 
-// TemplateRevisions is the saved states of one template or part. WordPress 6.1 lacks it.
-type TemplateRevisions struct{ templateHistory }
+// TemplateRevisionService is the saved states of one template or part. WordPress 6.1 lacks it.
+type TemplateRevisionService struct{ templateHistory }
 
 // List returns one page of revisions, newest first. A template that is only a file has none.
 //
 // https://developer.wordpress.org/rest-api/reference/wp_template-revisions/
-func (s *TemplateRevisions) List(ctx context.Context, q posts.RevisionQuery, opts ...rest.Option) (*rest.Page[TemplateRevision], error) {
+func (s *TemplateRevisionService) List(ctx context.Context, q posts.RevisionQuery, opts ...rest.Option) (*rest.Page[TemplateRevision], error) {
 	route, err := s.path("revisions")
 	if err != nil {
 		return nil, err
@@ -72,7 +76,7 @@ func (s *TemplateRevisions) List(ctx context.Context, q posts.RevisionQuery, opt
 
 // All yields each revision that matches q once, oldest first unless q states an order.
 // An error is yielded last, with a nil revision.
-func (s *TemplateRevisions) All(ctx context.Context, q posts.RevisionQuery, opts ...rest.Option) iter.Seq2[*TemplateRevision, error] {
+func (s *TemplateRevisionService) All(ctx context.Context, q posts.RevisionQuery, opts ...rest.Option) iter.Seq2[*TemplateRevision, error] {
 	// The generic walk tells items apart by id, which all of these share.
 	if q.OrderBy == "" && q.Order == "" {
 		q.OrderBy, q.Order = posts.OrderByID, rest.OrderAsc
@@ -116,7 +120,7 @@ func (s *TemplateRevisions) All(ctx context.Context, q posts.RevisionQuery, opts
 // Get returns the revision whose WPID is id.
 //
 // https://developer.wordpress.org/rest-api/reference/wp_template-revisions/
-func (s *TemplateRevisions) Get(ctx context.Context, id int64, opts ...rest.Option) (*TemplateRevision, error) {
+func (s *TemplateRevisionService) Get(ctx context.Context, id int64, opts ...rest.Option) (*TemplateRevision, error) {
 	route, err := s.path("revisions", strconv.FormatInt(id, 10))
 	if err != nil {
 		return nil, err
@@ -127,7 +131,7 @@ func (s *TemplateRevisions) Get(ctx context.Context, id int64, opts ...rest.Opti
 // Delete removes the revision whose WPID is id. WordPress forbids it, even to administrators, unless a plugin allows it.
 //
 // https://developer.wordpress.org/rest-api/reference/wp_template-revisions/
-func (s *TemplateRevisions) Delete(ctx context.Context, id int64, opts ...rest.Option) error {
+func (s *TemplateRevisionService) Delete(ctx context.Context, id int64, opts ...rest.Option) error {
 	route, err := s.path("revisions", strconv.FormatInt(id, 10))
 	if err != nil {
 		return err
@@ -135,18 +139,18 @@ func (s *TemplateRevisions) Delete(ctx context.Context, id int64, opts ...rest.O
 	return rest.Delete(ctx, s.client, route, opts...)
 }
 
-// TemplateAutosaves is the unpublished edits of one template or part, at most one for each user. WordPress 6.1 lacks it.
-type TemplateAutosaves struct{ templateHistory }
+// TemplateAutosaveService is the unpublished edits of one template or part, at most one for each user. WordPress 6.1 lacks it.
+type TemplateAutosaveService struct{ templateHistory }
 
 // List returns the autosaves of every user. A template that is only a file has none.
 //
 // https://developer.wordpress.org/rest-api/reference/wp_template-revisions/
-func (s *TemplateAutosaves) List(ctx context.Context, opts ...rest.Option) ([]TemplateRevision, error) {
+func (s *TemplateAutosaveService) List(ctx context.Context, opts ...rest.Option) ([]TemplateRevision, error) {
 	route, err := s.path("autosaves")
 	if err != nil {
 		return nil, err
 	}
-	autosaves, err := listAll[TemplateRevision](ctx, s.client, route, nil, opts)
+	autosaves, err := fetch.List[TemplateRevision](ctx, s.client, route, nil, opts)
 	if hasCode(err, codeOnlyAFile) {
 		return []TemplateRevision{}, nil
 	}
@@ -156,7 +160,7 @@ func (s *TemplateAutosaves) List(ctx context.Context, opts ...rest.Option) ([]Te
 // Get returns the autosave whose WPID is id.
 //
 // https://developer.wordpress.org/rest-api/reference/wp_template-revisions/
-func (s *TemplateAutosaves) Get(ctx context.Context, id int64, opts ...rest.Option) (*TemplateRevision, error) {
+func (s *TemplateAutosaveService) Get(ctx context.Context, id int64, opts ...rest.Option) (*TemplateRevision, error) {
 	route, err := s.path("autosaves", strconv.FormatInt(id, 10))
 	if err != nil {
 		return nil, err
@@ -182,7 +186,7 @@ func (s *TemplateAutosaves) Get(ctx context.Context, id int64, opts ...rest.Opti
 // Create saves in as the caller's autosave and leaves the template alone. A template that is only a file is refused.
 //
 // https://developer.wordpress.org/rest-api/reference/wp_template-revisions/
-func (s *TemplateAutosaves) Create(ctx context.Context, in TemplateInput, opts ...rest.Option) (*TemplateRevision, error) {
+func (s *TemplateAutosaveService) Create(ctx context.Context, in TemplateInput, opts ...rest.Option) (*TemplateRevision, error) {
 	route, err := s.path("autosaves")
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/fetch"
 	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -110,8 +111,8 @@ type TemplateQuery struct {
 	Extra url.Values `url:"-"`
 }
 
-// TemplateLookup names a template whose fallback is wanted.
-type TemplateLookup struct {
+// TemplateLookupQuery names a template whose fallback is wanted.
+type TemplateLookupQuery struct {
 	// Slug is required, such as "category-news".
 	Slug string `url:"slug"`
 	// IsCustom treats Slug as a template that posts choose, outside the hierarchy.
@@ -143,7 +144,7 @@ func NewTemplateParts(client rest.Doer) *TemplateService {
 //
 // https://developer.wordpress.org/rest-api/reference/wp_templates/
 func (s *TemplateService) List(ctx context.Context, q TemplateQuery, opts ...rest.Option) ([]Template, error) {
-	return listAll[Template](ctx, s.client, s.route, q, opts)
+	return fetch.List[Template](ctx, s.client, s.route, q, opts)
 }
 
 // Get returns one template, with the site's changes if it has any.
@@ -164,12 +165,8 @@ func (s *TemplateService) Original(ctx context.Context, id string, opts ...rest.
 
 // Lookup returns the template that the hierarchy falls back to for a slug, or [rest.ErrNotFound].
 // The answer is a template even when the service is that for parts.
-func (s *TemplateService) Lookup(ctx context.Context, q TemplateLookup, opts ...rest.Option) (*Template, error) {
-	query, err := rest.EncodeQuery(q)
-	if err != nil {
-		return nil, err
-	}
-	found, err := rest.Send[Template](ctx, s.client, rest.Request{Route: s.route + "/lookup", Query: query}, wholefields.Require(opts, "id")...)
+func (s *TemplateService) Lookup(ctx context.Context, q TemplateLookupQuery, opts ...rest.Option) (*Template, error) {
+	found, err := fetch.One[Template](ctx, s.client, s.route+"/lookup", q, wholefields.Require(opts, "id"))
 	if err == nil && found.ID == "" {
 		return nil, fmt.Errorf("wordpress: a template for %q: %w", q.Slug, rest.ErrNotFound)
 	}

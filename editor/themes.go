@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/fetch"
 	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
@@ -31,7 +32,7 @@ type Theme struct {
 	ThemeURI     rest.Rendered `json:"theme_uri"`
 	Tags         ThemeTags     `json:"tags"`
 	Version      string        `json:"version"`
-	Status       Activation    `json:"status"`
+	Status       Status        `json:"status"`
 	IsBlockTheme bool          `json:"is_block_theme"` // WordPress 6.1 does not say
 	RequiresPHP  string        `json:"requires_php"`
 	RequiresWP   string        `json:"requires_wp"`
@@ -70,13 +71,13 @@ type TemplatePartArea struct {
 	AreaTag     string `json:"area_tag"` // the HTML element around the part
 }
 
-// Activation says whether a theme or a sidebar is in use.
-type Activation string
+// Status says whether a theme or a sidebar is in use.
+type Status string
 
 // The states of a theme or sidebar.
 const (
-	Active   Activation = "active"
-	Inactive Activation = "inactive"
+	StatusActive   Status = "active"
+	StatusInactive Status = "inactive"
 )
 
 var globalStylesLink = regexp.MustCompile(`v2(?:/|%2[Ff])global-styles(?:/|%2[Ff])(\d+)`)
@@ -99,7 +100,7 @@ func (t Theme) GlobalStylesID() int64 {
 
 // ThemeQuery filters themes.
 type ThemeQuery struct {
-	Status []Activation `url:"status,omitempty"`
+	Status []Status `url:"status,omitempty"`
 
 	// Extra holds further parameters, and replaces those of the same name.
 	Extra url.Values `url:"-"`
@@ -115,17 +116,17 @@ func NewThemes(client rest.Doer) *ThemeService { return &ThemeService{client} }
 //
 // https://developer.wordpress.org/rest-api/reference/themes/
 func (s *ThemeService) List(ctx context.Context, q ThemeQuery, opts ...rest.Option) ([]Theme, error) {
-	return listAll[Theme](ctx, s.client, themesRoute, q, opts)
+	return fetch.List[Theme](ctx, s.client, themesRoute, q, opts)
 }
 
 // Active returns the theme in use. Unlike the others, anyone who can edit posts may read it.
 func (s *ThemeService) Active(ctx context.Context, opts ...rest.Option) (*Theme, error) {
-	themes, err := s.List(ctx, ThemeQuery{Status: []Activation{Active}}, wholefields.Require(opts, "status")...)
+	themes, err := s.List(ctx, ThemeQuery{Status: []Status{StatusActive}}, wholefields.Require(opts, "status")...)
 	if err != nil {
 		return nil, err
 	}
 	for i := range themes {
-		if themes[i].Status == Active { // a cache may have ignored the filter
+		if themes[i].Status == StatusActive { // a cache may have ignored the filter
 			return &themes[i], nil
 		}
 	}

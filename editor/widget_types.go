@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 
+	"github.com/wordpress/wordpress/internal/fetch"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -25,8 +26,8 @@ type WidgetType struct {
 	Extra    map[string]json.RawMessage `json:"_extra,omitzero"`
 }
 
-// WidgetForm is a filled-in admin form.
-type WidgetForm struct {
+// WidgetFormInput is a filled-in admin form.
+type WidgetFormInput struct {
 	// Instance is the settings before the form was filled in. Only Encoded and Hash are read.
 	Instance WidgetInstance `json:"instance,omitzero"`
 	FormData FormData       `json:"form_data,omitzero"`
@@ -35,7 +36,7 @@ type WidgetForm struct {
 	Extra map[string]any `json:"-"`
 }
 
-// EncodedWidget is what a widget type makes of a [WidgetForm].
+// EncodedWidget is what a widget type makes of a [WidgetFormInput].
 type EncodedWidget struct {
 	// Instance can be saved through [WidgetInput].
 	Instance WidgetInstance `json:"instance"`
@@ -65,18 +66,18 @@ func NewWidgetTypes(client rest.Doer) *WidgetTypeService { return &WidgetTypeSer
 //
 // https://developer.wordpress.org/rest-api/reference/widget-types/
 func (s *WidgetTypeService) List(ctx context.Context, opts ...rest.Option) ([]WidgetType, error) {
-	return listAll[WidgetType](ctx, s.client, widgetTypesRoute, nil, opts)
+	return fetch.List[WidgetType](ctx, s.client, widgetTypesRoute, nil, opts)
 }
 
 // Get returns one widget type.
 //
 // https://developer.wordpress.org/rest-api/reference/widget-types/
 func (s *WidgetTypeService) Get(ctx context.Context, id string, opts ...rest.Option) (*WidgetType, error) {
-	return getNamed[WidgetType](ctx, s.client, widgetTypesRoute, id, opts)
+	return fetch.Named[WidgetType](ctx, s.client, widgetTypesRoute, id, opts)
 }
 
 // Encode turns an admin form into settings, and saves nothing.
-func (s *WidgetTypeService) Encode(ctx context.Context, id string, form WidgetForm, opts ...rest.Option) (*EncodedWidget, error) {
+func (s *WidgetTypeService) Encode(ctx context.Context, id string, form WidgetFormInput, opts ...rest.Option) (*EncodedWidget, error) {
 	route, err := rest.Path(widgetTypesRoute, id, "encode")
 	if err != nil {
 		return nil, err
@@ -91,6 +92,6 @@ func (s *WidgetTypeService) Render(ctx context.Context, id string, instance Widg
 	if err != nil {
 		return nil, err
 	}
-	req := rest.Request{Method: http.MethodPost, Route: route, Body: WidgetForm{Instance: instance}, ReadOnly: true}
+	req := rest.Request{Method: http.MethodPost, Route: route, Body: WidgetFormInput{Instance: instance}, ReadOnly: true}
 	return rest.Send[WidgetPreview](ctx, s.client, req, opts...)
 }

@@ -3,6 +3,7 @@ package media
 import (
 	"encoding/json"
 
+	"github.com/wordpress/wordpress/internal/embedded"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/users"
 )
@@ -79,13 +80,13 @@ func (i *Item) SizeURL(name string) string {
 	return i.SourceURL
 }
 
-// EmbeddedAuthor returns the uploader, which [rest.Embed] asks for, or nil if the caller may not see them.
+// Field reads a member of Extra into v, accepting PHP's spellings. One that the reply lacks is [rest.ErrNotFound].
+func (i *Item) Field(name string, v any) error { return rest.Meta(i.Extra).Get(name, v) }
+
+// EmbeddedAuthor returns the uploader that [rest.Embed] included. The error is
+// [rest.ErrNotFound] if the caller may not see them, or they were not asked for.
 func (i *Item) EmbeddedAuthor() (*users.User, error) {
-	authors, err := rest.Embedded[users.User](i.Embedded, "author")
-	if len(authors) == 0 {
-		return nil, err
-	}
-	return &authors[0], err
+	return embedded.One[users.User](i.Embedded, "author")
 }
 
 // Type is a broad kind of file.

@@ -19,7 +19,8 @@ import (
 //
 // If the site stores an image and then crashes while resizing it, Upload has it finish the job. Should
 // that fail too, the error is an [*IncompleteError]. After [rest.ErrOutcomeUnknown], search for the file
-// before sending it again. A file past the site's limit gives [rest.ErrTooLarge].
+// before sending it again. A refusal of its meta has still made the item.
+// A file past the site's limit gives [rest.ErrTooLarge].
 //
 // https://developer.wordpress.org/rest-api/reference/media/#create-a-media-item
 func (s *Service) Upload(ctx context.Context, file File, in Input, opts ...rest.Option) (*Item, error) {

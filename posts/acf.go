@@ -8,9 +8,9 @@ import (
 	"github.com/wordpress/wordpress/rest"
 )
 
-// FormatACF asks Advanced Custom Fields for each field's return format, such as an
+// FormattedACF asks Advanced Custom Fields for each field's return format, such as an
 // object in place of an image's id. Values in that format cannot be written back.
-func FormatACF() rest.Option { return rest.Param("acf_format", "standard") }
+func FormattedACF() rest.Option { return rest.Param("acf_format", "standard") }
 
 // BlanksAsNull returns values, for [Input.ACF], with null in place of each "" and [] at any depth.
 //

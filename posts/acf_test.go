@@ -82,7 +82,7 @@ func TestACFIsWrittenAndReadThroughAStruct(t *testing.T) {
 }
 
 func TestFormattedACFIsReadByKey(t *testing.T) {
-	post := must(posts.New(replaying(t, "set-standard")).Get(t.Context(), 5, onlyACF, posts.FormatACF()))(t)
+	post := must(posts.New(replaying(t, "set-standard")).Get(t.Context(), 5, onlyACF, posts.FormattedACF()))(t)
 	var price float64
 	check(t, post.ACF.Get("price", &price))
 	equal(t, "price", price, 12.5)

@@ -1,11 +1,10 @@
 package posts
 
 import (
-	"encoding/json"
-	"fmt"
 	"slices"
 
 	"github.com/wordpress/wordpress/comments"
+	"github.com/wordpress/wordpress/internal/embedded"
 	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/terms"
@@ -24,17 +23,17 @@ const (
 // EmbeddedAuthor returns the author that [rest.Embed] included. The error is [rest.ErrNotFound]
 // if there is none, the caller may not see it, or it was not asked for.
 func (p *Post) EmbeddedAuthor() (*users.User, error) {
-	return embeddedOne[users.User](p.Embedded, EmbedAuthor)
+	return embedded.One[users.User](p.Embedded, EmbedAuthor)
 }
 
 // EmbeddedFeaturedMedia returns the featured image, on the terms of [Post.EmbeddedAuthor].
 func (p *Post) EmbeddedFeaturedMedia() (*media.Item, error) {
-	return embeddedOne[media.Item](p.Embedded, EmbedFeaturedMedia)
+	return embedded.One[media.Item](p.Embedded, EmbedFeaturedMedia)
 }
 
 // EmbeddedParent returns the parent page, on the terms of [Post.EmbeddedAuthor].
 func (p *Post) EmbeddedParent() (*Post, error) {
-	return embeddedOne[Post](p.Embedded, EmbedParent)
+	return embedded.One[Post](p.Embedded, EmbedParent)
 }
 
 // EmbeddedTerms returns the terms that [rest.Embed] included: those of the
@@ -49,17 +48,4 @@ func (p *Post) EmbeddedTerms(taxonomies ...string) ([]terms.Term, error) {
 // EmbeddedReplies returns the comments that [rest.Embed] included, which are one page of the newest.
 func (p *Post) EmbeddedReplies() ([]comments.Comment, error) {
 	return rest.Embedded[comments.Comment](p.Embedded, EmbedReplies)
-}
-
-func embeddedOne[T any](embedded json.RawMessage, relation string) (*T, error) {
-	items, err := rest.Embedded[T](embedded, relation)
-	switch {
-	case len(items) > 0:
-		return &items[0], err
-	case err != nil:
-		return nil, err
-	case len(embedded) == 0:
-		return nil, fmt.Errorf("wordpress: embedded %s: %w (nothing is embedded; ask with rest.Embed)", relation, rest.ErrNotFound)
-	}
-	return nil, fmt.Errorf("wordpress: embedded %s: %w", relation, rest.ErrNotFound)
 }

@@ -74,14 +74,11 @@ func TestLiveLookupsFindWhatTheCallerMaySee(t *testing.T) {
 	twin := must(client.Posts.Create(t.Context(), posts.Input{Title: new("Twin"), Slug: new("seen-publish")}))(t)
 	equal(t, "a draft's slug", twin.Slug, "seen-publish")
 	equal(t, "the published one first", must(client.Posts.BySlug(t.Context(), "seen-publish"))(t).ID, ids[0])
+	equal(t, "when asked", must(client.Posts.BySlug(t.Context(), "seen-private", rest.Param("status", "any")))(t).Status, posts.StatusPrivate)
 	sees := func(who string, caller rest.Option, want []int64) {
 		equal(t, who, idsOf(must(client.Posts.GetMany(t.Context(), ids, caller))(t)), want)
 		_, err := client.Posts.BySlug(t.Context(), "seen-private", caller)
-		if len(want) > 1 {
-			check(t, err)
-		} else {
-			wantError(t, err, rest.ErrNotFound)
-		}
+		wantError(t, err, rest.ErrNotFound)
 	}
 	reader := rest.As(auth.AppPassword(site.Reader.Login, site.Reader.AppPassword))
 	sees("administrator", rest.Option{}, ids)
@@ -198,7 +195,7 @@ func TestLiveACF(t *testing.T) {
 	wantError(t, err, rest.ErrConflict)
 
 	var day string
-	check(t, must(client.Posts.Get(ctx, created.ID, posts.FormatACF()))(t).ACF.Get("day", &day))
+	check(t, must(client.Posts.Get(ctx, created.ID, posts.FormattedACF()))(t).ACF.Get("day", &day))
 	equal(t, "formatted day", day, "31/01/2027")
 	var ofCategory eventFields
 	check(t, must(client.Categories.Create(ctx, terms.Input{Name: new("ACF"), ACF: map[string]any{"price": 3}}))(t).ACF.Decode(&ofCategory))

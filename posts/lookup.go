@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
-	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -16,25 +15,14 @@ import (
 // It finds drafts, scheduled and private posts if the caller may see them, and leaves out
 // the rest and the trash. rest.Param("status", "publish") keeps it to published posts.
 func (s *Service[T]) GetMany(ctx context.Context, ids []int64, opts ...rest.Option) ([]T, error) {
-	return s.inVisibleStatuses().GetMany(ctx, ids, opts...)
-}
-
-// BySlug returns the post with the given slug, or [rest.ErrNotFound]. If none is published, it
-// looks among the other statuses as [Service.GetMany] does. Pages under different parents can
-// share a slug; choose among them with rest.Param("parent", id).
-func (s *Service[T]) BySlug(ctx context.Context, slug string, opts ...rest.Option) (*T, error) {
-	return s.inVisibleStatuses().BySlug(sitepin.Hold(ctx), slug, opts...)
-}
-
-func (s *Service[T]) inVisibleStatuses() *rest.Collection[T, Query, Input] {
-	return rest.NewCollection[T, Query, Input](&statusWidener{client: s.client}, s.Route())
+	return rest.NewCollection[T, Query, Input](&statusWidener{client: s.client}, s.Route()).GetMany(ctx, ids, opts...)
 }
 
 // widerStatuses are what a caller may be allowed to list, widest first: as
 // one who edits posts, and as one who only reads private ones.
 var widerStatuses = [...]string{"any", "publish,private"}
 
-// A statusWidener serves one lookup by ids or slug. WordPress lists only published posts unless
+// A statusWidener serves one lookup by ids. WordPress lists only published posts unless
 // asked for more, and refuses the whole request of a caller who may not ask. So the widener asks
 // for more only once a reply shows that credentials are being sent.
 type statusWidener struct {
@@ -81,7 +69,7 @@ func (w *statusWidener) Do(ctx context.Context, req *rest.Request) (*rest.Respon
 	return published, nil
 }
 
-// hasAllAsked reports whether resp has an item for each id in req, or one for its slug.
+// hasAllAsked reports whether resp has an item for each id in req.
 func hasAllAsked(req *rest.Request, resp *rest.Response) bool {
 	payload, _ := resp.JSON() // the collection reports a reply that is not a list
 	items, _, _, err := phpjson.UnmarshalList[struct{}](payload, false)

@@ -53,14 +53,12 @@ func TestGetManyDoesNotPassAFailureOffAsMissingDrafts(t *testing.T) {
 	wantError(t, err, rest.ErrRateLimited)
 }
 
-func TestBySlugLooksAmongDraftsOnlyIfItMust(t *testing.T) {
+func TestBySlugFindsADraftOnlyWhenAsked(t *testing.T) {
 	site, client := newSite(t)
-	published := site.AddPost(wptest.Post{Slug: "open"})
 	draft := site.AddPost(wptest.Post{Slug: "secret", Status: "draft"})
 
-	equal(t, "open", must(client.Posts.BySlug(t.Context(), "open"))(t).ID, published.ID)
-	equal(t, "requests", len(site.Requests()), 1)
-	equal(t, "secret", must(client.Posts.BySlug(t.Context(), "secret"))(t).ID, draft.ID)
-	_, err := client.Posts.BySlug(t.Context(), "secret", rest.Anonymous())
+	_, err := client.Posts.BySlug(t.Context(), "secret")
 	wantError(t, err, rest.ErrNotFound)
+	equal(t, "requests", len(site.Requests()), 1)
+	equal(t, "secret", must(client.Posts.BySlug(t.Context(), "secret", rest.Param("status", "any")))(t).ID, draft.ID)
 }

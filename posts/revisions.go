@@ -59,64 +59,69 @@ type RevisionQuery struct {
 	Extra url.Values `url:"-"`
 }
 
-// Revisions is the saved versions of one item, read as R. They need a caller who may edit the item.
-type Revisions[R any] struct {
+// RevisionService is the saved versions of one item, read as R. They need a caller who may edit the item.
+type RevisionService[R any] struct {
 	items *rest.Collection[R, RevisionQuery, struct{}]
 }
 
 // NewRevisions returns the revisions of the item at itemRoute, such as "/wp/v2/events/42".
-func NewRevisions[R any](client rest.Doer, itemRoute string) *Revisions[R] {
+func NewRevisions[R any](client rest.Doer, itemRoute string) *RevisionService[R] {
 	route := strings.TrimRight(itemRoute, "/") + "/revisions"
-	return &Revisions[R]{items: rest.NewCollection[R, RevisionQuery, struct{}](client, route)}
+	return &RevisionService[R]{items: rest.NewCollection[R, RevisionQuery, struct{}](client, route)}
 }
 
 // List returns one page of the revisions that match q, autosaves among them.
 //
 // https://developer.wordpress.org/rest-api/reference/post-revisions/#list-post-revisions
-func (s *Revisions[R]) List(ctx context.Context, q RevisionQuery, opts ...rest.Option) (*rest.Page[R], error) {
+func (s *RevisionService[R]) List(ctx context.Context, q RevisionQuery, opts ...rest.Option) (*rest.Page[R], error) {
 	return s.items.List(ctx, q, opts...)
 }
 
 // All yields every revision that matches q, oldest first unless q states an order.
-func (s *Revisions[R]) All(ctx context.Context, q RevisionQuery, opts ...rest.Option) iter.Seq2[*R, error] {
+func (s *RevisionService[R]) All(ctx context.Context, q RevisionQuery, opts ...rest.Option) iter.Seq2[*R, error] {
 	return s.items.All(ctx, q, opts...)
 }
 
 // Scan yields each revision that matches q exactly once, by id, even while others edit the item.
 // See [rest.Collection.Scan].
-func (s *Revisions[R]) Scan(ctx context.Context, q RevisionQuery, opts ...rest.Option) iter.Seq2[*R, error] {
+func (s *RevisionService[R]) Scan(ctx context.Context, q RevisionQuery, opts ...rest.Option) iter.Seq2[*R, error] {
 	return s.items.Scan(ctx, q, opts...)
 }
 
 // Get returns one revision.
 //
 // https://developer.wordpress.org/rest-api/reference/post-revisions/#retrieve-a-post-revision
-func (s *Revisions[R]) Get(ctx context.Context, id int64, opts ...rest.Option) (*R, error) {
+func (s *RevisionService[R]) Get(ctx context.Context, id int64, opts ...rest.Option) (*R, error) {
 	return s.items.Get(ctx, id, opts...)
+}
+
+// GetMany returns the revisions with the given ids, in that order, leaving out those not found.
+func (s *RevisionService[R]) GetMany(ctx context.Context, ids []int64, opts ...rest.Option) ([]R, error) {
+	return s.items.GetMany(ctx, ids, opts...)
 }
 
 // Delete removes a revision for good. WordPress refuses this even to an administrator, unless a plugin allows it.
 //
 // https://developer.wordpress.org/rest-api/reference/post-revisions/#delete-a-post-revision
-func (s *Revisions[R]) Delete(ctx context.Context, id int64, opts ...rest.Option) error {
+func (s *RevisionService[R]) Delete(ctx context.Context, id int64, opts ...rest.Option) error {
 	return s.items.Delete(ctx, id, opts...)
 }
 
-// Autosaves is the unsaved edits of one item, at most one for each user. They are read as R and written as I.
-type Autosaves[R, I any] struct {
+// AutosaveService is the unsaved edits of one item, at most one for each user. They are read as R and written as I.
+type AutosaveService[R, I any] struct {
 	items *rest.Collection[R, url.Values, I]
 }
 
 // NewAutosaves returns the autosaves of the item at itemRoute, such as "/wp/v2/events/42".
-func NewAutosaves[R, I any](client rest.Doer, itemRoute string) *Autosaves[R, I] {
+func NewAutosaves[R, I any](client rest.Doer, itemRoute string) *AutosaveService[R, I] {
 	route := strings.TrimRight(itemRoute, "/") + "/autosaves"
-	return &Autosaves[R, I]{items: rest.NewCollection[R, url.Values, I](client, route)}
+	return &AutosaveService[R, I]{items: rest.NewCollection[R, url.Values, I](client, route)}
 }
 
 // List returns the autosaves of every user.
 //
 // https://developer.wordpress.org/rest-api/reference/post-revisions/
-func (s *Autosaves[R, I]) List(ctx context.Context, opts ...rest.Option) ([]R, error) {
+func (s *AutosaveService[R, I]) List(ctx context.Context, opts ...rest.Option) ([]R, error) {
 	page, err := s.items.List(ctx, nil, opts...)
 	if err != nil {
 		return nil, err
@@ -128,7 +133,7 @@ func (s *Autosaves[R, I]) List(ctx context.Context, opts ...rest.Option) ([]R, e
 // so use List where several users edit.
 //
 // https://developer.wordpress.org/rest-api/reference/post-revisions/
-func (s *Autosaves[R, I]) Get(ctx context.Context, id int64, opts ...rest.Option) (*R, error) {
+func (s *AutosaveService[R, I]) Get(ctx context.Context, id int64, opts ...rest.Option) (*R, error) {
 	return s.items.Get(ctx, id, opts...)
 }
 
@@ -136,6 +141,6 @@ func (s *Autosaves[R, I]) Get(ctx context.Context, id int64, opts ...rest.Option
 // own, WordPress changes the draft itself and returns that, under the draft's id.
 //
 // https://developer.wordpress.org/rest-api/reference/post-revisions/#create-a-post-revision
-func (s *Autosaves[R, I]) Create(ctx context.Context, in I, opts ...rest.Option) (*R, error) {
+func (s *AutosaveService[R, I]) Create(ctx context.Context, in I, opts ...rest.Option) (*R, error) {
 	return s.items.Create(ctx, in, opts...)
 }

@@ -57,6 +57,13 @@ func (s *Service[T]) Get(ctx context.Context, id int64, opts ...rest.Option) (*T
 	return s.items.Get(ctx, id, opts...)
 }
 
+// BySlug returns the published post with the given slug, or [rest.ErrNotFound], so a visitor's URL cannot
+// reach a draft through the client's credentials. rest.Param("status", "any") looks among the other statuses
+// too. Pages under different parents can share a slug; choose among them with rest.Param("parent", id).
+func (s *Service[T]) BySlug(ctx context.Context, slug string, opts ...rest.Option) (*T, error) {
+	return s.items.BySlug(ctx, slug, opts...)
+}
+
 // Create adds a post. After [rest.ErrOutcomeUnknown], or a refusal of its meta, the post may exist.
 // [Service.Upsert] is safe to repeat.
 //
@@ -87,12 +94,12 @@ func (s *Service[T]) Delete(ctx context.Context, id int64, opts ...rest.Option) 
 }
 
 // Revisions returns the service for the earlier versions of one post.
-func (s *Service[T]) Revisions(id int64) *Revisions[Revision] {
+func (s *Service[T]) Revisions(id int64) *RevisionService[Revision] {
 	return NewRevisions[Revision](s.client, s.itemRoute(id))
 }
 
 // Autosaves returns the service for the unsaved edits of one post.
-func (s *Service[T]) Autosaves(id int64) *Autosaves[Revision, Input] {
+func (s *Service[T]) Autosaves(id int64) *AutosaveService[Revision, Input] {
 	return NewAutosaves[Revision, Input](s.client, s.itemRoute(id))
 }
 

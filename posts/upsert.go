@@ -3,6 +3,7 @@ package posts
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -105,6 +106,16 @@ func (u *upsert[T]) create(ctx context.Context) (*Upserted[T], error) {
 	if err != nil {
 		return nil, err
 	}
+	result, err := u.settle(ctx, post, created, provisional)
+	if err != nil && !errors.Is(err, rest.ErrConflict) {
+		// The cause alone would pass for a call that wrote nothing.
+		return nil, fmt.Errorf("%w (after creating %s; %w)", err, u.service.itemRoute(created.ID), rest.ErrOutcomeUnknown)
+	}
+	return result, err
+}
+
+// settle keeps a new post, or deletes it in favour of the one that has the better claim to the slug.
+func (u *upsert[T]) settle(ctx context.Context, post *T, created holder, provisional bool) (*Upserted[T], error) {
 	spelling := withoutCounter(created.Slug, u.slug)
 	surplus := created.Slug == "" || created.Slug != spelling
 	if surplus {
@@ -146,7 +157,7 @@ const undoTimeout = 10 * time.Second
 func (u *upsert[T]) undo(ctx context.Context, created holder) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
 	defer cancel()
-	if err := u.service.Delete(ctx, created.ID, wholefields.Lookup(u.opts)...); err != nil {
+	if err := u.service.Delete(ctx, created.ID, wholefields.Lookup(u.opts)...); err != nil && !errors.Is(err, rest.ErrNotFound) {
 		return fmt.Errorf("wordpress: upserting %q left the surplus post %s (%q), which could not be deleted: %w", u.slug, u.service.itemRoute(created.ID), created.Slug, err)
 	}
 	return nil

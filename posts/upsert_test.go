@@ -51,6 +51,15 @@ func TestUpsertAfterALostReplyMakesNoDuplicate(t *testing.T) {
 	equal(t, "posts", len(site.Posts("post")), 1)
 }
 
+func TestUpsertAdmitsItsCreateWhenTheCheckAfterItFails(t *testing.T) {
+	site, client := newSite(t)
+	site.Inject(wptest.Fault{Method: http.MethodGet, Route: "/wp/v2/posts", Skip: 1, Status: http.StatusTooManyRequests})
+	_, err := client.Posts.Upsert(t.Context(), "hello", publish)
+	wantError(t, err, rest.ErrRateLimited)
+	wantError(t, err, rest.ErrOutcomeUnknown)
+	equal(t, "posts", len(site.Posts("post")), 1)
+}
+
 func TestUpsertYieldsToACallerThatCreatedFirst(t *testing.T) {
 	site, client := newSite(t)
 	var theirs wptest.Post

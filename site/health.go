@@ -78,14 +78,14 @@ type DiskUsage struct {
 	Debug string `json:"debug"`
 }
 
-// Health runs Site Health checks, which takes an administrator. Its calls skip the client's cache.
-type Health struct{ client rest.Doer }
+// HealthService runs Site Health checks, which takes an administrator. Its calls skip the client's cache.
+type HealthService struct{ client rest.Doer }
 
 // NewHealth returns the service for /wp-site-health/v1.
-func NewHealth(client rest.Doer) *Health { return &Health{client: client} }
+func NewHealth(client rest.Doer) *HealthService { return &HealthService{client: client} }
 
 // Run runs one test. A bad verdict is a result, not an error.
-func (s *Health) Run(ctx context.Context, test HealthTest, opts ...rest.Option) (*HealthResult, error) {
+func (s *HealthService) Run(ctx context.Context, test HealthTest, opts ...rest.Option) (*HealthResult, error) {
 	route, err := rest.Path(healthRoute+"/tests", string(test))
 	if err != nil {
 		return nil, err
@@ -95,6 +95,6 @@ func (s *Health) Run(ctx context.Context, test HealthTest, opts ...rest.Option) 
 
 // DirectorySizes measures the site, which is slow on a large one. Sites in a network refuse it,
 // and it fails with the code "not_available" if a folder cannot be measured.
-func (s *Health) DirectorySizes(ctx context.Context, opts ...rest.Option) (*DirectorySizes, error) {
+func (s *HealthService) DirectorySizes(ctx context.Context, opts ...rest.Option) (*DirectorySizes, error) {
 	return rest.Send[DirectorySizes](ctx, s.client, rest.Request{Route: healthRoute + "/directory-sizes", NoCache: true}, opts...)
 }

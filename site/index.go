@@ -131,41 +131,45 @@ type Namespace struct {
 	Extra map[string]json.RawMessage `json:"_extra,omitzero"`
 }
 
-// Indexes reads the API's description of itself.
-type Indexes struct{ client rest.Doer }
+// IndexService reads the API's description of itself.
+type IndexService struct{ client rest.Doer }
 
 // NewIndexes returns the service for the API root and the namespace indexes.
-func NewIndexes(client rest.Doer) *Indexes { return &Indexes{client: client} }
+func NewIndexes(client rest.Doer) *IndexService { return &IndexService{client: client} }
 
-// WithSchemas makes [Indexes.Get] and [Indexes.Namespace] fill in each [Route.Schema],
+// IncludeSchemas makes [IndexService.Get] and [IndexService.Namespace] fill in each [Route.Schema],
 // which makes the reply several times larger.
-func WithSchemas() rest.Option { return rest.Param("context", "help") }
+func IncludeSchemas() rest.Option { return rest.Param("context", "help") }
 
 // Get returns the index at the API root. Its routes are most of its size,
 // so name the other fields with [rest.Fields] when they are all you need.
 //
 // https://developer.wordpress.org/rest-api/using-the-rest-api/discovery/
-func (s *Indexes) Get(ctx context.Context, opts ...rest.Option) (*Index, error) {
+func (s *IndexService) Get(ctx context.Context, opts ...rest.Option) (*Index, error) {
 	return rest.Send[Index](ctx, s.client, rest.Request{Route: "/"}, opts...)
 }
 
 // Namespace returns the routes of one namespace, such as "wp/v2". One that the site lacks is [rest.ErrNoRoute].
-func (s *Indexes) Namespace(ctx context.Context, namespace string, opts ...rest.Option) (*Namespace, error) {
-	return getAt[Namespace](ctx, s.client, "/", strings.Split(strings.Trim(namespace, "/"), "/"), opts)
+func (s *IndexService) Namespace(ctx context.Context, namespace string, opts ...rest.Option) (*Namespace, error) {
+	route, err := rest.Path("/", strings.Split(strings.Trim(namespace, "/"), "/")...)
+	if err != nil {
+		return nil, err
+	}
+	return rest.Send[Namespace](ctx, s.client, rest.Request{Route: route}, opts...)
 }
 
 // Describe returns the route that serves an escaped path such as "/wp/v2/posts/1", with its schema.
 // A path that nothing serves is [rest.ErrNoRoute].
 //
 // https://developer.wordpress.org/rest-api/extending-the-rest-api/schema/
-func (s *Indexes) Describe(ctx context.Context, path string, opts ...rest.Option) (*Route, error) {
+func (s *IndexService) Describe(ctx context.Context, path string, opts ...rest.Option) (*Route, error) {
 	// A pointer, because WordPress answers [] with status 200 when no route matches.
-	route, err := valueOf(rest.Send[*Route](ctx, s.client, rest.Request{Method: http.MethodOptions, Route: path}, opts...))
+	route, err := rest.Send[*Route](ctx, s.client, rest.Request{Method: http.MethodOptions, Route: path}, opts...)
 	if err != nil {
 		return nil, err
 	}
-	if route == nil || len(route.Endpoints) == 0 {
+	if *route == nil || len((*route).Endpoints) == 0 {
 		return nil, fmt.Errorf("wordpress: OPTIONS %s: %w", path, rest.ErrNoRoute)
 	}
-	return route, nil
+	return *route, nil
 }

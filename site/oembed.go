@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/wordpress/wordpress/internal/fetch"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -75,6 +76,7 @@ type EmbedQuery struct {
 	// MaxWidth is in pixels. WordPress keeps it between 200 and 600.
 	MaxWidth int `url:"maxwidth,omitempty"`
 
+	// Extra holds further parameters, and replaces those of the same name.
 	Extra url.Values `url:"-"`
 }
 
@@ -87,22 +89,23 @@ type EmbedProxyQuery struct {
 	// Discover, when false, keeps WordPress from fetching the URL to look for a provider that it does not know.
 	Discover *bool `url:"discover,omitempty"`
 
+	// Extra holds further parameters, and replaces those of the same name.
 	Extra url.Values `url:"-"`
 }
 
-// OEmbed turns URLs into embeddable HTML. A URL that cannot be embedded is [rest.ErrNotFound].
-type OEmbed struct{ client rest.Doer }
+// OEmbedService turns URLs into embeddable HTML. A URL that cannot be embedded is [rest.ErrNotFound].
+type OEmbedService struct{ client rest.Doer }
 
 // NewOEmbed returns the service for /oembed/1.0.
-func NewOEmbed(client rest.Doer) *OEmbed { return &OEmbed{client: client} }
+func NewOEmbed(client rest.Doer) *OEmbedService { return &OEmbedService{client: client} }
 
 // Get returns the embed of one of the site's posts.
-func (s *OEmbed) Get(ctx context.Context, q EmbedQuery, opts ...rest.Option) (*Embed, error) {
-	return getWith[Embed](ctx, s.client, embedRoute, q, opts)
+func (s *OEmbedService) Get(ctx context.Context, q EmbedQuery, opts ...rest.Option) (*Embed, error) {
+	return fetch.One[Embed](ctx, s.client, embedRoute, q, opts)
 }
 
-// GetXML is [OEmbed.Get] in oEmbed's XML format, to pass on to a consumer that asks for it.
-func (s *OEmbed) GetXML(ctx context.Context, q EmbedQuery, opts ...rest.Option) ([]byte, error) {
+// GetXML is [OEmbedService.Get] in oEmbed's XML format, to pass on to a consumer that asks for it.
+func (s *OEmbedService) GetXML(ctx context.Context, q EmbedQuery, opts ...rest.Option) ([]byte, error) {
 	query, err := rest.EncodeQuery(q)
 	if err != nil {
 		return nil, err
@@ -128,6 +131,6 @@ func (s *OEmbed) GetXML(ctx context.Context, q EmbedQuery, opts ...rest.Option) 
 }
 
 // Proxy has the site ask the URL's provider, as its editor does. It takes a user who may write posts.
-func (s *OEmbed) Proxy(ctx context.Context, q EmbedProxyQuery, opts ...rest.Option) (*Embed, error) {
-	return getWith[Embed](ctx, s.client, proxyRoute, q, opts)
+func (s *OEmbedService) Proxy(ctx context.Context, q EmbedProxyQuery, opts ...rest.Option) (*Embed, error) {
+	return fetch.One[Embed](ctx, s.client, proxyRoute, q, opts)
 }

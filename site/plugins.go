@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/fetch"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -50,20 +51,23 @@ type Plugin struct {
 
 // PluginQuery selects plugins.
 type PluginQuery struct {
+	Context rest.Context `url:"context,omitempty"`
 	// Search matches any of a plugin's headers, and minds case.
 	Search string         `url:"search,omitempty"`
 	Status []PluginStatus `url:"status,omitempty"`
 
+	// Extra holds further parameters, and replaces those of the same name.
 	Extra url.Values `url:"-"`
 }
 
-// PluginInstall names a plugin to install.
-type PluginInstall struct {
+// PluginInstallInput names a plugin to install.
+type PluginInstallInput struct {
 	// Slug is its name in the WordPress.org directory, such as "akismet".
 	Slug string `json:"slug"`
 	// Status is [PluginInactive] when empty.
 	Status PluginStatus `json:"status,omitzero"`
 
+	// Extra is sent beside the other fields, and replaces those of the same name.
 	Extra map[string]any `json:"-"`
 }
 
@@ -71,27 +75,28 @@ type PluginInstall struct {
 type PluginInput struct {
 	Status PluginStatus `json:"status,omitzero"`
 
+	// Extra is sent beside the other fields, and replaces those of the same name.
 	Extra map[string]any `json:"-"`
 }
 
-// Plugins manages a site's plugins, which takes an administrator. Must-use plugins are not among them.
+// PluginService manages a site's plugins, which takes an administrator. Must-use plugins are not among them.
 // Its methods take a [Plugin.ID], with or without ".php".
-type Plugins struct{ client rest.Doer }
+type PluginService struct{ client rest.Doer }
 
 // NewPlugins returns the service for /wp/v2/plugins.
-func NewPlugins(client rest.Doer) *Plugins { return &Plugins{client: client} }
+func NewPlugins(client rest.Doer) *PluginService { return &PluginService{client: client} }
 
 // List returns all the plugins that match q.
 //
 // https://developer.wordpress.org/rest-api/reference/plugins/
-func (s *Plugins) List(ctx context.Context, q PluginQuery, opts ...rest.Option) ([]Plugin, error) {
-	return valueOf(getWith[[]Plugin](ctx, s.client, pluginsRoute, q, opts))
+func (s *PluginService) List(ctx context.Context, q PluginQuery, opts ...rest.Option) ([]Plugin, error) {
+	return fetch.List[Plugin](ctx, s.client, pluginsRoute, q, opts)
 }
 
 // Get returns one plugin.
 //
 // https://developer.wordpress.org/rest-api/reference/plugins/
-func (s *Plugins) Get(ctx context.Context, id string, opts ...rest.Option) (*Plugin, error) {
+func (s *PluginService) Get(ctx context.Context, id string, opts ...rest.Option) (*Plugin, error) {
 	route, opts, err := addressPlugin(id, opts)
 	if err != nil {
 		return nil, err
@@ -103,14 +108,14 @@ func (s *Plugins) Get(ctx context.Context, id string, opts ...rest.Option) (*Plu
 // the call fails but the plugin stays installed. One that is there already gives the code "folder_exists".
 //
 // https://developer.wordpress.org/rest-api/reference/plugins/#create-a-plugin
-func (s *Plugins) Install(ctx context.Context, in PluginInstall, opts ...rest.Option) (*Plugin, error) {
+func (s *PluginService) Install(ctx context.Context, in PluginInstallInput, opts ...rest.Option) (*Plugin, error) {
 	return rest.Send[Plugin](ctx, s.client, rest.Request{Method: http.MethodPost, Route: pluginsRoute, Body: in}, opts...)
 }
 
 // Update activates or deactivates a plugin. It does not install a newer version, which the API cannot do.
 //
 // https://developer.wordpress.org/rest-api/reference/plugins/#update-a-plugin
-func (s *Plugins) Update(ctx context.Context, id string, in PluginInput, opts ...rest.Option) (*Plugin, error) {
+func (s *PluginService) Update(ctx context.Context, id string, in PluginInput, opts ...rest.Option) (*Plugin, error) {
 	route, opts, err := addressPlugin(id, opts)
 	if err != nil {
 		return nil, err
@@ -124,7 +129,7 @@ func (s *Plugins) Update(ctx context.Context, id string, in PluginInput, opts ..
 // Delete uninstalls an inactive plugin. Most plugins remove their data when this happens.
 //
 // https://developer.wordpress.org/rest-api/reference/plugins/#delete-a-plugin
-func (s *Plugins) Delete(ctx context.Context, id string, opts ...rest.Option) error {
+func (s *PluginService) Delete(ctx context.Context, id string, opts ...rest.Option) error {
 	route, opts, err := addressPlugin(id, opts)
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/wordpress/wordpress/internal/fetch"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -75,22 +76,22 @@ func (a *Archive) UnmarshalJSON(data []byte) (err error) {
 	return err
 }
 
-// PostTypes lists the post types that a site shows in its API.
-type PostTypes struct{ client rest.Doer }
+// PostTypeService lists the post types that a site shows in its API.
+type PostTypeService struct{ client rest.Doer }
 
 // NewPostTypes returns the service for /wp/v2/types.
-func NewPostTypes(client rest.Doer) *PostTypes { return &PostTypes{client: client} }
+func NewPostTypes(client rest.Doer) *PostTypeService { return &PostTypeService{client: client} }
 
 // List returns all the post types, by slug. [rest.Fields] has no effect.
 //
 // https://developer.wordpress.org/rest-api/reference/post-types/
-func (s *PostTypes) List(ctx context.Context, opts ...rest.Option) (map[string]PostType, error) {
-	return listKeyed[string, PostType](ctx, s.client, postTypesRoute, nil, opts)
+func (s *PostTypeService) List(ctx context.Context, opts ...rest.Option) (map[string]PostType, error) {
+	return fetch.Keyed[string, PostType](ctx, s.client, postTypesRoute, nil, opts)
 }
 
 // Get returns the post type with a slug such as "page".
 //
 // https://developer.wordpress.org/rest-api/reference/post-types/
-func (s *PostTypes) Get(ctx context.Context, slug string, opts ...rest.Option) (*PostType, error) {
-	return getAt[PostType](ctx, s.client, postTypesRoute, []string{slug}, opts)
+func (s *PostTypeService) Get(ctx context.Context, slug string, opts ...rest.Option) (*PostType, error) {
+	return fetch.Named[PostType](ctx, s.client, postTypesRoute, slug, opts)
 }

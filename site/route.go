@@ -15,8 +15,8 @@ type Route struct {
 	Namespace string     `json:"namespace"`
 	Methods   []string   `json:"methods"`
 	Endpoints []Endpoint `json:"endpoints"`
-	// Schema describes the route's items. It is set by [Indexes.Describe] and
-	// under [WithSchemas], for routes that have one.
+	// Schema describes the route's items. It is set by [IndexService.Describe] and
+	// under [IncludeSchemas], for routes that have one.
 	Schema *Schema `json:"schema,omitzero"`
 
 	Links json.RawMessage            `json:"_links,omitzero"`

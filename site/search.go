@@ -22,19 +22,21 @@ const (
 
 // SearchQuery selects search results.
 type SearchQuery struct {
+	Context rest.Context `url:"context,omitempty"`
 	// Search is the text to look for. Empty matches everything.
 	Search string `url:"search,omitempty"`
 	// Type is [SearchPosts] when empty.
 	Type SearchType `url:"type,omitempty"`
-	// Subtypes limits the search to these post types or taxonomies.
-	Subtypes []string `url:"subtype,omitempty"`
+	// Subtype limits the search to these post types or taxonomies.
+	Subtype []string `url:"subtype,omitempty"`
 	// Include limits the search to these ids. An empty list that is not nil matches nothing.
-	Include []int64 `url:"include,omitempty"`
-	Exclude []int64 `url:"exclude,omitempty"`
+	Include []int64 `url:"include,omitempty,comma"`
+	Exclude []int64 `url:"exclude,omitempty,comma"`
 
 	Page    int `url:"page,omitempty"`
 	PerPage int `url:"per_page,omitempty"`
 
+	// Extra holds further parameters, and replaces those of the same name.
 	Extra url.Values `url:"-"`
 }
 
@@ -66,13 +68,13 @@ func (id SearchID) Int64() int64 {
 	return n
 }
 
-// Search looks through all of a site's public content at once.
-type Search struct {
+// SearchService looks through all of a site's public content at once.
+type SearchService struct {
 	results *rest.Collection[SearchResult, SearchQuery, struct{}]
 }
 
 // NewSearch returns the service for /wp/v2/search.
-func NewSearch(client rest.Doer) *Search {
+func NewSearch(client rest.Doer) *SearchService {
 	// A walk asks to sort by id, which this route has no parameters for.
 	unsorted := rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
 		if req.Query.Get("orderby") == "id" && req.Query.Get("order") == string(rest.OrderAsc) {
@@ -80,18 +82,18 @@ func NewSearch(client rest.Doer) *Search {
 		}
 		return client.Do(ctx, req)
 	})
-	return &Search{results: rest.NewCollection[SearchResult, SearchQuery, struct{}](unsorted, "/wp/v2/search")}
+	return &SearchService{results: rest.NewCollection[SearchResult, SearchQuery, struct{}](unsorted, "/wp/v2/search")}
 }
 
 // List returns one page of results.
 //
 // https://developer.wordpress.org/rest-api/reference/search-results/#list-search-results
-func (s *Search) List(ctx context.Context, q SearchQuery, opts ...rest.Option) (*rest.Page[SearchResult], error) {
+func (s *SearchService) List(ctx context.Context, q SearchQuery, opts ...rest.Option) (*rest.Page[SearchResult], error) {
 	return s.results.List(ctx, q, opts...)
 }
 
 // All yields the results of every page, once each; an error is yielded last. The route cannot sort by id,
 // so WordPress may skip posts of equal date at the edge of a page. A post type's own All does not.
-func (s *Search) All(ctx context.Context, q SearchQuery, opts ...rest.Option) iter.Seq2[*SearchResult, error] {
+func (s *SearchService) All(ctx context.Context, q SearchQuery, opts ...rest.Option) iter.Seq2[*SearchResult, error] {
 	return s.results.All(ctx, q, opts...)
 }

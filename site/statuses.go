@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/wordpress/wordpress/internal/fetch"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -28,22 +29,22 @@ type PostStatus struct {
 	Extra map[string]json.RawMessage `json:"_extra,omitzero"`
 }
 
-// Statuses lists post statuses. Only users who may edit see those that are not public.
-type Statuses struct{ client rest.Doer }
+// StatusService lists post statuses. Only users who may edit see those that are not public.
+type StatusService struct{ client rest.Doer }
 
 // NewStatuses returns the service for /wp/v2/statuses.
-func NewStatuses(client rest.Doer) *Statuses { return &Statuses{client: client} }
+func NewStatuses(client rest.Doer) *StatusService { return &StatusService{client: client} }
 
 // List returns all the statuses, by slug. [rest.Fields] has no effect.
 //
 // https://developer.wordpress.org/rest-api/reference/post-statuses/
-func (s *Statuses) List(ctx context.Context, opts ...rest.Option) (map[rest.Status]PostStatus, error) {
-	return listKeyed[rest.Status, PostStatus](ctx, s.client, statusesRoute, nil, opts)
+func (s *StatusService) List(ctx context.Context, opts ...rest.Option) (map[rest.Status]PostStatus, error) {
+	return fetch.Keyed[rest.Status, PostStatus](ctx, s.client, statusesRoute, nil, opts)
 }
 
 // Get returns one status.
 //
 // https://developer.wordpress.org/rest-api/reference/post-statuses/
-func (s *Statuses) Get(ctx context.Context, status rest.Status, opts ...rest.Option) (*PostStatus, error) {
-	return getAt[PostStatus](ctx, s.client, statusesRoute, []string{string(status)}, opts)
+func (s *StatusService) Get(ctx context.Context, status rest.Status, opts ...rest.Option) (*PostStatus, error) {
+	return fetch.Named[PostStatus](ctx, s.client, statusesRoute, string(status), opts)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/url"
 
+	"github.com/wordpress/wordpress/internal/fetch"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -52,29 +53,31 @@ type TaxonomyVisibility struct {
 
 // TaxonomyQuery selects taxonomies.
 type TaxonomyQuery struct {
+	Context rest.Context `url:"context,omitempty"`
 	// Type keeps those that apply to this post type.
 	Type string `url:"type,omitempty"`
 
+	// Extra holds further parameters, and replaces those of the same name.
 	Extra url.Values `url:"-"`
 }
 
-// Taxonomies lists the taxonomies that a site shows in its API.
-type Taxonomies struct{ client rest.Doer }
+// TaxonomyService lists the taxonomies that a site shows in its API.
+type TaxonomyService struct{ client rest.Doer }
 
 // NewTaxonomies returns the service for /wp/v2/taxonomies.
-func NewTaxonomies(client rest.Doer) *Taxonomies { return &Taxonomies{client: client} }
+func NewTaxonomies(client rest.Doer) *TaxonomyService { return &TaxonomyService{client: client} }
 
 // List returns the taxonomies that match q, by slug. [rest.Fields] has no effect.
 // Under [rest.Edit], WordPress answers [rest.ErrForbidden] when none match.
 //
 // https://developer.wordpress.org/rest-api/reference/taxonomies/
-func (s *Taxonomies) List(ctx context.Context, q TaxonomyQuery, opts ...rest.Option) (map[string]Taxonomy, error) {
-	return listKeyed[string, Taxonomy](ctx, s.client, taxonomiesRoute, q, opts)
+func (s *TaxonomyService) List(ctx context.Context, q TaxonomyQuery, opts ...rest.Option) (map[string]Taxonomy, error) {
+	return fetch.Keyed[string, Taxonomy](ctx, s.client, taxonomiesRoute, q, opts)
 }
 
 // Get returns the taxonomy with a slug such as "post_tag".
 //
 // https://developer.wordpress.org/rest-api/reference/taxonomies/
-func (s *Taxonomies) Get(ctx context.Context, slug string, opts ...rest.Option) (*Taxonomy, error) {
-	return getAt[Taxonomy](ctx, s.client, taxonomiesRoute, []string{slug}, opts)
+func (s *TaxonomyService) Get(ctx context.Context, slug string, opts ...rest.Option) (*Taxonomy, error) {
+	return fetch.Named[Taxonomy](ctx, s.client, taxonomiesRoute, slug, opts)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,10 +32,13 @@ func (s *Service[T]) GetOrCreate(ctx context.Context, name string, in Input, opt
 	ctx = sitepin.Hold(ctx)
 	job := getOrCreate{rest.NewCollection[named, Query, Input](s.client, s.Route()), in, wholefields.Lookup(opts, "id", "name", "parent")}
 	id, created, err := job.run(ctx, name)
-	if err != nil {
-		return nil, false, err
+	if err == nil {
+		term, err = s.Get(ctx, id, append(slices.Clip(opts), rest.NoCache())...)
 	}
-	term, err = s.Get(ctx, id, append([]rest.Option{rest.NoCache()}, opts...)...)
+	if err != nil && created {
+		// The cause alone would pass for a call that wrote nothing.
+		return nil, false, fmt.Errorf("%w (after creating %s/%d; %w)", err, s.Route(), id, rest.ErrOutcomeUnknown)
+	}
 	return term, created, err
 }
 

@@ -92,6 +92,19 @@ func TestGetOrCreateAfterALostReplyFindsTheTerm(t *testing.T) {
 	getOrCreate(t, client.Tags, "Go", terms.Input{}, false)
 }
 
+func TestGetOrCreateAdmitsItsCreateWhenAReadAfterItFails(t *testing.T) {
+	for _, fault := range []wptest.Fault{{Route: "/wp/v2/tags", Skip: 1}, {Route: "/wp/v2/tags/*"}} {
+		site, client := newSite(t)
+		fault.Method, fault.Status = http.MethodGet, http.StatusTooManyRequests
+		site.Inject(fault)
+		_, _, err := client.Tags.GetOrCreate(t.Context(), "Go", terms.Input{})
+		if !errors.Is(err, rest.ErrOutcomeUnknown) || !errors.Is(err, rest.ErrRateLimited) {
+			t.Errorf("%s: error = %v, want the refusal and an unknown outcome", fault.Route, err)
+		}
+		getOrCreate(t, client.Tags, "Go", terms.Input{}, false)
+	}
+}
+
 func TestGetOrCreateRefusesBadNamesBeforeTheNetwork(t *testing.T) {
 	site, client := newSite(t)
 	for name, want := range map[string]string{"\t\n": "is empty", "Rust": "name of its own"} {

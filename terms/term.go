@@ -36,6 +36,9 @@ type Term struct {
 	Extra map[string]json.RawMessage `json:"_extra,omitzero"`
 }
 
+// Field reads a member of Extra into v, accepting PHP's spellings. One that the reply lacks is [rest.ErrNotFound].
+func (t *Term) Field(name string, v any) error { return rest.Meta(t.Extra).Get(name, v) }
+
 // PlainName returns Name as it was typed, as in "R&D".
 func (t *Term) PlainName() string { return html.UnescapeString(t.Name) }
 

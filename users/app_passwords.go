@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/wordpress/wordpress/internal/fetch"
 	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -63,22 +64,14 @@ func NewAppPasswords(client rest.Doer) *AppPasswordService {
 //
 // https://developer.wordpress.org/rest-api/reference/application-passwords/#retrieve-a-application-password
 func (s *AppPasswordService) List(ctx context.Context, userID int64, opts ...rest.Option) ([]AppPassword, error) {
-	list, err := rest.Send[[]AppPassword](ctx, s.client, rest.Request{Route: appPasswordsRoute(userID)}, opts...)
-	if err != nil {
-		return nil, err
-	}
-	return *list, nil
+	return fetch.List[AppPassword](ctx, s.client, appPasswordsRoute(userID), nil, opts)
 }
 
 // Get returns one application password.
 //
 // https://developer.wordpress.org/rest-api/reference/application-passwords/
 func (s *AppPasswordService) Get(ctx context.Context, userID int64, uuid string, opts ...rest.Option) (*AppPassword, error) {
-	route, err := rest.Path(appPasswordsRoute(userID), uuid)
-	if err != nil {
-		return nil, err
-	}
-	return rest.Send[AppPassword](ctx, s.client, rest.Request{Route: route}, opts...)
+	return fetch.Named[AppPassword](ctx, s.client, appPasswordsRoute(userID), uuid, opts)
 }
 
 // Introspect returns the application password that the call itself is made with.

@@ -44,6 +44,9 @@ type User struct {
 	Extra map[string]json.RawMessage `json:"_extra,omitzero"`
 }
 
+// Field reads a member of Extra into v, accepting PHP's spellings. One that the reply lacks is [rest.ErrNotFound].
+func (u *User) Field(name string, v any) error { return rest.Meta(u.Extra).Get(name, v) }
+
 // Role names a set of capabilities. Plugins add their own.
 type Role string
 

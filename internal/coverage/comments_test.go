@@ -121,7 +121,7 @@ func commentsProtected(t *testing.T, client *wordpress.WordpressClient, _ *livew
 	id := must(client.Comments.Create(ctx, comments.Input{Post: post, Content: new("Secret.")}))(t).ID
 	_, err := client.Comments.Get(ctx, id, rest.Anonymous())
 	equal(t, "closed without the password", errors.Is(err, rest.ErrUnauthorized), true)
-	equal(t, "one", must(client.Comments.Get(ctx, id, rest.Anonymous(), comments.PostPassword("open sesame")))(t).Content.Text(), "Secret.")
+	equal(t, "one", must(client.Comments.Get(ctx, id, rest.Anonymous(), comments.Password("open sesame")))(t).Content.Text(), "Secret.")
 	equal(t, "list", commentsFound(t, client, post, comments.Query{Password: "open sesame"}, rest.Anonymous()), []int64{id})
 }
 

@@ -49,10 +49,10 @@ func editorBlockTypes(t *testing.T, client *wordpress.WordpressClient, wp *livew
 		equal(t, "hooks", card.BlockHooks, map[string]editor.HookPosition{"acme/deck": editor.HookAfter})
 	}
 
-	equal(t, "rendered", must(types.Render(ctx, "acme/card", editor.RenderInput{PostID: 1}))(t).Rendered, "[2,null,1]")
-	in := editor.RenderInput{PostID: 2, Attributes: map[string]any{"size": 5, "data": map[string]any{"on": true}}}
+	equal(t, "rendered", must(types.Render(ctx, "acme/card", editor.BlockRenderInput{PostID: 1}))(t).Rendered, "[2,null,1]")
+	in := editor.BlockRenderInput{PostID: 2, Attributes: map[string]any{"size": 5, "data": map[string]any{"on": true}}}
 	equal(t, "with attributes", must(types.Render(ctx, "acme/card", in))(t).Rendered, `[5,{"on":true},2]`)
-	editorFails(t, rest.ErrNotFound)(types.Render(ctx, "core/spacer", editor.RenderInput{}))
+	editorFails(t, rest.ErrNotFound)(types.Render(ctx, "core/spacer", editor.BlockRenderInput{}))
 }
 
 func editorBlockPatterns(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {

@@ -13,6 +13,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/editor"
 	"github.com/wordpress/wordpress/internal/livewp"
+	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -90,7 +91,7 @@ func editorFontFaces(t *testing.T, client *wordpress.WordpressClient, wp *livewp
 		return wp.PHP(t, fmt.Sprintf(`echo @file_get_contents(wp_get_font_dir()['path'] . '/' . base64_decode('%s'));`,
 			base64.StdEncoding.EncodeToString([]byte(path.Base(address)))))
 	}
-	uploaded := must(faces.Upload(ctx, weight("400"), []editor.FontFile{
+	uploaded := must(faces.Upload(ctx, weight("400"), []media.File{
 		{Name: "gamma; 抹茶.woff2", Reader: strings.NewReader(editorFont("wOF2"))},
 		{Name: "gamma.woff", Reader: strings.NewReader(editorFont("wOFF"))},
 	}))(t)
@@ -99,7 +100,7 @@ func editorFontFaces(t *testing.T, client *wordpress.WordpressClient, wp *livewp
 	check(t, os.WriteFile(onDisk, []byte(editorFont("wOF2")), 0o600))
 	bold := must(faces.UploadFile(ctx, weight("700"), onDisk))(t)
 	equal(t, "name", editorPluck(bold.Settings.Src, path.Base), []string{"gamma-bold.woff2"})
-	_, err := faces.Upload(ctx, weight("800"), []editor.FontFile{{Name: "notes.txt", Reader: strings.NewReader("text")}})
+	_, err := faces.Upload(ctx, weight("800"), []media.File{{Name: "notes.txt", Reader: strings.NewReader("text")}})
 	equal(t, "not a font", editorCode(err), "rest_font_upload_invalid_file_type")
 
 	id := func(f editor.FontFace) int64 { return f.ID }

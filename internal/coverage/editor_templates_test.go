@@ -65,9 +65,9 @@ func editorTemplates(t *testing.T, templates *editor.TemplateService, wp *livewp
 	editorFails(t, rest.ErrNotFound)(templates.Get(ctx, created.ID))
 	check(t, templates.Delete(ctx, created.ID+"__trashed"))
 
-	fallback := must(templates.Lookup(ctx, editor.TemplateLookup{Slug: "category-news", TemplatePrefix: "category"}))(t)
+	fallback := must(templates.Lookup(ctx, editor.TemplateLookupQuery{Slug: "category-news", TemplatePrefix: "category"}))(t)
 	equal(t, "fallback", fallback.ID, editorTheme+"//archive")
-	equal(t, "custom fallback", must(templates.Lookup(ctx, editor.TemplateLookup{Slug: "landing", IsCustom: true}))(t).Slug, "page")
+	equal(t, "custom fallback", must(templates.Lookup(ctx, editor.TemplateLookupQuery{Slug: "landing", IsCustom: true}))(t).Slug, "page")
 }
 
 func editorTemplateFilters(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {

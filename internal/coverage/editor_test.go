@@ -28,7 +28,7 @@ func init() {
 	for _, base := range []string{"templates", "template-parts"} {
 		bind("editor",
 			coverage.Binding{Routes: routes(base, "", "/{id}"), Model: editor.Template{}, Query: editor.TemplateQuery{}, Input: editor.TemplateInput{}},
-			coverage.Binding{Routes: routes(base, "/lookup"), Model: editor.Template{}, Query: editor.TemplateLookup{}},
+			coverage.Binding{Routes: routes(base, "/lookup"), Model: editor.Template{}, Query: editor.TemplateLookupQuery{}},
 			coverage.Binding{
 				Routes: routes(base, "/{parent}/revisions", "/{parent}/revisions/{id}", "/{id}/autosaves", "/{parent}/autosaves/{id}"),
 				Model:  editor.TemplateRevision{}, Query: posts.RevisionQuery{}, Input: editor.TemplateInput{}, Since: "6.4",
@@ -74,11 +74,11 @@ func init() {
 			Except: map[string]string{"id": "it turns a create into an edit of that widget, which is what Update does"},
 		},
 		coverage.Binding{Routes: routes("widget-types", "", "/{id}"), Model: editor.WidgetType{}},
-		coverage.Binding{Routes: routes("widget-types", "/{id}/encode"), Model: editor.EncodedWidget{}, Input: editor.WidgetForm{}},
+		coverage.Binding{Routes: routes("widget-types", "/{id}/encode"), Model: editor.EncodedWidget{}, Input: editor.WidgetFormInput{}},
 		coverage.Binding{Routes: routes("widget-types", "/{id}/render"), Model: editor.WidgetPreview{}, Params: []string{"instance"}},
 
 		coverage.Binding{Routes: routes("block-types", "", "/{namespace}", "/{namespace}/{name}"), Model: editor.BlockType{}, Query: editor.BlockTypeQuery{}},
-		coverage.Binding{Routes: routes("block-renderer", "/{name}"), Model: editor.RenderedBlock{}, Input: editor.RenderInput{}, Params: []string{"post_id"},
+		coverage.Binding{Routes: routes("block-renderer", "/{name}"), Model: editor.RenderedBlock{}, Input: editor.BlockRenderInput{}, Params: []string{"post_id"},
 			Except: map[string]string{"attributes": "a call that has attributes is sent as a POST"}},
 		coverage.Binding{Routes: routes("block-patterns", "/patterns"), Model: editor.BlockPattern{}},
 		coverage.Binding{Routes: routes("block-patterns", "/categories"), Model: editor.BlockPatternCategory{}},

@@ -42,7 +42,7 @@ func editorThemes(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 		equal(t, "header tag", header.AreaTag, "header")
 	}
 
-	inactive := must(client.Themes.List(ctx, editor.ThemeQuery{Status: []editor.Activation{editor.Inactive}}))(t)
+	inactive := must(client.Themes.List(ctx, editor.ThemeQuery{Status: []editor.Status{editor.StatusInactive}}))(t)
 	equal(t, "inactive", editorPluck(inactive, func(th editor.Theme) string { return th.Stylesheet }), []string{"vendor/my théme"})
 	nested := must(client.Themes.Get(ctx, "vendor/my théme"))(t)
 	equal(t, "nested", []string{nested.Name.Text(), nested.Version, nested.Tags.Rendered}, []string{"Salt & Pepper", "2.0", "blog, news"})

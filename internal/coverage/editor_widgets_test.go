@@ -43,9 +43,9 @@ func editorWidgets(t *testing.T, client *wordpress.WordpressClient, wp *livewp.S
 	must(sidebars.Update(ctx, "aside", editor.SidebarInput{Widgets: order}))(t)
 	editorFails(t, rest.ErrNotFound)(sidebars.Update(ctx, "asdie", editor.SidebarInput{Widgets: order}))
 	editorFails(t, rest.ErrNotFound)(widgets.Update(ctx, block.ID, editor.WidgetInput{Sidebar: "asdie"}))
-	status := editor.Active
+	status := editor.StatusActive
 	if wp.AtLeast("6.2") { // the theme is a block theme
-		status = editor.Inactive
+		status = editor.StatusInactive
 	}
 	aside := must(sidebars.Get(ctx, "aside"))(t)
 	equal(t, "sidebar", *aside, editor.Sidebar{
@@ -69,9 +69,9 @@ func editorWidgetTypes(t *testing.T, client *wordpress.WordpressClient, _ *livew
 	equal(t, "listed", editorFind(t, must(types.List(ctx))(t), func(w editor.WidgetType) string { return w.ID }, "search"), *search, editorIgnoreLinks)
 	editorFails(t, rest.ErrNotFound)(types.Get(ctx, "missing"))
 
-	encoded := must(types.Encode(ctx, "search", editor.WidgetForm{FormData: editor.FormData{"widget-search[1][title]": {"Look around"}}}))(t)
+	encoded := must(types.Encode(ctx, "search", editor.WidgetFormInput{FormData: editor.FormData{"widget-search[1][title]": {"Look around"}}}))(t)
 	equal(t, "settings", encoded.Instance.Raw, map[string]any{"title": "Look around"})
 	editorContains(t, "preview", encoded.Preview, "Look around")
-	editorContains(t, "form", must(types.Encode(ctx, "search", editor.WidgetForm{Instance: encoded.Instance}))(t).Form, `value="Look around"`)
+	editorContains(t, "form", must(types.Encode(ctx, "search", editor.WidgetFormInput{Instance: encoded.Instance}))(t).Form, `value="Look around"`)
 	editorContains(t, "page", must(types.Render(ctx, "search", encoded.Instance))(t).Preview, "Look around")
 }

@@ -43,7 +43,13 @@ func (r *Recorder) Gaps(name string) []Gap {
 	var gaps []Gap
 	route, types := r.routes[name], cmp.Or(r.bound[name], &bound{})
 	reporter := func(subject string) func(name, problem string) {
-		return func(name, problem string) { gaps = append(gaps, Gap{subject, name, problem, types.except[name]}) }
+		return func(name, problem string) {
+			gap := Gap{Subject: subject, Name: name, Problem: problem}
+			if name != "" { // nothing excuses a whole operation
+				gap.Excuse = types.except[name]
+			}
+			gaps = append(gaps, gap)
+		}
 	}
 	for _, op := range operationsOf(name, route) {
 		report := reporter(op.String())

@@ -65,12 +65,13 @@ func readInventory(t *testing.T) coverage.Inventory {
 func TestLiveCoverage(t *testing.T) {
 	wp := livewp.Main(t)
 	wp.Plugin(t, coverage.Plugin)
-	index := must(liveclient.Admin(t, wp).Indexes.Get(t.Context(), site.WithSchemas()))(t)
+	index := must(liveclient.Admin(t, wp).Indexes.Get(t.Context(), site.IncludeSchemas()))(t)
 	recorder := coverage.NewRecorder(index.Routes, allBindings())
 	client := liveclient.Admin(t, wp, func(b *wordpress.Bootstrapper) { b.WithMiddleware(recorder.Middleware) })
 
+	isInventoried := wp.AtLeast("7.1") && !wp.AtLeast("7.2")
 	t.Run("inventory", func(t *testing.T) {
-		if !wp.AtLeast("7.1") || wp.AtLeast("7.2") {
+		if !isInventoried {
 			t.Skip("the inventory is of WordPress 7.1")
 		}
 		live := recorder.Inventory().String()
@@ -108,7 +109,12 @@ func TestLiveCoverage(t *testing.T) {
 					area.exercises[name](t, client, wp)
 				})
 			}
-			t.Run("complete", func(t *testing.T) { reportGaps(t, area.routes(wp)) })
+			t.Run("complete", func(t *testing.T) {
+				reportGaps(t, area.routes(wp))
+				if isInventoried {
+					area.reportIdleExceptions(t, recorder)
+				}
+			})
 		})
 	}
 	t.Run("unbound", func(t *testing.T) {
@@ -131,6 +137,22 @@ func (a *area) routes(wp *livewp.Site) (routes []string) {
 	}
 	slices.Sort(routes)
 	return slices.Compact(routes)
+}
+
+// reportIdleExceptions fails on a waiver that excuses nothing, and so could only hide a later gap.
+func (a *area) reportIdleExceptions(t *testing.T, recorder *coverage.Recorder) {
+	t.Helper()
+	for _, binding := range a.bindings {
+		idle := maps.Clone(binding.Except)
+		for _, route := range binding.Routes {
+			for _, gap := range recorder.Gaps(route) {
+				delete(idle, gap.Name)
+			}
+		}
+		for name := range idle {
+			t.Errorf("%s: the exception for %q excuses nothing", binding.Routes[0], name)
+		}
+	}
 }
 
 func TestInventoryHasEveryOperation(t *testing.T) {

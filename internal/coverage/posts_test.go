@@ -82,7 +82,7 @@ func postsLifeCycle[T any](t *testing.T, wp *livewp.Site, service *posts.Service
 	equal(t, "gone", errors.Is(err, rest.ErrNotFound), true)
 }
 
-func postsRevisions(t *testing.T, wp *livewp.Site, revisions *posts.Revisions[posts.Revision], postID int64) {
+func postsRevisions(t *testing.T, wp *livewp.Site, revisions *posts.RevisionService[posts.Revision], postID int64) {
 	ctx := t.Context()
 	var contents []string
 	for revision, err := range revisions.All(ctx, posts.RevisionQuery{}, rest.Edit()) {
@@ -94,6 +94,7 @@ func postsRevisions(t *testing.T, wp *livewp.Site, revisions *posts.Revisions[po
 	revision := must(revisions.Get(ctx, found.Items[0].ID, rest.Edit()))(t)
 	equal(t, "revision", []any{revision.Parent, revision.Author, revision.Content.Raw}, []any{postID, wp.Admin.ID, "Two"})
 
+	equal(t, "many", must(revisions.GetMany(ctx, []int64{postID, revision.ID}, rest.Edit()))(t), []posts.Revision{*revision})
 	equal(t, "refused by default", errors.Is(revisions.Delete(ctx, revision.ID), rest.ErrForbidden), true)
 	wp.Plugin(t, `add_filter('map_meta_cap', fn($caps, $cap) => $cap === 'delete_post' ? ['edit_posts'] : $caps, 10, 2);`)
 	check(t, revisions.Delete(ctx, revision.ID))
@@ -104,7 +105,7 @@ func postsRevisions(t *testing.T, wp *livewp.Site, revisions *posts.Revisions[po
 	equal(t, "revisions left", contents, []string{"Three"})
 }
 
-func postsAutosaves(t *testing.T, autosaves *posts.Autosaves[posts.Revision, posts.Input], postID int64, previewable bool) {
+func postsAutosaves(t *testing.T, autosaves *posts.AutosaveService[posts.Revision, posts.Input], postID int64, previewable bool) {
 	ctx := t.Context()
 	saved := must(autosaves.Create(ctx, posts.Input{Content: new("Unsaved")}))(t)
 	equal(t, "autosave", []any{saved.Parent, saved.Content.Raw, saved.PreviewLink != ""}, []any{postID, "Unsaved", previewable})
@@ -167,6 +168,9 @@ func postsPageTree(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Si
 }
 
 func postsFilters(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+	t.Cleanup(func() {
+		wp.PHP(t, `($term = get_term_by('slug', 'post-format-quote', 'post_format')) && wp_delete_term($term->term_id, 'post_format');`)
+	})
 	news, tag := must(client.Categories.BySlug(t.Context(), "news"))(t).ID, must(client.Tags.BySlug(t.Context(), "tag-1"))(t).ID
 	noon := time.Date(2001, 2, 3, 12, 0, 0, 0, time.FixedZone("", -8*3600))
 	early, remove := postsAdd(t, client.Posts, posts.Input{Title: new("Quince"), Date: noon, Author: wp.Editor.ID, Categories: []int64{news}, Sticky: new(true)})

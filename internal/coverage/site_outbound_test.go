@@ -17,7 +17,7 @@ import (
 func init() {
 	const tests = "/wp-site-health/v1/tests/"
 	bind("site",
-		coverage.Binding{Routes: []string{"/wp/v2/plugins"}, Model: site.Plugin{}, Query: site.PluginQuery{}, Input: site.PluginInstall{}},
+		coverage.Binding{Routes: []string{"/wp/v2/plugins"}, Model: site.Plugin{}, Query: site.PluginQuery{}, Input: site.PluginInstallInput{}},
 		coverage.Binding{Routes: []string{"/wp/v2/plugins/{plugin}"}, Model: site.Plugin{}, Input: site.PluginInput{}},
 		coverage.Binding{
 			Routes: []string{
@@ -80,16 +80,16 @@ func sitePlugins(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Sit
 		wp.PHP(t, `deactivate_plugins('tide/tide.php'); WP_Filesystem(); $GLOBALS['wp_filesystem']->delete(WP_PLUGIN_DIR . '/tide', true);`)
 	})
 
-	installed := must(client.Plugins.Install(ctx, site.PluginInstall{Slug: "tide", Status: site.PluginActive}))(t)
+	installed := must(client.Plugins.Install(ctx, site.PluginInstallInput{Slug: "tide", Status: site.PluginActive}))(t)
 	equal(t, "installed", *installed, site.Plugin{
 		ID: "tide/tide", Status: site.PluginActive, Name: "Tide", Version: "1.10", PluginURI: "https://example.test/tide",
 		Author: "Ada", AuthorURI: "https://example.test/ada", RequiresWP: "6.0", RequiresPHP: "7.4", TextDomain: "tides",
 		Description: rest.Rendered{Raw: `High "water"`, Rendered: `High &#8220;water&#8221; <cite>By <a href="https://example.test/ada">Ada</a>.</cite>`},
 		Links:       installed.Links,
 	})
-	_, err := client.Plugins.Install(ctx, site.PluginInstall{Slug: "tide"})
+	_, err := client.Plugins.Install(ctx, site.PluginInstallInput{Slug: "tide"})
 	equal(t, "installing twice", siteErrorCode(err), "folder_exists")
-	_, err = client.Plugins.Install(ctx, site.PluginInstall{Slug: "nothing"})
+	_, err = client.Plugins.Install(ctx, site.PluginInstallInput{Slug: "nothing"})
 	siteWantError(t, "installing an unknown plugin", err, rest.ErrNotFound)
 
 	equal(t, "by file name", must(client.Plugins.Get(ctx, "tide/tide.php"))(t).Name, "Tide")

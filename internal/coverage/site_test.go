@@ -76,7 +76,7 @@ func siteIndex(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site)
 		equal(t, "anchored crop", index.ImageSizes["corner"].Crop, site.Crop{Enabled: true, Anchor: []string{"left", "top"}})
 	}
 
-	full := must(client.Indexes.Get(t.Context(), site.WithSchemas()))(t)
+	full := must(client.Indexes.Get(t.Context(), site.IncludeSchemas()))(t)
 	equal(t, "the id of a post is read-only", full.Routes["/wp/v2/posts"].Schema.Properties["id"].ReadOnly, true)
 	var copied site.Index
 	check(t, json.Unmarshal(must(json.Marshal(full))(t), &copied))
@@ -155,7 +155,7 @@ func siteSettings(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 
 func siteSearch(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 	ctx, noLinks := t.Context(), cmpopts.IgnoreFields(site.SearchResult{}, "Links", "Embedded")
-	pages := must(client.Search.List(ctx, site.SearchQuery{Search: "example page", Subtypes: []string{"page"}}, rest.Embed()))(t)
+	pages := must(client.Search.List(ctx, site.SearchQuery{Search: "example page", Subtype: []string{"page"}}, rest.Embed()))(t)
 	equal(t, "pages", pages.Items, []site.SearchResult{
 		{ID: "2", Title: "Sample Page", URL: wp.URL + "/sample-page/", Type: "post", Subtype: "page"},
 	}, noLinks)
@@ -171,7 +171,7 @@ func siteSearch(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site
 	t.Cleanup(func() {
 		wp.PHP(t, `wp_delete_term(get_term_by('slug', 'post-format-aside', 'post_format')->term_id, 'post_format');`)
 	})
-	formats := must(client.Search.List(ctx, site.SearchQuery{Type: site.SearchPostFormats}))(t)
+	formats := must(client.Search.List(ctx, site.SearchQuery{Type: site.SearchPostFormats, Search: "aside"}))(t)
 	equal(t, "formats", formats.Items, []site.SearchResult{
 		{ID: "aside", Title: "Aside", URL: wp.URL + "/type/aside/", Type: "post-format"},
 	}, noLinks)

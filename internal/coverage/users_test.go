@@ -22,7 +22,6 @@ func init() {
 		coverage.Binding{
 			Routes: []string{"/wp/v2/users", "/wp/v2/users/{id}", "/wp/v2/users/me"},
 			Model:  users.User{}, Query: users.Query{}, Input: users.Input{}, Params: []string{"reassign"},
-			Except: map[string]string{"password": "WordPress never sends it"},
 		},
 		coverage.Binding{
 			Routes: []string{passwords, passwords + "/{uuid}", passwords + "/introspect"},

@@ -73,7 +73,7 @@ const parallelRequests = 4
 
 // Fetch reads from a site all that the selection may need.
 func Fetch(ctx context.Context, client rest.Doer, selection Selection, note func(string)) (*Snapshot, error) {
-	index, err := site.NewIndexes(client).Get(ctx, site.WithSchemas(), rest.Fields("namespaces", "routes"))
+	index, err := site.NewIndexes(client).Get(ctx, site.IncludeSchemas(), rest.Fields("namespaces", "routes"))
 	if err != nil {
 		return nil, err
 	}
