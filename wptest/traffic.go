@@ -30,7 +30,7 @@ type Request struct {
 	Status int
 }
 
-// Always, as [Fault.Times], keeps a fault in force until [Server.ClearFaults].
+// Always is the [Fault.Times] that keeps a fault in force until [Server.ClearFaults].
 const Always = -1
 
 // Fault is a failure for [Server.Inject]. Its effects combine. A batch counts as one request.

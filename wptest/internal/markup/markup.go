@@ -124,11 +124,11 @@ func Slug(s string) string {
 		switch c := token[0]; {
 		case c >= 'a' && c <= 'z', c >= '0' && c <= '9', c == '_', c == '%' && len(token) == 3:
 			add = []byte(token)
-		case strings.Contains(" \t\n\r-./\u00a0–—", token):
+		case strings.ContainsAny(token, " \t\n\r-./\u00a0–—"):
 			if len(slug) > 0 && slug[len(slug)-1] != '-' {
 				add = []byte{'-'}
 			}
-		case c >= 0x80 && !strings.Contains("‘’“”„«»…©®™°¡¿•", token):
+		case c >= 0x80 && !strings.ContainsAny(token, "‘’“”„«»…©®™°¡¿•"):
 			for _, octet := range []byte(token) {
 				add = fmt.Appendf(add, "%%%02x", octet)
 			}
