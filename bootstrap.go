@@ -27,10 +27,10 @@ type Bootstrapper struct {
 
 	// base is the site of the client whose settings these began as, or nil. The
 	// fields below it tell what has been set since, and so is meant for the new site.
-	base                       *address.Site
-	credentialsSet, apiRootSet bool
-	headersSet                 []string
-	transportChanged           bool
+	base                                   *address.Site
+	credentialsSet, apiRootSet, graphQLSet bool
+	headersSet                             []string
+	transportChanged                       bool
 
 	pool *http.Transport // of the client that this one is derived from, or nil
 }
@@ -60,7 +60,8 @@ func BootstrapFromEnv() *Bootstrapper {
 
 // Build checks the settings and returns a client with its own copy of them. It does not use the network.
 func (b *Bootstrapper) Build() (*WordpressClient, error) {
-	c := &WordpressClient{pool: b.pool, limiter: concurrency.NewLimiter(0)}
+	c := new(WordpressClient)
+	c.pool, c.limiter = b.pool, concurrency.NewLimiter(0)
 	if c.pool == nil {
 		c.pool, c.ownsPool = newPool(), true
 	}
@@ -109,7 +110,9 @@ func (b *Bootstrapper) resolve() (settings, *address.Site, error) {
 		if !b.apiRootSet {
 			s.apiRoot = nil
 		}
-		s.graphQL.leaveSite()
+		if !b.graphQLSet {
+			s.graphQL.Endpoint = ""
+		}
 	}
 	var site *address.Site
 	if b.refused[siteSetting] == nil {
@@ -125,7 +128,6 @@ func (b *Bootstrapper) resolve() (settings, *address.Site, error) {
 		found.add(setting, b.refused[setting])
 	}
 	s.check(site, &found)
-	s.graphQL.settle()
 	return s, site, found.err()
 }
 

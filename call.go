@@ -53,7 +53,7 @@ func (c *configuration) run(ctx context.Context, req *rest.Request, chain rest.D
 		if resp.Call.Method == "" {
 			c.describe(resp, req) // a middleware made it up
 		}
-		resp.Attempts, resp.Duration, resp.Call.Uncertain = state.Tries(), time.Since(began), state.Uncertain()
+		resp.Attempts, resp.Duration, resp.Call.Uncertain = state.Tries(), time.Since(began), resp.Call.Uncertain || state.Uncertain()
 		if hook := c.hooks.OnWarning; hook != nil {
 			ctx, event := ctx, event // only calls with this hook pay for the closure
 			resp.Call.OnWarning = func(w rest.Warning) { hook(ctx, event, w) }

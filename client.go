@@ -19,15 +19,7 @@ import (
 	"github.com/wordpress/wordpress/users"
 )
 
-// WordpressClient talks to one site. Make it with [Bootstrap]; it is safe for any number of goroutines.
-type WordpressClient struct {
-	postsServices
-	peopleServices
-	siteServices
-	editorServices
-	graphQLServices
-	batchServices
-
+type clientState struct {
 	config        atomic.Pointer[configuration]
 	reconfiguring sync.Mutex
 
@@ -38,15 +30,6 @@ type WordpressClient struct {
 	flights  dedup.Group
 	life     context.Context
 	close    context.CancelFunc
-}
-
-func (c *WordpressClient) bindServices() {
-	c.postsServices.bind(c)
-	c.peopleServices.bind(c)
-	c.siteServices.bind(c)
-	c.editorServices.bind(c)
-	c.graphQLServices.bind(c)
-	c.batchServices.bind(c)
 }
 
 // newPool is net/http's default transport with room for every caller's connection. The default keeps two.

@@ -185,3 +185,13 @@ func TestEveryStageTogether(t *testing.T) {
 		}
 	})
 }
+
+func TestDownloadTellsAnErrorFromAFile(t *testing.T) {
+	const warned = "<b>Warning</b>: x<br />\n[1]"
+	site := fakesite.Script(reply{Body: fakesite.Refusal(403, "rest_forbidden").Body}, reply{Body: warned, Header: fakesite.Page(200).Header})
+	client := fakesite.Build(t, site.Bootstrap())
+	var file bytes.Buffer
+	fakesite.WantError(t, fakesite.Failure(client.Raw(t.Context(), wordpress.Request{Route: "/a", Output: &file})), rest.ErrForbidden)
+	err := fakesite.Failure(client.Raw(t.Context(), wordpress.Request{Route: "/a", Output: &file}))
+	fakesite.Equal(t, "written", []any{file.String(), err}, []any{warned, nil})
+}

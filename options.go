@@ -9,6 +9,7 @@ import (
 
 	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/concurrency"
+	"github.com/wordpress/wordpress/graphql"
 	"github.com/wordpress/wordpress/middleware"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
@@ -179,6 +180,7 @@ func (b *Bootstrapper) WithMaxResponseBytes(n int64) *Bootstrapper {
 
 // WithHTTPClient sends through a copy of client. Its Jar and CheckRedirect are not used: cookies belong to
 // credentials, and redirects have rules of their own. Its Timeout also ends uploads and downloads.
+// Credentials that its Transport adds escape those rules and go to any origin: give them to WithAuth instead.
 func (b *Bootstrapper) WithHTTPClient(client *http.Client) *Bootstrapper {
 	b.refuse("WithHTTPClient", client == nil, "the HTTP client is nil")
 	b.transportChanged = b.transportChanged || !sameTransport(b.settings.httpClient, client)
@@ -255,4 +257,16 @@ func (b *Bootstrapper) WithMethodOverride() *Bootstrapper {
 func (b *Bootstrapper) WithoutMethodOverride() *Bootstrapper {
 	b.settings.methodOverride = false
 	return b
+}
+
+// WithGraphQLOptions sets the GraphQL endpoint, how queries travel by default, and the batch size.
+// The endpoint belongs to the site: a client that moves to another drops it, unless it is set again.
+func (b *Bootstrapper) WithGraphQLOptions(opts graphql.Options) *Bootstrapper {
+	b.settings.graphQL, b.graphQLSet = opts, true
+	return b
+}
+
+// WithoutGraphQLOptions restores the default: the endpoint is looked for, and queries go by POST.
+func (b *Bootstrapper) WithoutGraphQLOptions() *Bootstrapper {
+	return b.WithGraphQLOptions(graphql.Options{})
 }

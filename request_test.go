@@ -51,7 +51,7 @@ func TestWhoseCredentialsAreSent(t *testing.T) {
 		fakesite.Call(t, client, "GET /a", opt)
 		sent = append(sent, site.Requests()[i].Header.Get("Authorization")+"|"+site.Requests()[i].Header.Get("Cookie"))
 	}
-	fakesite.Equal(t, "sent", sent, []string{"Bearer client|default", "Bearer own|default", "Custom x|default", "|"})
+	fakesite.Equal(t, "sent", sent, []string{"Bearer client|default", "Bearer own|", "Custom x|default", "|"})
 
 	_, err := fakesite.Try(t.Context(), client, "GET /a", rest.Anonymous(), rest.RequireAuth())
 	fakesite.WantError(t, err, rest.ErrUnauthorized)

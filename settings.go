@@ -8,10 +8,12 @@ import (
 	"math"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/concurrency"
+	"github.com/wordpress/wordpress/graphql"
 	"github.com/wordpress/wordpress/internal/address"
 	"github.com/wordpress/wordpress/internal/prepare"
 	"github.com/wordpress/wordpress/middleware"
@@ -46,7 +48,7 @@ type settings struct {
 
 	strict, insecureHTTP, methodOverride bool
 
-	graphQL graphQLSettings
+	graphQL graphql.Options
 }
 
 type rateLimit struct {
@@ -101,6 +103,8 @@ func (s *settings) locate(found *mistakes) *address.Site {
 	if s.apiRoot != nil {
 		root, rootErr = address.ParseRoot(*s.apiRoot)
 		found.add("WithAPIRoot", rootErr)
+	} else if siteErr == nil && strings.Contains(siteURL.Path, "/wp/v2/sites/") {
+		root, rootErr = address.ParseRoot(s.site) // WordPress.com's root, given as the address
 	}
 	if siteErr != nil || rootErr != nil {
 		return nil
@@ -138,5 +142,5 @@ func (s *settings) check(site *address.Site, found *mistakes) {
 	found.unless(s.attemptTimeout >= 0, "WithAttemptTimeout", "the timeout is negative: %v", s.attemptTimeout)
 	found.unless(s.maxResponseBytes >= 1, "WithMaxResponseBytes", "the size must be at least 1, not %d", s.maxResponseBytes)
 	found.unless(!slices.ContainsFunc(s.middleware, func(m middleware.Middleware) bool { return m == nil }), "WithMiddleware", "a middleware is nil")
-	found.add("WithGraphQLOptions", s.graphQL.validate())
+	found.add("WithGraphQLOptions", s.graphQL.Validate())
 }

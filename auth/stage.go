@@ -25,8 +25,13 @@ type stage struct {
 
 func (s *stage) Do(ctx context.Context, req *rest.Request) (*rest.Response, error) {
 	if req.Auth == nil {
-		return s.next.Do(ctx, req)
+		resp, err := s.next.Do(ctx, req)
+		if proof := req.Header["Authorization"]; err == nil && proof != nil && resp.Err() != nil {
+			resp.Body = withoutEchoes(resp.Body, http.Header{"Authorization": proof})
+		}
+		return resp, err
 	}
+	call.From(ctx).Secret = true
 	resp, verdict, err := s.sendGranted(ctx, req)
 	if err != nil || verdict != rest.GrantStale {
 		return resp, err
@@ -44,6 +49,7 @@ func (s *stage) sendGranted(ctx context.Context, req *rest.Request) (*rest.Respo
 		return nil, rest.GrantAccepted, err
 	}
 	granted := new(*req)
+	granted.Auth = nil
 	granted.Header = make(http.Header, len(req.Header)+len(grant.Header))
 	maps.Copy(granted.Header, req.Header)
 	for name, values := range grant.Header {

@@ -26,6 +26,7 @@ const (
 )
 
 // Wrap answers the GETs of next from the cache, and invalidates it after each write, whatever the outcome.
+// It belongs below the auth stage, where WithCache puts it: as middleware it would not see a client's credentials.
 func (c *Cache) Wrap(next rest.Doer) rest.Doer {
 	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
 		if req.IsWrite() {

@@ -21,6 +21,7 @@ type Group struct{ writes atomic.Uint64 }
 
 // Wrap shares the GETs of next that have the same target, query, headers, RequireAuth and retry policy.
 // Doers from separate calls of Wrap share no requests, but a write through one separates the reads of all.
+// It belongs below the auth stage, where the client puts it.
 func (g *Group) Wrap(next rest.Doer) rest.Doer {
 	return &stage{group: g, next: next, flights: map[string]*flight{}}
 }

@@ -14,7 +14,7 @@ import (
 func flightKey(req *rest.Request, writes uint64, cacheGeneration string) string {
 	b := call.AppendIdentity(make([]byte, 0, 1024), req)
 	b = call.AppendText(binary.AppendUvarint(b, writes), cacheGeneration)
-	b = call.AppendFlag(call.AppendFlag(b, req.RequireAuth), req.Refused != nil)
+	b = call.AppendFlag(b, req.RequireAuth)
 	sum := sha256.Sum256(appendPolicy(b, req.RetryPolicy))
 	return string(sum[:])
 }

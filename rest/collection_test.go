@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/internal/fakesite"
+	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -94,7 +96,7 @@ func TestUpdateRefusesAnotherID(t *testing.T) {
 }
 
 func TestEmptyValueWhereAnItemWasDueIsAnError(t *testing.T) {
-	for _, body := range []string{" ", "null", "[]", "false", `""`, `[{"id":7}]`, `{"id":7`} {
+	for _, body := range []string{" ", "null", "[ ]", "{}", "false", `""`, `[{"id":7}]`, `{"id":7`} {
 		if item, err := things(t, fakesite.Script(fakesite.Reply{Body: body})).Get(t.Context(), 7); err == nil {
 			t.Errorf("%q gave %+v", body, item)
 		}
@@ -104,7 +106,8 @@ func TestEmptyValueWhereAnItemWasDueIsAnError(t *testing.T) {
 }
 
 func TestDeleteNeedsAConfirmation(t *testing.T) {
-	for body, succeeds := range map[string]bool{`{"deleted":true}`: true, "true": true, `{"deleted":false}`: false, " ": false, fakesite.Page(200).Body: false} {
+	for body, succeeds := range map[string]bool{`{"deleted":true}`: true, "true": true, `{"deleted":false}`: false, "false": false, "-1": false, `{"success":false,"message":"No."}`: false,
+		`{"message":"Deleted."}`: true, `{"id":7,"status":"completed"}`: true, " ": false, fakesite.Page(200).Body: false} {
 		site := fakesite.Script(fakesite.Reply{Body: body})
 		fakesite.Equal(t, body, things(t, site).Delete(t.Context(), 7, rest.Fields("id")) == nil, succeeds)
 		site.WantLines(t, "DELETE api:/shop/v1/things/7?force=true")
@@ -118,10 +121,39 @@ func TestFieldsKeepEmbedsInEitherOrder(t *testing.T) {
 }
 
 func TestPathKeepsTextInOneSegment(t *testing.T) {
-	path, err := rest.Path("/a/", "b c?d#e", "100%")
-	fakesite.Equal(t, "path", []any{path, err}, []any{"/a/b%20c%3Fd%23e/100%25", nil})
+	path, err := rest.Path("/a/", "b c?d#e&f", "100%")
+	fakesite.Equal(t, "path", []any{path, err}, []any{"/a/b%20c%3Fd%23e%26f/100%25", nil})
 	for _, text := range []string{"", ".", "..", "a/b", `a\b`} {
 		_, err := rest.Path("/a", text)
 		fakesite.WantError(t, err, nil, "path segment")
 	}
+}
+
+func TestMessageWithStatus200IsNoSuccessAndIsNotCached(t *testing.T) {
+	for _, body := range []string{
+		`{"message":"Blocked by bot protection."}`, `{"error":"Blocked"}`, `{"success":false,"message":"Blocked"}`,
+		`{"code":"plugin_x","message":"Blocked","data":null}`, `{"code":"x","message":"Blocked","data":{"status":403},"request_id":"a"}`,
+	} {
+		site := fakesite.Script(fakesite.Reply{Body: body})
+		service := fakesite.Build(t, site.Bootstrap().WithCache(cache.Options{})).Posts
+		for range 2 {
+			_, getErr := service.Get(t.Context(), 7)
+			_, listErr := service.List(t.Context(), posts.Query{})
+			fakesite.WantError(t, getErr, nil, "Blocked")
+			fakesite.WantError(t, listErr, nil, "Blocked")
+		}
+		site.WantCount(t, 4)
+		_, createErr := service.Create(t.Context(), posts.Input{})
+		_, trashErr := service.Trash(t.Context(), 7)
+		for _, err := range []error{createErr, trashErr, service.Delete(t.Context(), 7)} {
+			fakesite.WantError(t, err, nil, "Blocked")
+		}
+	}
+}
+
+func TestDeleteThatLeavesThePostIsNoSuccess(t *testing.T) {
+	service := fakesite.Build(t, fakesite.Script(fakesite.Reply{Body: `{"id":7,"status":"publish"}`}).Bootstrap()).Posts
+	_, err := service.Trash(t.Context(), 7)
+	fakesite.WantError(t, err, nil, "not in the trash")
+	fakesite.WantError(t, service.Delete(t.Context(), 7), nil, "does not say")
 }

@@ -25,7 +25,7 @@ type Grant struct {
 	// Header is added to the request. The client does not change it.
 	Header http.Header
 	// Check, unless nil, sees the response. After a verdict other than [GrantAccepted],
-	// the next call of Credentials.Grant should return fresh proof.
+	// the next call of Credentials.Grant returns fresh proof, if there is any to be had.
 	Check func(*Request, *Response) GrantVerdict
 }
 

@@ -110,9 +110,12 @@ func (r *Response) newError(reading reply.Reading) *Error {
 	e := &Error{StatusCode: r.StatusCode, Response: r, kind: reading.Kind, cause: reading.Cause}
 	if reading.Kind == reply.Data {
 		// A gateway or plugin with an error format of its own.
-		var body struct{ Message, Error string }
+		var body struct{ Code, Message, Error string }
 		if _, err := phpjson.Unmarshal(reading.Payload.JSON, &body); err == nil {
 			e.Message = strings.TrimSpace(body.Error + " " + body.Message)
+		}
+		if reply.IsSuccess(r.StatusCode) {
+			e.Code = body.Code // with any other status, a foreign code could pass for ErrNotFound
 		}
 	}
 	if fault := reading.Fault; fault != nil {

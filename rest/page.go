@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/internal/reply"
 )
 
 // maxPerPage is the most that WordPress gives in one page.
@@ -31,10 +32,16 @@ type fetchedPage[T any] struct {
 }
 
 func fetchPage[T any](ctx context.Context, client Doer, req *Request, wantIDs bool) (page fetchedPage[T]) {
+	if req.Refused == nil {
+		req.Refused = lacksItems
+	}
 	if page.resp, page.err = client.Do(ctx, req); page.err != nil {
 		return page
 	}
 	page.err = page.resp.decode(func(data []byte) (problems []phpjson.Problem, err error) {
+		if reply.IsNotice(data) {
+			return nil, errNotice
+		}
 		page.Items, page.ids, problems, err = phpjson.UnmarshalList[T](data, wantIDs)
 		return problems, err
 	})

@@ -15,7 +15,7 @@ func Path(route string, segments ...string) (string, error) {
 		if segment == "" || segment == "." || segment == ".." || strings.ContainsAny(segment, `/\`) {
 			return "", fmt.Errorf("wordpress: %q cannot be a path segment after %s", segment, route)
 		}
-		route += "/" + url.PathEscape(segment)
+		route += "/" + strings.ReplaceAll(url.QueryEscape(segment), "+", "%20") // a host may rewrite the path into a query
 	}
 	return route, nil
 }

@@ -75,6 +75,9 @@ func (w Warning) String() string {
 // Err returns an [*Error] if the response is a failure: a status other than 2xx,
 // a WordPress error sent with status 200, or an HTML page. Otherwise it returns nil.
 func (r *Response) Err() error {
+	if r.Call.Write {
+		return r.failure(reply.Read(r.StatusCode, r.Header, r.Body))
+	}
 	return r.failure(reply.Glance(r.StatusCode, r.Header, r.Body))
 }
 
@@ -146,7 +149,9 @@ func (r *Response) decode(unmarshal func([]byte) ([]phpjson.Problem, error)) err
 			return r.newError(reading)
 		}
 		var err error
-		problems, err = unmarshal(reading.Payload.JSON)
+		if problems, err = unmarshal(reading.Payload.JSON); errors.Is(err, errNotice) {
+			return r.newError(reading)
+		}
 		// Noise can begin like a value of the wrong shape, too.
 		if searched || !errors.Is(err, phpjson.ErrSyntax) && !errors.Is(err, phpjson.ErrShape) {
 			r.warnOfNoise(reading.Payload)

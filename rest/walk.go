@@ -183,7 +183,8 @@ func (w *walk[T]) tally(items, fresh int) {
 func (w *walk[T]) repeats(page fetchedPage[T]) bool {
 	mark := pageMark{total: page.Total}
 	if slices.Contains(page.ids, "") {
-		mark.contents = maphash.Bytes(w.seed, page.resp.Body)
+		payload, _ := page.resp.JSON() // it has just been decoded
+		mark.contents = maphash.Bytes(w.seed, payload)
 	} else {
 		for _, id := range page.ids {
 			mark.contents += maphash.String(w.seed, id)

@@ -16,8 +16,9 @@ const readAheadLimit = 1 << 20
 // Transport is an [http.RoundTripper] that retries under a [Policy]. It is safe
 // for concurrent use.
 //
-// Under the WordPress client, [Policy.Do] or another Transport it makes a single
-// try: the outermost policy decides.
+// Under a WordPress client that has a policy, [Policy.Do] or another Transport it
+// makes a single try: the outermost policy decides. Under a client without one it
+// retries, and the client sees and counts only the last try.
 //
 // A request body is sent again only through [http.Request.GetBody], and never
 // when it is multipart. To retry a reply that is cut short, a Transport reads up

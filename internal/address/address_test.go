@@ -2,6 +2,7 @@ package address_test
 
 import (
 	"cmp"
+	"errors"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
@@ -254,4 +255,66 @@ func FuzzParseSite(f *testing.F) {
 			t.Errorf("%q became %q, and then %v, %v", typed, site, again, err)
 		}
 	})
+}
+
+func TestAPIHiddenFromVisitorsGetsNoSecondWrite(t *testing.T) {
+	for name, visitorGets := range map[string]reply{"a login page": fakesite.Redirect(302, "/wp-login.php"), "a 404, after a call worked": fakesite.Page(404)} {
+		site := fakesite.New(func(r request) reply {
+			switch {
+			case r.URL.Query().Has("rest_route"):
+				return fakesite.Refusal(401, "rest_not_logged_in")
+			case r.Method == http.MethodPost || !strings.HasPrefix(r.URL.Path, "/wp-json"):
+				return fakesite.Page(200)
+			case r.Header.Get("Authorization") == "":
+				return visitorGets
+			}
+			return reply{}
+		})
+		client := fakesite.Build(t, site.Bootstrap().WithAuth(auth.Bearer("token")))
+		if visitorGets.Status == http.StatusNotFound {
+			fakesite.Call(t, client, "GET /a")
+		}
+		resp := fakesite.Call(t, client, "POST /a")
+		fakesite.Equal(t, name, []any{resp.Attempts, errors.Is(resp.Err(), rest.ErrOutcomeUnknown)}, []any{1, true})
+	}
+}
+
+func TestRootThatWorksOutlivesAStray404(t *testing.T) {
+	site := fakesite.New(func(r request) reply {
+		switch r.Line() {
+		case "GET api:/a":
+			return reply{}
+		case "GET /":
+			return advertising("https://www.example.test/wp-json/")
+		}
+		return fakesite.Page(404)
+	})
+	client := fakesite.Build(t, site.Bootstrap().WithAuth(auth.Bearer("token")))
+	for _, want := range []int{200, 404, 200} {
+		fakesite.Equal(t, "status", fakesite.Call(t, client, map[int]string{200: "GET /a", 404: "GET /blocked"}[want]).StatusCode, want)
+	}
+}
+
+func TestHeadFindsTheRootAndAGatewaysJSONBlocksAMethod(t *testing.T) {
+	home := fakesite.Page(200)
+	site := fakesite.New(func(r request) reply {
+		switch {
+		case !r.URL.Query().Has("rest_route") && r.Method == http.MethodHead:
+			return reply{Header: home.Header, Stream: http.NoBody}
+		case !r.URL.Query().Has("rest_route"):
+			return home
+		case r.Method == http.MethodDelete:
+			return reply{Status: 405, Body: `{"message":"Method Not Allowed"}`}
+		}
+		return reply{}
+	})
+	client := fakesite.Build(t, site.Bootstrap())
+	fakesite.Equal(t, "attempts", []int{fakesite.Call(t, client, "HEAD /a").Attempts, fakesite.Call(t, client, "DELETE /a").Attempts}, []int{2, 2})
+}
+
+func TestWordPressComRootAsTheAddress(t *testing.T) {
+	const root = "https://public-api.wordpress.com/wp/v2/sites/my.example"
+	site := fakesite.Script(reply{})
+	fakesite.Call(t, fakesite.Build(t, site.Bootstrap().WithSite(root)), "GET /wp/v2/posts")
+	site.WantLines(t, "GET "+root+"/posts")
 }

@@ -49,7 +49,12 @@ func (s *Stage) search(ctx context.Context, old *Root, req *rest.Request) *Root 
 func (s *Stage) isDeadEnd(ctx context.Context, root *Root, req *rest.Request) bool {
 	p := &prober{Stage: s, ctx: ctx, req: req}
 	result := p.get(root.url, root.locate(req.Route, nil))
-	return result.err == nil && isAbsent(result.resp)
+	if result.err != nil || !isAbsent(result.resp) {
+		return false
+	}
+	// A visitor who is sent to a login page learns nothing of what a user would get.
+	return result.last == nil || strings.Contains(result.last.Path, strings.TrimRight(req.Route, "/")) ||
+		strings.TrimRight(result.last.Path, "/") == s.Site.url.Path
 }
 
 // prober makes the anonymous reads of a search on behalf of req.
@@ -79,7 +84,8 @@ func (p *prober) find(old *Root) *Root {
 			return found
 		}
 	}
-	if advertised != nil && advertised.String() != old.String() && !p.interrupted {
+	if advertised != nil && advertised.String() != old.String() && !p.interrupted && p.Site.confirmed.Load() != old && !call.IsOneShot(p.req) {
+		advertised.found = time.Now()
 		return advertised // its index may be hidden
 	}
 	return old

@@ -98,7 +98,7 @@ var harmlessHeaders = [...]string{"Accept", "Accept-Language", "Cache-Control", 
 
 // admit returns the copy of req that may go to the origin of target, and what to send it with.
 func (s *Stage) admit(ctx context.Context, req *rest.Request, target *url.URL) (rest.Doer, *rest.Request, error) {
-	secret := req.Auth != nil || prepare.HasCredentials(req.Header) || call.From(ctx).Secret
+	secret := prepare.HasCredentials(req.Header) || call.From(ctx).Secret
 	hop := new(*req)
 	if s.Site.Trusts(target) {
 		if secret && !s.InsecureHTTP {
@@ -130,25 +130,31 @@ func otherOrigin(target *url.URL) error {
 // namesSameRoute allows for another prefix, another style of permalinks and a trailing slash.
 func (s *Stage) namesSameRoute(req *rest.Request, from, to *url.URL) bool {
 	route, _ := url.PathUnescape(req.Route) // checked when the request was prepared
-	if req.URL != "" {
+	ours, theirs := from.Query(), to.Query()
+	switch {
+	case ours.Has("rest_route"):
+		route = ours.Get("rest_route")
+	case req.URL != "":
 		route = strings.TrimPrefix(from.Path, s.Site.url.Path)
+		// In an address such as /index.php?graphql, the bare parameter is the route.
+		if first, _, _ := strings.Cut(from.RawQuery, "&"); first != "" && !strings.Contains(first, "=") {
+			return theirs.Has(first)
+		}
 	}
 	route = strings.TrimRight(route, "/")
-	if query := to.Query(); query.Has("rest_route") && req.URL == "" {
-		return strings.TrimRight(query.Get("rest_route"), "/") == route
+	if theirs.Has("rest_route") {
+		return strings.TrimRight(theirs.Get("rest_route"), "/") == route
 	}
 	target := strings.TrimRight(to.Path, "/")
-	return target == strings.TrimRight(from.Path, "/") || route != "" && strings.HasSuffix(target, route)
+	return route != "" && strings.HasSuffix(target, route) || !ours.Has("rest_route") && target == strings.TrimRight(from.Path, "/")
 }
 
 // keepQuery restores the parameters that a sloppy redirect rule drops. Without
 // them a filter would be ignored, or a delete sent as a POST would become an update.
 func keepQuery(from, to *url.URL) {
-	ours, theirs := from.Query(), to.Query()
 	if from.RawQuery == "" || from.RawQuery == to.RawQuery {
 		return
 	}
-	keepsOurRoute := strings.TrimRight(from.Path, "/") == strings.TrimRight(to.Path, "/") && !theirs.Has("rest_route")
 	var route, others []string
 	sort := func(rawQuery string, keep func(name string) bool) {
 		for pair := range strings.SplitSeq(rawQuery, "&") {
@@ -166,10 +172,10 @@ func keepQuery(from, to *url.URL) {
 	}
 	// The site may respell a list as a[0], so its additions go by the name before the bracket.
 	stems := map[string]bool{}
-	for name := range ours {
+	for name := range from.Query() {
 		stems[phpquery.VariableName(name)] = true
 	}
-	sort(from.RawQuery, func(name string) bool { return name != "rest_route" || keepsOurRoute })
+	sort(from.RawQuery, func(name string) bool { return name != "rest_route" })
 	sort(to.RawQuery, func(name string) bool { return name == "rest_route" || !stems[phpquery.VariableName(name)] })
 	to.RawQuery = strings.Join(append(route, others...), "&")
 }

@@ -94,3 +94,25 @@ func TestURLIsRelativeToTheSiteAndNoFollowKeepsTheRedirect(t *testing.T) {
 	}
 	site.WantLines(t, "POST /blog/index.php?graphql&a=b")
 }
+
+func TestHomePageIsNotTheSameRouteUnderPlainPermalinks(t *testing.T) {
+	for _, req := range []rest.Request{{Method: "POST", Route: "/wp/v2/posts"}, {Method: "POST", URL: "/?graphql"}} {
+		site := fakesite.Script(fakesite.Redirect(302, "/?saved=1"), reply{})
+		client := fakesite.Build(t, site.Bootstrap().WithAPIRoot(fakesite.URL+"/?rest_route=/"))
+		fakesite.WantError(t, fakesite.Failure(client.Raw(t.Context(), req)), rest.ErrOutcomeUnknown)
+		site.WantCount(t, 1)
+	}
+}
+
+func TestRedirectToTheASCIISpellingStaysOnTheOrigin(t *testing.T) {
+	site := fakesite.Script(fakesite.Redirect(301, "https://xn--bcher-kva.test/blog/wp-json/a"), reply{})
+	client := fakesite.Build(t, site.Bootstrap().WithSite("Bücher.test").WithAuth(auth.Bearer("token")))
+	fakesite.Equal(t, "error", fakesite.Call(t, client, "GET /a").Err(), nil)
+}
+
+func TestMalformedLocationIsNotQuoted(t *testing.T) {
+	_, err := fakesite.Try(t.Context(), fakesite.Build(t, fakesite.Script(fakesite.Redirect(302, "/%zz?password=hunter2")).Bootstrap()), "GET /a")
+	if err == nil || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("got %v", err)
+	}
+}

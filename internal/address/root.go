@@ -5,13 +5,15 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/wordpress/wordpress/internal/phpquery"
 )
 
 // Root is where a site's REST API starts.
 type Root struct {
-	url *url.URL
+	url   *url.URL
+	found time.Time // when a search chose it
 	// prefix is what a route is appended to, and params the rest of the root's own query.
 	prefix, params string
 	inQuery        bool // the route goes in the rest_route parameter

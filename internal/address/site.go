@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/net/idna"
 )
 
 // ParseSite reads a site's address as people type it. The result has no trailing slash, query or default port.
@@ -74,6 +76,9 @@ func normalize(u *url.URL) error {
 		}
 	}
 	u.Host = strings.TrimSuffix(strings.ToLower(u.Host), ":")
+	if ascii, err := idna.Punycode.ToASCII(u.Hostname()); err == nil {
+		u.Host = strings.Replace(u.Host, u.Hostname(), ascii, 1) // the spelling that the site's redirects use
+	}
 	if u.Scheme == "http" {
 		u.Host = strings.TrimSuffix(u.Host, ":80")
 	} else {

@@ -29,11 +29,13 @@ type Site struct {
 	searched  time.Time
 }
 
+const usualRoot = "/wp-json/"
+
 // NewSite returns a site of which nothing is known yet. pinned may be nil.
 func NewSite(address *url.URL, pinned *Root) *Site {
 	s := &Site{url: address, text: address.String(), pinned: pinned, searching: make(chan struct{}, 1)}
 	if pinned == nil {
-		pinned = s.rootAt("/wp-json/")
+		pinned = s.rootAt(usualRoot)
 	}
 	s.root.Store(pinned)
 	return s
@@ -78,13 +80,19 @@ func (s *Stage) Do(ctx context.Context, req *rest.Request) (*rest.Response, erro
 		return s.sendToURL(ctx, req)
 	}
 	root := s.Site.Root()
-	if call.IsOneShot(req) && s.Site.pinned == nil && s.Site.confirmed.Load() != root {
+	if !s.Site.Trusts(root.url) && time.Since(root.found) >= searchInterval {
+		// Most calls may not go to a root on another origin, so they would never learn that it has moved back.
+		s.Site.root.CompareAndSwap(root, s.Site.rootAt(usualRoot))
+		root = s.Site.Root()
+	}
+	hasWorked := s.Site.confirmed.Load() == root
+	if call.IsOneShot(req) && s.Site.pinned == nil && !hasWorked {
 		// A stream cannot be sent again, so the root has to be right the first time.
 		root = s.search(ctx, root, req)
 	}
 	result := s.sendToRoute(ctx, root, req)
 	if s.Site.pinned == nil && s.mayResend(ctx, req, result) {
-		if found := s.search(ctx, root, req); found != root && (!req.IsWrite() || s.isDeadEnd(ctx, root, req)) {
+		if found := s.search(ctx, root, req); found != root && (!req.IsWrite() || !hasWorked && s.isDeadEnd(ctx, root, req)) {
 			result = s.sendToRoute(ctx, found, req)
 		} else if err := ctx.Err(); err != nil && !req.IsWrite() {
 			return nil, err
@@ -99,6 +107,7 @@ func (s *Stage) mayResend(ctx context.Context, req *rest.Request, result trip) b
 		return false
 	}
 	return result.strayed || isAbsent(result.resp) ||
+		req.Method == http.MethodHead && reply.IsSuccess(result.resp.StatusCode) && reply.Labelled(result.resp.Header, "html") ||
 		// A web server's answer to a POST where it has only files.
 		result.resp.StatusCode == http.StatusMethodNotAllowed && req.IsWrite() && !glance(result.resp).FromAPI()
 }
@@ -137,7 +146,7 @@ func (s *Stage) sendToRoute(ctx context.Context, root *Root, req *rest.Request) 
 		return result
 	}
 	result = send(req.With(rest.Param(call.MethodParam, req.Method)))
-	if result.err == nil && (glance(result.resp).FromAPI() || result.resp.StatusCode == http.StatusNoContent) {
+	if result.err == nil && !isMethodBlocked(result.resp) && (glance(result.resp).FromAPI() || result.resp.StatusCode == http.StatusNoContent) {
 		s.Site.override.Store(true)
 	}
 	return result
@@ -146,7 +155,7 @@ func (s *Stage) sendToRoute(ctx context.Context, root *Root, req *rest.Request) 
 func isMethodBlocked(resp *rest.Response) bool {
 	switch resp.StatusCode {
 	case http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusNotImplemented:
-		return !glance(resp).FromAPI()
+		return glance(resp).Kind != reply.Refusal
 	}
 	return false
 }

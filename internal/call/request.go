@@ -18,15 +18,16 @@ func IsOneShot(req *rest.Request) bool {
 }
 
 // IsShareable reports whether one reply to req can serve other callers too.
+// Credentials must be in its headers by now, or its identity would not show them.
 func IsShareable(req *rest.Request) bool {
 	return (req.Method == http.MethodGet || req.Method == "") &&
-		req.Body == nil && !req.NoCache && req.Output == nil && req.OnProgress == nil
+		req.Auth == nil && req.Body == nil && !req.NoCache && req.Output == nil && req.OnProgress == nil
 }
 
 // AppendIdentity appends all that decides the reply to a GET, credentials included, for hashing.
 func AppendIdentity(b []byte, req *rest.Request) []byte {
 	b = AppendText(AppendText(b, req.Route), req.URL)
-	return AppendFlag(appendSorted(appendSorted(b, req.Query), req.Header), req.NoFollow)
+	return AppendFlag(AppendFlag(appendSorted(appendSorted(b, req.Query), req.Header), req.NoFollow), req.Anonymous)
 }
 
 // AppendText appends text after its length, so that no two sequences of texts give the same bytes.

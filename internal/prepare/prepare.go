@@ -156,6 +156,7 @@ func (d *Defaults) complete(req *rest.Request) error {
 		header[name] = append(header[name], values...)
 	}
 	req.Header = header
+	ownCredentials := req.Auth != nil
 	switch {
 	case req.Anonymous:
 		req.Auth = nil
@@ -167,7 +168,10 @@ func (d *Defaults) complete(req *rest.Request) error {
 	}
 
 	for name, values := range d.Header {
-		setDefault(header, name, values)
+		// WordPress would prefer the default cookie's user.
+		if !ownCredentials || name != "Cookie" && name != "X-Wp-Nonce" {
+			setDefault(header, name, values)
+		}
 	}
 	setDefault(header, "User-Agent", d.UserAgent)
 	if req.Output != nil {
@@ -179,6 +183,7 @@ func (d *Defaults) complete(req *rest.Request) error {
 	}
 	if req.Anonymous {
 		DropCredentials(header)
+		req.Anonymous = false // the header now says so
 	}
 	delete(header, "Accept-Encoding") // net/http decompresses only what it asked for itself
 	if len(header["X-Http-Method-Override"]) > 0 && !req.IsWrite() && req.Method != http.MethodPost {

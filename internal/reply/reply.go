@@ -2,7 +2,6 @@
 package reply
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -91,37 +90,65 @@ func Labelled(header http.Header, format string) bool {
 
 func classify(status int, header http.Header, payload phpjson.Payload) Reading {
 	data := Reading{Kind: Data, Payload: payload}
-	if !bytes.HasPrefix(bytes.TrimSpace(payload.JSON), []byte("{")) || IsSuccess(status) && !hasOnlyFaultMembers(payload.JSON) {
+	members := outline(payload.JSON, IsSuccess(status))
+	if !members.code {
 		return data
 	}
 	fault := new(Fault)
 	if _, err := phpjson.Unmarshal(payload.JSON, fault); err != nil || fault.Code == "" {
 		return data
 	}
+	// A gateway has codes too, such as 404 or NOT_FOUND, but not WordPress's data.
+	failed := members.data || fault.Success != nil || fault.Code == strings.ToLower(fault.Code) && fault.Code[0] > '9'
 	if IsSuccess(status) {
 		// Plugins answer success in the same shape, so the body must show that it is an error.
 		stated := fault.Status()
 		headersLost := payload.Before != nil && !Labelled(header, "json")
-		failed := stated >= 400 || fault.Success != nil && !*fault.Success ||
+		failed = stated >= 400 && (!members.other || fault.Message != "") || !members.other && (fault.Success != nil && !*fault.Success ||
 			stated == 0 && fault.Success == nil && fault.Message != "" &&
-				(headersLost || strings.HasPrefix(fault.Code, "rest_") || fault.Code == "wp_die")
-		if !failed {
-			return data
-		}
+				(headersLost || strings.HasPrefix(fault.Code, "rest_") || fault.Code == "wp_die"))
+	}
+	if !failed {
+		return data
 	}
 	return Reading{Kind: Refusal, Payload: payload, Fault: fault}
 }
 
-// hasOnlyFaultMembers stops at the first member of an ordinary item, so those pay next to nothing.
-func hasOnlyFaultMembers(object []byte) bool {
+// shape tells which members an object has.
+type shape struct {
+	code, data bool
+	remark     bool // a message, an error or a success flag
+	other      bool // one that errors do not have
+}
+
+// outline of a success stops at the first member of an ordinary item, so those pay next to nothing.
+func outline(object []byte, success bool) (s shape) {
+	first := true
 	for name := range phpjson.Members(object) {
 		switch name {
-		case "code", "message", "data", "additional_errors", "additional_data", "success", "statusCode":
+		case "code":
+			s.code = true
+		case "data":
+			s.data = true
+		case "message", "error", "errors", "success":
+			s.remark = true
+		case "additional_errors", "additional_data", "status", "statusCode":
 		default:
-			return false
+			if success && (first || name == "id") {
+				return shape{other: true}
+			}
+			s.other = true
 		}
+		first = false
 	}
-	return true
+	return s
+}
+
+// IsNotice reports JSON that is nothing but a message, as firewalls and plugins send with status 200.
+// Only a caller who knows that an item or a list was due can take it for a failure.
+func IsNotice(payload []byte) bool {
+	members := outline(payload, true)
+	return members.remark && !members.other
 }
 
 // MayHaveRun reports whether a write that got this failure may have taken effect all the same.

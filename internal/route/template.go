@@ -11,14 +11,15 @@ import (
 // there are few distinct values. Past the resource, a word that core does not use counts as varying.
 func Template(req *rest.Request) string {
 	if req.URL != "" {
-		if strings.Contains(req.URL, "//") || req.Output != nil {
-			return "{url}"
+		// The site's own endpoints are at its top, and anything deeper is a page or a file.
+		if path := strings.TrimLeft(pathOf(req.URL), "/"); req.Output == nil && !strings.HasPrefix(req.URL, "//") &&
+			(!strings.Contains(path, "/") || strings.HasPrefix(path, "wp-admin/")) {
+			return "/" + path
 		}
-		path, _, _ := strings.Cut(req.URL, "?")
-		return "/" + strings.TrimLeft(path, "/")
+		return "{url}"
 	}
 	const namespaceAndResource = 3
-	path, _, _ := strings.Cut(req.Route, "?")
+	path := pathOf(req.Route)
 	var parts []string
 	for i, part := range strings.Split(strings.Trim(path, "/"), "/") {
 		switch {
@@ -42,4 +43,11 @@ func isFixedWord(word string) bool {
 		return true
 	}
 	return false
+}
+
+func pathOf(address string) string {
+	if i := strings.IndexAny(address, "?#"); i >= 0 {
+		return address[:i]
+	}
+	return address
 }

@@ -15,8 +15,10 @@ func TestTemplateHidesWhatVaries(t *testing.T) {
 		{Route: "/wp/v2/templates/theme//single/autosaves"}:     "/wp/v2/templates/{name}/autosaves",
 		{Route: "/wp/v2/users/me/application-passwords/5a-b3"}:  "/wp/v2/users/me/application-passwords/{name}",
 		{Route: "/wp-abilities/v1/abilities/core/get-info/run"}: "/wp-abilities/v1/abilities/{name}/run",
-		{URL: "index.php?graphql"}:                              "/index.php",
-		{URL: "https://cdn.test/photo.jpg?signature=hunter2"}:   "{url}",
+		{URL: "/x#hunter2"}:                                   "/x",
+		{URL: "/2026/01/a-slug"}:                              "{url}",
+		{URL: "index.php?graphql"}:                            "/index.php",
+		{URL: "https://cdn.test/photo.jpg?signature=hunter2"}: "{url}",
 	} {
 		fakesite.Equal(t, req.String(), route.Template(req), want)
 	}

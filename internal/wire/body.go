@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -134,13 +135,39 @@ func (x *exchange) receive(raw *http.Response, watch *watcher) ([]byte, error) {
 		content = &watchedReader{ReadCloser: raw.Body, watch: watch, progress: rest.Progress{Total: raw.ContentLength}, extend: streamed}
 	}
 	if streamed {
-		_, err := io.Copy(output{x}, content)
-		return nil, err
+		return x.stream(raw, content)
 	}
 	if raw.ContentLength > x.MaxResponseBytes && x.req.Method != http.MethodHead {
 		return nil, x.tooLarge()
 	}
-	return x.readAll(content)
+	body, err := x.readAll(content)
+	if err == nil && x.req.Output != nil && reply.IsSuccess(raw.StatusCode) {
+		// A PHP warning leaves any reply labelled as a page.
+		if kind := reply.Read(raw.StatusCode, raw.Header, body).Kind; kind != reply.HTML && kind != reply.Refusal {
+			_, err = output{x}.Write(body)
+			return nil, err
+		}
+	}
+	return body, err
+}
+
+// stream copies a reply to the request's Output, unless it is a WordPress error sent with status 200.
+func (x *exchange) stream(raw *http.Response, content io.Reader) ([]byte, error) {
+	buffered := bufio.NewReader(content)
+	head, err := buffered.Peek(1)
+	if err == nil {
+		head, _ = buffered.Peek(buffered.Buffered())
+	}
+	if bytes.HasPrefix(head, []byte(`{"code"`)) && reply.Labelled(raw.Header, "json") {
+		if head, err = buffered.Peek(buffered.Size()); err == io.EOF && reply.Read(raw.StatusCode, raw.Header, head).Kind == reply.Refusal {
+			return head, nil
+		}
+	}
+	if err != nil && err != io.EOF {
+		return nil, err
+	}
+	_, err = io.Copy(output{x}, struct{ io.Reader }{buffered})
+	return nil, err
 }
 
 // output ends the retries at the first byte that is offered to the caller's writer.

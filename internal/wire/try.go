@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -55,7 +56,7 @@ func (x *exchange) send(callCtx context.Context) (*http.Response, *rest.Response
 	if raw.Header == nil {
 		raw.Header = http.Header{}
 	}
-	if connection != nil && reply.MayHaveRun(raw.StatusCode, reply.Glance(raw.StatusCode, raw.Header, body)) {
+	if connection != nil && reply.MayHaveRun(raw.StatusCode, reply.Read(raw.StatusCode, raw.Header, body)) {
 		x.state.SetUncertain()
 	}
 	return raw, &rest.Response{StatusCode: raw.StatusCode, Header: raw.Header, Body: body, URL: x.shownURL}, nil
@@ -75,6 +76,9 @@ func (timeoutError) Unwrap() error   { return context.DeadlineExceeded }
 func withoutQuery(err error) error {
 	if failure, ok := err.(*url.Error); ok { //nolint:errorlint // only the outermost can be rebuilt
 		return &url.Error{Op: failure.Op, URL: redact.URL(failure.URL), Err: withoutQuery(failure.Err)}
+	}
+	if strings.HasPrefix(err.Error(), "failed to parse Location header") {
+		return errors.New("the redirect's Location is not a URL")
 	}
 	return err
 }
