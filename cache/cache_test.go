@@ -74,7 +74,7 @@ func TestTTLByDefaultByRouteAndByCall(t *testing.T) {
 		cached(t, client, routes...)
 		time.Sleep(time.Minute - 1)
 		fakesite.Equal(t, "just fresh", cached(t, client, routes...), []bool{true, true, true, false, true})
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		fakesite.Equal(t, "a longer TTL for one call", fakesite.Call(t, client, "GET /wp/v2/posts", rest.CacheFor(time.Hour)).FromCache, true)
 		fakesite.Equal(t, "expired", cached(t, client, routes...), []bool{false, true, true, false, false})
 		fakesite.Equal(t, "NoCache", fakesite.Call(t, client, "GET /wp/v2/tags", rest.NoCache()).FromCache, false)
@@ -181,15 +181,15 @@ func TestSlowReadCannotPutStaleDataBack(t *testing.T) {
 				var version atomic.Int64
 				client := caching(t, fakesite.New(func(r request) reply {
 					if r.Method == http.MethodPut {
-						time.Sleep(5)
+						time.Sleep(5 * time.Nanosecond)
 						version.Add(1)
 					}
 					return reply{Body: fmt.Sprint(version.Load()), Delay: map[string]time.Duration{"GET": timing.readTakes}[r.Method]}
 				}), cache.Options{})
 				var calls sync.WaitGroup
 				calls.Go(func() { time.Sleep(timing.readStarts); cached(t, client, "/a") })
-				calls.Go(func() { time.Sleep(1); fakesite.Call(t, client, "PUT /a") })
-				if time.Sleep(2); change != nil {
+				calls.Go(func() { time.Sleep(time.Nanosecond); fakesite.Call(t, client, "PUT /a") })
+				if time.Sleep(2 * time.Nanosecond); change != nil {
 					fakesite.Reconfigure(t, client, change)
 				}
 				calls.Wait()

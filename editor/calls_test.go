@@ -20,7 +20,7 @@ func TestTemplateIDsStayText(t *testing.T) {
 		"theme/home":            "theme/home",
 		"vendor/my theme//home": "vendor/my%20theme/home",
 		"theme//%e6%8a%b9":      "theme/%25e6%258a%25b9",
-		"theme//a?force=1#b":    "theme/a%3Fforce=1%23b",
+		"theme//a?force=1#b":    "theme/a%3Fforce%3D1%23b",
 	} {
 		site := script(reply(`{"id":"theme//home"}`))
 		check(t, failure(editor.NewTemplates(site).Get(t.Context(), id)))

@@ -43,12 +43,12 @@ func (c *Collection[T, Q, I]) List(ctx context.Context, q Q, opts ...Option) (*P
 
 // Get returns one item.
 func (c *Collection[T, Q, I]) Get(ctx context.Context, id int64, opts ...Option) (*T, error) {
-	return send[T](ctx, c.client, (&Request{Route: c.itemRoute(id)}).With(opts...), true)
+	return send[T](ctx, c.client, (&Request{Route: c.itemRoute(id)}).With(opts...), dueItem)
 }
 
 // Create adds an item. After [ErrOutcomeUnknown], look for it before creating it again.
 func (c *Collection[T, Q, I]) Create(ctx context.Context, in I, opts ...Option) (*T, error) {
-	return send[T](ctx, c.client, (&Request{Method: http.MethodPost, Route: c.route, Body: in}).With(opts...), true)
+	return send[T](ctx, c.client, (&Request{Method: http.MethodPost, Route: c.route, Body: in}).With(opts...), dueItem)
 }
 
 // Update changes the fields that in sets and leaves the rest alone.
@@ -58,7 +58,7 @@ func (c *Collection[T, Q, I]) Update(ctx context.Context, id int64, in I, opts .
 	if other := otherID(req, strconv.FormatInt(id, 10)); other != "" {
 		return nil, fmt.Errorf("wordpress: %s: the input has id %s, which WordPress would edit instead; leave the id out", req, other)
 	}
-	return send[T](ctx, c.client, req, true)
+	return send[T](ctx, c.client, req, dueItem)
 }
 
 // otherID returns an id in the query or body of req that differs from id, or "".

@@ -20,7 +20,7 @@ func (c *Collection[T, Q, I]) Trash(ctx context.Context, id int64, opts ...Optio
 		resp, err = c.client.Do(ctx, req)
 		return resp, err
 	})
-	item, err := send[T](ctx, keeping, (&Request{Method: http.MethodDelete, Route: c.itemRoute(id)}).With(opts...), true)
+	item, err := send[T](ctx, keeping, (&Request{Method: http.MethodDelete, Route: c.itemRoute(id)}).With(opts...), dueItem)
 	if err == nil && isCore(c.route) {
 		payload, _ := resp.JSON() // it has just been decoded
 		if status := readReceipt(payload).Status; status != "" && status != StatusTrash {

@@ -13,10 +13,22 @@ import (
 
 // Send makes one call and decodes its reply into a new T. Any failure, a refusal included, is the error.
 func Send[T any](ctx context.Context, client Doer, req Request, opts ...Option) (*T, error) {
-	return send[T](ctx, client, req.With(opts...), isCore(req.Route))
+	if isCore(req.Route) {
+		return send[T](ctx, client, req.With(opts...), dueData)
+	}
+	return send[T](ctx, client, req.With(opts...), dueAnything)
 }
 
-// isCore reports a route of WordPress's own. A plugin's may answer with {} or a mere message and mean success.
+// due is what a successful reply has to be.
+type due int
+
+const (
+	dueAnything due = iota
+	dueData         // not a mere message
+	dueItem         // nor {}
+)
+
+// isCore reports a route of WordPress's own. A plugin's may answer with a mere message and mean success.
 func isCore(route string) bool { return strings.HasPrefix(strings.TrimPrefix(route, "/"), "wp/v2/") }
 
 var (
@@ -25,8 +37,8 @@ var (
 )
 
 // send changes req. It refuses PHP's empty values in place of a struct, unless _fields may have emptied the item.
-func send[T any](ctx context.Context, client Doer, req *Request, itemDue bool) (*T, error) {
-	if itemDue && req.Refused == nil {
+func send[T any](ctx context.Context, client Doer, req *Request, expected due) (*T, error) {
+	if expected >= dueData && req.Refused == nil {
 		req.Refused = lacksItems
 	}
 	resp, err := client.Do(ctx, req)
@@ -35,12 +47,12 @@ func send[T any](ctx context.Context, client Doer, req *Request, itemDue bool) (
 	}
 	item := new(T)
 	err = resp.decode(func(data []byte) ([]phpjson.Problem, error) {
-		if itemDue && reply.IsNotice(data) {
+		if expected >= dueData && reply.IsNotice(data) {
 			return nil, errNotice
 		}
 		if reflect.TypeFor[T]().Kind() == reflect.Struct {
 			switch value := emptyValue(data); {
-			case value == "[]" || value == "{}" && itemDue:
+			case value == "[]" || value == "{}" && expected == dueItem:
 				if !req.Query.Has("_fields") {
 					return nil, errNoItem
 				}
