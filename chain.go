@@ -102,13 +102,14 @@ func (c *configuration) prepared(defaults prepare.Defaults, next rest.Doer) rest
 			return nil, err
 		}
 		state := call.From(ctx)
+		state.Prepared = req
+		authenticated := req.Auth != nil || prepare.HasCredentials(req.Header)
 		resp, err := next.Do(ctx, req)
 		if err != nil {
 			return nil, markUncertain(state, err)
 		}
 		c.describe(resp, req)
-		resp.Attempts, resp.Call.Uncertain = state.Tries(), state.Uncertain()
-		resp.Call.Authenticated = req.Auth != nil || prepare.HasCredentials(req.Header)
+		resp.Attempts, resp.Call.Uncertain, resp.Call.Authenticated = state.Tries(), state.Uncertain(), authenticated
 		return resp, nil
 	})
 }

@@ -48,10 +48,13 @@ func (s *stage) sendGranted(ctx context.Context, req *rest.Request) (*rest.Respo
 	if err != nil {
 		return nil, rest.GrantAccepted, err
 	}
-	granted := new(*req)
+	granted := req
+	if grant.Check != nil || call.From(ctx).Prepared != req { // a replay needs the request as it was
+		granted = new(*req)
+		granted.Header = make(http.Header, len(req.Header)+len(grant.Header))
+		maps.Copy(granted.Header, req.Header)
+	}
 	granted.Auth = nil
-	granted.Header = make(http.Header, len(req.Header)+len(grant.Header))
-	maps.Copy(granted.Header, req.Header)
 	for name, values := range grant.Header {
 		if err := prepare.CheckHeader(name, values...); err != nil {
 			return nil, rest.GrantAccepted, err

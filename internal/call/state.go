@@ -17,6 +17,8 @@ type State struct {
 
 	// Life ends when the client is closed.
 	Life context.Context
+	// Prepared is the client's own copy of the request, which the next stage may change instead of cloning.
+	Prepared *rest.Request
 	// Secret reports that the request holds credentials, in its headers or as a login's body.
 	Secret bool
 	// Generation is the cache's at the time of the lookup. Only calls that agree on it may share a reply.

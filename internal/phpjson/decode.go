@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 )
 
 // Unmarshal decodes one JSON value into the non-nil pointer v. What
@@ -53,6 +54,10 @@ func UnmarshalList[T any](data []byte, wantIDs bool) (items []T, ids []string, p
 			if err := d.read(list.elem, reflect.ValueOf(&items[last]).Elem()); failed(err) {
 				items = items[:last]
 				return err
+			}
+			if last == 0 {
+				// Items are much alike, so the first tells about how many follow, up to a full page.
+				items = slices.Grow(items, min(2*(len(d.data)-d.pos)/(len(start)-len(d.data)+d.pos), 99))
 			}
 			if wantIDs {
 				ids = append(ids, idOf(start))

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"net/http"
 	"strings"
 	"sync"
@@ -189,28 +188,34 @@ func (e outputError) Error() string        { return "writing the reply to Output
 func (e outputError) Is(target error) bool { return errors.Is(e.cause, target) }
 func (e outputError) As(target any) bool   { return errors.As(e.cause, target) }
 
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+type chunk = [32 << 10]byte
 
-// largestPooled keeps one huge reply from pinning its memory.
-const largestPooled = 4 << 20
+var chunks = sync.Pool{New: func() any { return new(chunk) }}
 
+// readAll gathers a reply in pooled chunks, so that it is allocated once, at its size, which PHP does not state.
 func (x *exchange) readAll(content io.Reader) ([]byte, error) {
-	buffer := buffers.Get().(*bytes.Buffer)
-	buffer.Reset()
-	n, err := buffer.ReadFrom(io.LimitReader(content, min(x.MaxResponseBytes, math.MaxInt64-1)+1))
-	pooled := buffer.Cap() <= largestPooled
-	if pooled {
-		defer buffers.Put(buffer)
+	parts := make([][]byte, 0, 8)
+	defer func() {
+		for _, part := range parts {
+			chunks.Put((*chunk)(part[:cap(part)]))
+		}
+	}()
+	for total := int64(0); ; {
+		if len(parts) == 0 || len(parts[len(parts)-1]) == len(chunk{}) {
+			parts = append(parts, chunks.Get().(*chunk)[:0])
+		}
+		last := parts[len(parts)-1]
+		n, err := content.Read(last[len(last):cap(last)])
+		parts[len(parts)-1] = last[:len(last)+n]
+		switch total += int64(n); {
+		case total > x.MaxResponseBytes:
+			return nil, x.tooLarge()
+		case err == io.EOF:
+			return bytes.Join(parts, nil), nil
+		case err != nil:
+			return nil, fmt.Errorf("reading the reply: %w", err)
+		}
 	}
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("reading the reply: %w", err)
-	case n > x.MaxResponseBytes:
-		return nil, x.tooLarge()
-	case pooled:
-		return bytes.Clone(buffer.Bytes()), nil
-	}
-	return buffer.Bytes(), nil
 }
 
 func (x *exchange) tooLarge() error {

@@ -139,7 +139,7 @@ func TestRetriedCallIsOneSpanWithAChildForEachTry(t *testing.T) {
 			[]any{call.SpanContext.SpanID(), call.SpanContext.SpanID(), parent.SpanContext().SpanID()})
 		equal(t, "statuses", []codes.Code{first.Status.Code, second.Status.Code, call.Status.Code}, []codes.Code{codes.Error, codes.Unset, codes.Unset})
 		wantAttributes(t, call, "wordpress.attempts=2", "wordpress.cache=bypass", "wordpress.site="+site.URL, "http.response.status_code=200")
-		wantAttributes(t, first, "error.type=503", "server.address=wordpress.test", "server.port=443", "url.full="+site.URL+"/wp-json/wp/v2/posts/1")
+		wantAttributes(t, first, "error.type=503", "server.address=127.0.0.1", "server.port=1", "url.full="+site.URL+"/wp-json/wp/v2/posts/1")
 		wantAttributes(t, second, "http.request.resend_count=1")
 		equal(t, "event", text(call.Events[0].Attributes), "error.type=503 http.response.status_code=503 wordpress.retry.wait=1")
 
@@ -236,9 +236,10 @@ func TestNoSecretIsRecorded(t *testing.T) {
 		for _, req := range []rest.Request{
 			{Route: "/acme/v1/echo", Query: url.Values{"key": {secret}}},
 			{Route: "/acme/v1/echo?key=" + secret},
+			{URL: "/echo#" + secret},
 			{Route: "/acme/v1/echo", Method: http.MethodPost, Body: map[string]string{"password": secret}, Auth: auth.Bearer(secret)},
 			{URL: "/wp-json/acme/v1/echo?key=" + secret + "#" + secret},
-			{URL: "https://admin:" + secret + "@wordpress.test/wp-json/acme/v1/echo"},
+			{URL: "https://admin:" + secret + "@127.0.0.1:1/wp-json/acme/v1/echo"},
 			{Route: "/wp/v2/posts/1", Auth: auth.JWT("admin", secret)},
 		} {
 			_, _ = client.Raw(t.Context(), req)
