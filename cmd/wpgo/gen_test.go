@@ -82,6 +82,14 @@ func TestGenGivesTheSameFileHoweverTheSchemaWasSaved(t *testing.T) {
 	}
 }
 
+func TestGenRefusesToSaveTheSchemaWhereItWouldBeLost(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	for saved, want := range map[string]string{dir + "/./wp.go": "the same file", "-": "the name of a file"} {
+		contains(t, env{}.run(t, 2, "gen", "--schema", oddSchema, "-o", filepath.Join(dir, "wp.go"), "--save-schema", saved).stderr, want)
+	}
+}
+
 func TestAccentsNameAlikeHoweverTheyAreComposed(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"caf\u00e9s", "cafe\u0301s"} {

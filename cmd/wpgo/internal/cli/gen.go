@@ -72,7 +72,10 @@ func (f *genFlags) resolve() (err error) {
 	if f.output == "-" {
 		f.output = ""
 	}
-	if f.output != "" && f.output == f.saveSchema {
+	if f.saveSchema == "-" {
+		return errors.New("--save-schema needs the name of a file")
+	}
+	if f.output != "" && filepath.Clean(f.output) == filepath.Clean(f.saveSchema) {
 		return errors.New("--output and --save-schema name the same file")
 	}
 	if old, err := text.ReadFile(f.output); err == nil && len(bytes.TrimSpace(old)) > 0 && !bytes.Contains(old, []byte(gen.Header)) {
