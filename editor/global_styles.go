@@ -181,7 +181,7 @@ func (s *GlobalStylesRevisionService) List(ctx context.Context, q GlobalStylesRe
 	return s.items.List(ctx, q, wholefields.Require(opts, "id")...)
 }
 
-// All yields every revision. See [rest.Collection.All].
+// All yields every revision. See [rest.Collection.All]. There is no Scan, because the route cannot sort by id.
 func (s *GlobalStylesRevisionService) All(ctx context.Context, q GlobalStylesRevisionQuery, opts ...rest.Option) iter.Seq2[*GlobalStylesRevision, error] {
 	return s.items.All(ctx, q, opts...)
 }

@@ -3,10 +3,12 @@ package posts
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"iter"
 	"net/url"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -142,5 +144,11 @@ func (s *AutosaveService[R, I]) Get(ctx context.Context, id int64, opts ...rest.
 //
 // https://developer.wordpress.org/rest-api/reference/post-revisions/#create-a-post-revision
 func (s *AutosaveService[R, I]) Create(ctx context.Context, in I, opts ...rest.Option) (*R, error) {
+	body, _ := phpjson.Marshal(in) // the client reports an input that cannot be encoded
+	for name := range phpjson.Members(body) {
+		if name == "id" {
+			return nil, fmt.Errorf("wordpress: POST %s: the input has an id, and WordPress would save to that item instead; leave it out", s.items.Route())
+		}
+	}
 	return s.items.Create(ctx, in, opts...)
 }

@@ -158,11 +158,11 @@ func (x *exchange) stream(raw *http.Response, content io.Reader) ([]byte, error)
 		head, _ = buffered.Peek(buffered.Buffered())
 	}
 	if bytes.HasPrefix(head, []byte(`{"code"`)) && reply.Labelled(raw.Header, "json") {
-		if head, err = buffered.Peek(buffered.Size()); err == io.EOF && reply.Read(raw.StatusCode, raw.Header, head).Kind == reply.Refusal {
+		if head, err = buffered.Peek(buffered.Size()); errors.Is(err, io.EOF) && reply.Read(raw.StatusCode, raw.Header, head).Kind == reply.Refusal {
 			return head, nil
 		}
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	_, err = io.Copy(output{x}, struct{ io.Reader }{buffered})
