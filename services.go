@@ -24,10 +24,8 @@ type WordpressClient struct {
 
 	// Media serves the media library, with uploads and downloads.
 	Media *media.Service
-	// Users serves accounts, the caller's own included.
+	// Users serves accounts, the caller's own included, and their application passwords.
 	Users *users.Service
-	// AppPasswords serves users' application passwords.
-	AppPasswords *users.AppPasswordService
 	// Comments serves comments, pingbacks and notes.
 	Comments *comments.Service
 
@@ -109,7 +107,7 @@ func (c *WordpressClient) bindServices() {
 	c.Categories, c.Tags, c.PatternCategories = terms.NewCategories(c), terms.NewTags(c), terms.NewPatternCategories(c)
 
 	c.Media, c.Comments = media.New(c), comments.New(c)
-	c.Users, c.AppPasswords = users.New(c), users.NewAppPasswords(c)
+	c.Users = users.New(c)
 
 	c.Indexes = site.NewIndexes(c)
 	c.Settings = site.NewSettings(c)

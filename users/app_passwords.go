@@ -6,15 +6,11 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"strconv"
 
 	"github.com/wordpress/wordpress/internal/fetch"
 	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 )
-
-// Self stands for the caller's own id in the methods of [AppPasswordService].
-const Self int64 = -1
 
 // AppPassword is a password that one application uses in place of a user's login password.
 type AppPassword struct {
@@ -44,57 +40,65 @@ func (p AppPassword) LogValue() slog.Value {
 // AppPasswordInput is a new application password or a change to one.
 type AppPasswordInput struct {
 	// Name is what the user sees in their profile. A new password needs one.
-	Name string `json:"name,omitzero"`
+	Name *string `json:"name,omitzero"`
 	// AppID is a UUID that is the same wherever your application is installed. It cannot be changed later.
 	AppID string `json:"app_id,omitzero"`
 	// Extra is sent beside the other fields.
 	Extra map[string]any `json:"-"`
 }
 
-// AppPasswordService manages application passwords. It is safe for concurrent use.
+// AppPasswordService is the application passwords of one user. It is safe for concurrent use.
 // WordPress offers them only over HTTPS and on local sites.
-type AppPasswordService struct{ client rest.Doer }
-
-// NewAppPasswords returns the application passwords of client's site.
-func NewAppPasswords(client rest.Doer) *AppPasswordService {
-	return &AppPasswordService{client: client}
+type AppPasswordService struct {
+	client rest.Doer
+	route  string
 }
 
-// List returns all of a user's application passwords.
+// AppPasswords returns the service for one user's application passwords.
+func (s *Service) AppPasswords(id int64) *AppPasswordService {
+	return &AppPasswordService{client: s.client, route: itemRoute(id) + "/application-passwords"}
+}
+
+// MyAppPasswords is [Service.AppPasswords] for the caller's own account.
+func (s *Service) MyAppPasswords() *AppPasswordService {
+	return &AppPasswordService{client: s.client, route: meRoute + "/application-passwords"}
+}
+
+// List returns all of the user's application passwords.
 //
 // https://developer.wordpress.org/rest-api/reference/application-passwords/#retrieve-a-application-password
-func (s *AppPasswordService) List(ctx context.Context, userID int64, opts ...rest.Option) ([]AppPassword, error) {
-	return fetch.List[AppPassword](ctx, s.client, appPasswordsRoute(userID), nil, opts)
+func (s *AppPasswordService) List(ctx context.Context, opts ...rest.Option) ([]AppPassword, error) {
+	return fetch.List[AppPassword](ctx, s.client, s.route, nil, opts)
 }
 
 // Get returns one application password.
 //
 // https://developer.wordpress.org/rest-api/reference/application-passwords/
-func (s *AppPasswordService) Get(ctx context.Context, userID int64, uuid string, opts ...rest.Option) (*AppPassword, error) {
-	return fetch.Named[AppPassword](ctx, s.client, appPasswordsRoute(userID), uuid, opts)
+func (s *AppPasswordService) Get(ctx context.Context, uuid string, opts ...rest.Option) (*AppPassword, error) {
+	return fetch.Named[AppPassword](ctx, s.client, s.route, uuid, opts)
 }
 
-// Introspect returns the application password that the call itself is made with.
-// Under any other kind of login it gives [rest.ErrNotFound].
+// Introspect returns the application password that the call itself is made with, which must be
+// this user's. Under any other kind of login it gives [rest.ErrNotFound].
 //
 // https://developer.wordpress.org/rest-api/reference/application-passwords/
 func (s *AppPasswordService) Introspect(ctx context.Context, opts ...rest.Option) (*AppPassword, error) {
-	return s.Get(ctx, Self, "introspect", opts...)
+	return s.Get(ctx, "introspect", opts...)
 }
 
 // Create makes an application password. Its Password is there whatever [rest.Fields] names.
 //
 // https://developer.wordpress.org/rest-api/reference/application-passwords/#create-a-application-password
-func (s *AppPasswordService) Create(ctx context.Context, userID int64, in AppPasswordInput, opts ...rest.Option) (*AppPassword, error) {
-	req := rest.Request{Method: http.MethodPost, Route: appPasswordsRoute(userID), Body: in}
+func (s *AppPasswordService) Create(ctx context.Context, in AppPasswordInput, opts ...rest.Option) (*AppPassword, error) {
+	req := rest.Request{Method: http.MethodPost, Route: s.route, Body: in}
 	return rest.Send[AppPassword](ctx, s.client, req, wholefields.Require(opts, "uuid", "password")...)
 }
 
 // Update renames an application password.
 //
 // https://developer.wordpress.org/rest-api/reference/application-passwords/#update-a-application-password
-func (s *AppPasswordService) Update(ctx context.Context, userID int64, uuid string, in AppPasswordInput, opts ...rest.Option) (*AppPassword, error) {
-	route, err := rest.Path(appPasswordsRoute(userID), uuid)
+func (s *AppPasswordService) Update(ctx context.Context, uuid string, in AppPasswordInput, opts ...rest.Option) (*AppPassword, error) {
+	route, err := rest.Path(s.route, uuid)
 	if err != nil {
 		return nil, err
 	}
@@ -104,23 +108,23 @@ func (s *AppPasswordService) Update(ctx context.Context, userID int64, uuid stri
 // Delete revokes one application password.
 //
 // https://developer.wordpress.org/rest-api/reference/application-passwords/#delete-a-application-password-2
-func (s *AppPasswordService) Delete(ctx context.Context, userID int64, uuid string, opts ...rest.Option) error {
-	route, err := rest.Path(appPasswordsRoute(userID), uuid)
+func (s *AppPasswordService) Delete(ctx context.Context, uuid string, opts ...rest.Option) error {
+	route, err := rest.Path(s.route, uuid)
 	if err != nil {
 		return err
 	}
 	return rest.Delete(ctx, s.client, route, opts...)
 }
 
-// DeleteAll revokes all of a user's application passwords, the one in use included, and counts them.
+// DeleteAll revokes all of the user's application passwords, the one in use included, and counts them.
 //
 // https://developer.wordpress.org/rest-api/reference/application-passwords/#delete-a-application-password
-func (s *AppPasswordService) DeleteAll(ctx context.Context, userID int64, opts ...rest.Option) (int, error) {
+func (s *AppPasswordService) DeleteAll(ctx context.Context, opts ...rest.Option) (int, error) {
 	type confirmation struct {
 		Deleted bool `json:"deleted"`
 		Count   int  `json:"count"`
 	}
-	req := rest.Request{Method: http.MethodDelete, Route: appPasswordsRoute(userID)}
+	req := rest.Request{Method: http.MethodDelete, Route: s.route}
 	result, err := rest.Send[confirmation](ctx, s.client, req, wholefields.Require(opts, "deleted", "count")...)
 	if err != nil {
 		return 0, err
@@ -129,11 +133,4 @@ func (s *AppPasswordService) DeleteAll(ctx context.Context, userID int64, opts .
 		return 0, fmt.Errorf("wordpress: %s: the site did not confirm that it revoked the passwords", req)
 	}
 	return result.Count, nil
-}
-
-func appPasswordsRoute(userID int64) string {
-	if userID == Self {
-		return meRoute + "/application-passwords"
-	}
-	return route + "/" + strconv.FormatInt(userID, 10) + "/application-passwords"
 }

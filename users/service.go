@@ -99,7 +99,7 @@ func (s *Service) UpdateMe(ctx context.Context, in Input, opts ...rest.Option) (
 //
 // https://developer.wordpress.org/rest-api/reference/users/#delete-a-user
 func (s *Service) Delete(ctx context.Context, id int64, content Disposal, opts ...rest.Option) error {
-	return s.delete(ctx, route+"/"+strconv.FormatInt(id, 10), content, opts)
+	return s.delete(ctx, itemRoute(id), content, opts)
 }
 
 // DeleteMe is [Service.Delete] for the caller's own account. It takes the right to delete users.
@@ -115,6 +115,8 @@ func (s *Service) delete(ctx context.Context, route string, content Disposal, op
 	}
 	return rest.Delete(ctx, s.client, route, append(slices.Clip(opts), rest.Param("reassign", content.reassign))...)
 }
+
+func itemRoute(id int64) string { return route + "/" + strconv.FormatInt(id, 10) }
 
 // Disposal says what becomes of a deleted user's posts and media. The zero Disposal is refused.
 type Disposal struct{ reassign string }

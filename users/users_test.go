@@ -62,7 +62,7 @@ func TestCapabilitiesAreReadAsWordPressJudgesThem(t *testing.T) {
 
 func TestContentIsDeletedOnlyOnPurpose(t *testing.T) {
 	wp := &site{body: `{"deleted":true}`}
-	for _, content := range []users.Disposal{{}, users.ReassignTo(0), users.ReassignTo(users.Self)} {
+	for _, content := range []users.Disposal{{}, users.ReassignTo(0), users.ReassignTo(-1)} {
 		if err := users.New(wp).Delete(t.Context(), 7, content); err == nil {
 			t.Errorf("%v was accepted", content)
 		}
@@ -81,14 +81,14 @@ func TestContentIsDeletedOnlyOnPurpose(t *testing.T) {
 func TestABlankUUIDDoesNotRevokeEveryPassword(t *testing.T) {
 	wp := &site{body: `{"deleted":true}`}
 	for _, uuid := range []string{"", ".", "../application-passwords"} {
-		if err := users.NewAppPasswords(wp).Delete(t.Context(), 7, uuid); err == nil || len(wp.calls) > 0 {
+		if err := users.New(wp).AppPasswords(7).Delete(t.Context(), uuid); err == nil || len(wp.calls) > 0 {
 			t.Errorf("%q gave %v after %v", uuid, err, wp.calls)
 		}
 	}
 }
 
 func TestDeleteAllNeedsTheSitesConfirmation(t *testing.T) {
-	if _, err := users.NewAppPasswords(&site{body: `{"uuid":"x"}`}).DeleteAll(t.Context(), users.Self); err == nil {
+	if _, err := users.New(&site{body: `{"uuid":"x"}`}).MyAppPasswords().DeleteAll(t.Context()); err == nil {
 		t.Error("an unconfirmed revocation passed for done")
 	}
 }

@@ -55,7 +55,7 @@ func usersGone(t *testing.T, err error) {
 
 func usersLogin(t *testing.T, client *wordpress.WordpressClient, user *users.User) rest.Option {
 	t.Helper()
-	created := must(client.AppPasswords.Create(t.Context(), user.ID, users.AppPasswordInput{Name: "login"}))(t)
+	created := must(client.Users.AppPasswords(user.ID).Create(t.Context(), users.AppPasswordInput{Name: new("login")}))(t)
 	return rest.As(auth.AppPassword(user.Username, created.Password.Reveal()))
 }
 
@@ -150,27 +150,27 @@ func usersMe(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 
 func usersAppPasswords(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site) {
 	const appID = "6ba7b810-9dad-11d1-80b4-00c04fd430c8"
-	ctx, passwords := t.Context(), client.AppPasswords
-	user := usersAdd(t, client, "robot", users.RoleAuthor)
-	created := must(passwords.Create(ctx, user.ID, users.AppPasswordInput{Name: "Deploy", AppID: appID}, rest.Fields("name")))(t)
+	ctx, user := t.Context(), usersAdd(t, client, "robot", users.RoleAuthor)
+	passwords, own := client.Users.AppPasswords(user.ID), client.Users.MyAppPasswords()
+	created := must(passwords.Create(ctx, users.AppPasswordInput{Name: new("Deploy"), AppID: appID}, rest.Fields("name")))(t)
 	equal(t, "groups in the password", len(strings.Fields(created.Password.Reveal())), 6)
 
-	stored := must(passwords.Get(ctx, user.ID, created.UUID))(t)
+	stored := must(passwords.Get(ctx, created.UUID))(t)
 	equal(t, "stored", []any{stored.Name, stored.AppID, stored.Password, stored.LastUsed.IsZero()}, []any{"Deploy", appID, users.Secret{}, true})
 	equal(t, "created just now", time.Since(stored.Created.Time).Abs() < time.Minute, true)
 
 	robot := rest.As(auth.AppPassword("robot", created.Password.Reveal()))
-	inUse := must(passwords.Introspect(ctx, robot))(t)
+	inUse := must(own.Introspect(ctx, robot))(t)
 	equal(t, "in use", []any{inUse.UUID, inUse.LastIP}, []any{created.UUID, "127.0.0.1"})
-	equal(t, "renamed", must(passwords.Update(ctx, users.Self, created.UUID, users.AppPasswordInput{Name: "CI"}, robot))(t).Name, "CI")
+	equal(t, "renamed", must(own.Update(ctx, created.UUID, users.AppPasswordInput{Name: new("CI")}, robot))(t).Name, "CI")
 
 	for _, name := range []string{"second", "third"} {
-		must(passwords.Create(ctx, users.Self, users.AppPasswordInput{Name: name}, robot))(t)
+		must(own.Create(ctx, users.AppPasswordInput{Name: new(name)}, robot))(t)
 	}
-	equal(t, "listed", len(must(passwords.List(ctx, user.ID))(t)), 3)
-	check(t, passwords.Delete(ctx, user.ID, created.UUID))
+	equal(t, "listed", len(must(passwords.List(ctx))(t)), 3)
+	check(t, passwords.Delete(ctx, created.UUID))
 	_, err := client.Users.Me(ctx, robot)
 	equal(t, "revoked", errors.Is(err, rest.ErrUnauthorized), true)
-	equal(t, "revoked at once", must(passwords.DeleteAll(ctx, user.ID, rest.Fields("id")))(t), 2)
-	equal(t, "left", len(must(passwords.List(ctx, user.ID))(t)), 0)
+	equal(t, "revoked at once", must(passwords.DeleteAll(ctx, rest.Fields("id")))(t), 2)
+	equal(t, "left", len(must(passwords.List(ctx))(t)), 0)
 }
