@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/internal/address"
+	"github.com/wordpress/wordpress/internal/authstage"
 	"github.com/wordpress/wordpress/internal/call"
 	"github.com/wordpress/wordpress/internal/prepare"
 	"github.com/wordpress/wordpress/internal/sitepin"
@@ -45,7 +45,7 @@ func (c *WordpressClient) chain(config *configuration) (rest.Doer, error) {
 		next = config.cache.Wrap(next)
 	}
 	next = c.outdating(config, next)
-	next = auth.Stage(rest.Site{URL: config.site.String(), Client: logins}, next)
+	next = authstage.Wrap(rest.Site{URL: config.site.String(), Client: logins}, next)
 	next = config.prepared(prepare.Defaults{Header: s.header, UserAgent: userAgent, RetryPolicy: s.retry, Credentials: s.credentials}, next)
 	if len(s.middleware) > 0 {
 		var err error

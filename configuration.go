@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/concurrency"
 	"github.com/wordpress/wordpress/internal/address"
+	"github.com/wordpress/wordpress/internal/cachestage"
 	"github.com/wordpress/wordpress/middleware"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -23,7 +23,7 @@ type configuration struct {
 	site *address.Site
 	// identity differs between two configurations exactly when their calls go to different places.
 	identity string
-	cache    *cache.Cache
+	cache    *cachestage.Cache
 	rate     *rate.Limiter
 	breaker  *concurrency.Breaker
 	hooks    middleware.Hooks
@@ -69,7 +69,7 @@ func (c *configuration) makeState() error {
 		opts := *s.cache
 		opts.Partition += " " + c.identity
 		opts.OnError = loggingTo(s.logger, opts.OnError)
-		c.cache, cacheErr = cache.New(c.site.String(), opts)
+		c.cache, cacheErr = cachestage.New(c.site.String(), opts)
 	}
 	if s.rate != nil {
 		c.rate = rate.NewLimiter(rate.Limit(s.rate.perSecond), s.rate.burst)

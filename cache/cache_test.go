@@ -271,11 +271,3 @@ func TestPerResourceInvalidation(t *testing.T) {
 		fakesite.Equal(t, write+": embedding read", fakesite.Call(t, client, "GET /wp/v2/tags", rest.Embed()).FromCache, false)
 	}
 }
-
-func TestAsMiddlewareItNeverMixesCallers(t *testing.T) {
-	outer, _ := cache.New(fakesite.URL, cache.Options{})
-	client := fakesite.Build(t, numbered().Bootstrap().WithAuth(auth.Bearer("client")).WithMiddleware(outer.Wrap))
-	for _, caller := range []rest.Option{{}, rest.As(auth.Bearer("a")), rest.As(auth.Bearer("b")), rest.Anonymous()} {
-		fakesite.Equal(t, "hit", fakesite.Call(t, client, "GET /a", caller).FromCache, false)
-	}
-}

@@ -10,6 +10,8 @@ import (
 	"github.com/maypok86/otter/v2"
 )
 
+const defaultMaxBytes = 64 << 20
+
 // NewMemoryStore returns a store of at most maxBytes, or 64 MiB if that is not positive. A client makes
 // its own; use this one to put many clients under one bound. It holds no goroutine and needs no closing.
 func NewMemoryStore(maxBytes int64) Store {

@@ -1,4 +1,4 @@
-// Package cache is the stage that answers GETs from earlier replies.
+// Package cache configures how a client answers GETs from earlier replies, and where it keeps them.
 //
 // Turn it on with the bootstrapper's WithCache. Entries are keyed by a hash of the URL, headers and
 // credentials that were sent, so one user never gets another's reply. Every write through the
@@ -6,12 +6,10 @@
 package cache
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -47,11 +45,6 @@ type Options struct {
 	OnError func(error)
 }
 
-const (
-	defaultTTL      = time.Minute
-	defaultMaxBytes = 64 << 20
-)
-
 // Validate reports every nonsense value by its field's name.
 func (o Options) Validate() error {
 	var mistakes []error
@@ -73,27 +66,4 @@ func (o Options) Validate() error {
 		mistakes = append(mistakes, errors.New("MaxBytes bounds the memory store, so it cannot be set with Store"))
 	}
 	return errors.Join(mistakes...)
-}
-
-// normalized returns a copy with the defaults filled in and one spelling for routes.
-func (o Options) normalized() Options {
-	o.TTL, o.MaxBytes = cmp.Or(o.TTL, defaultTTL), cmp.Or(o.MaxBytes, defaultMaxBytes)
-	routes := make(map[string]time.Duration, len(o.RouteTTL))
-	for route, ttl := range o.RouteTTL {
-		routes[strings.Trim(route, "/")] = ttl
-	}
-	o.RouteTTL = routes
-	return o
-}
-
-func (o *Options) ttlOf(route string) time.Duration {
-	for route = strings.Trim(route, "/"); len(o.RouteTTL) > 0; route = route[:max(strings.LastIndexByte(route, '/'), 0)] {
-		if ttl, set := o.RouteTTL[route]; set {
-			return ttl
-		}
-		if route == "" {
-			break
-		}
-	}
-	return o.TTL
 }

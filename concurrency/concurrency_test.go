@@ -129,6 +129,23 @@ func TestLimiterEndsWithItsLimitAfterRandomChanges(t *testing.T) {
 	}
 }
 
+func TestClientsShareALimiterAndABreakerAsMiddleware(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		site := fakesite.Script(reply{Status: 502, Delay: time.Second})
+		limiter := concurrency.NewLimiter(2)
+		breaker, err := concurrency.NewBreaker(concurrency.BreakerOptions{Failures: 6})
+		fakesite.Equal(t, "error", err, nil)
+		settings := site.Bootstrap().WithMiddleware(breaker.Wrap, limiter.Wrap)
+		first, second := fakesite.Build(t, settings), fakesite.Build(t, settings)
+		others := queue(t, second, 3)
+		queue(t, first, 3).Wait()
+		others.Wait()
+		fakesite.Equal(t, "in flight", site.Peak(), 2)
+		_, err = fakesite.Try(t.Context(), first, "GET /a")
+		fakesite.WantError(t, err, rest.ErrCircuitOpen)
+	})
+}
+
 func TestOneSlotServesParallelPagesAndCallsInTheLoop(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		site := fakesite.New(func(r request) reply {

@@ -1,7 +1,8 @@
 // Package concurrency holds the stages that keep a client from overwhelming a site:
 // the limit on requests in flight and the circuit breaker.
 //
-// Turn them on with the bootstrapper's WithMaxConcurrentRequests and WithCircuitBreaker.
+// Turn them on with the bootstrapper's WithMaxConcurrentRequests and WithCircuitBreaker. To hold several
+// clients to one limit or breaker, as for sites on one server, give each the same Wrap as middleware.
 package concurrency
 
 import (

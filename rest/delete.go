@@ -1,9 +1,7 @@
 package rest
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -15,18 +13,7 @@ import (
 // Trash moves an item to the trash and returns it. If a retry finds that an earlier try did
 // the work and the item cannot be read back, only its id and status are set.
 func (c *Collection[T, Q, I]) Trash(ctx context.Context, id int64, opts ...Option) (*T, error) {
-	var resp *Response
-	keeping := DoerFunc(func(ctx context.Context, req *Request) (_ *Response, err error) {
-		resp, err = c.client.Do(ctx, req)
-		return resp, err
-	})
-	item, err := send[T](ctx, keeping, (&Request{Method: http.MethodDelete, Route: c.itemRoute(id)}).With(opts...), dueItem)
-	if err == nil && isCore(c.route) {
-		payload, _ := resp.JSON() // it has just been decoded
-		if status := readReceipt(payload).Status; status != "" && status != StatusTrash {
-			return nil, resp.unreadable(errors.New("the item came back, and is not in the trash"))
-		}
-	}
+	item, err := send[T](ctx, c.client, (&Request{Method: http.MethodDelete, Route: c.itemRoute(id)}).With(opts...), dueTrashed)
 	refusal, refused := errors.AsType[*Error](err)
 	if !refused || !refusal.AlreadyDeleted() {
 		return item, err
@@ -59,45 +46,10 @@ func Delete(ctx context.Context, client Doer, route string, opts ...Option) erro
 		return nil
 	}
 	err = resp.decode(func(data []byte) ([]phpjson.Problem, error) {
-		if _, err := phpjson.Unmarshal(data, new(json.RawMessage)); err != nil {
-			return nil, err
-		}
-		return nil, checkDeleted(bytes.TrimSpace(data), isCore(route))
+		return nil, reply.CheckDeleted(data, isCore(route))
 	})
 	if refusal, refused := errors.AsType[*Error](err); refused && refusal.AlreadyDeleted() {
 		return nil
 	}
 	return err
-}
-
-// receipt is what the reply to a DELETE says.
-type receipt struct {
-	Deleted, Success *bool
-	Status           Status
-	Error, Errors    json.RawMessage
-}
-
-func readReceipt(data []byte) (r receipt) {
-	_, _ = phpjson.Unmarshal(data, &r) // any other shape says nothing
-	return r
-}
-
-var errNotDeleted = errors.New("it does not say that the item was deleted")
-
-// checkDeleted is lenient with plugins, which confirm with true, a sentence or the item.
-func checkDeleted(data []byte, core bool) error {
-	r, isObject := readReceipt(data), data[0] == '{'
-	switch {
-	case r.Deleted != nil && *r.Deleted:
-		return nil
-	case reply.IsNotice(data) && (core || r.Success != nil && !*r.Success || r.Error != nil || r.Errors != nil):
-		return errNotice
-	case r.Deleted != nil, core && (!isObject || r.Status != ""):
-		return errNotDeleted
-	}
-	switch string(data) {
-	case "false", "null", "0", "-1", `""`:
-		return errNotDeleted
-	}
-	return nil
 }

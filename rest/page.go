@@ -40,7 +40,7 @@ func fetchPage[T any](ctx context.Context, client Doer, req *Request, wantIDs bo
 	}
 	page.err = page.resp.decode(func(data []byte) (problems []phpjson.Problem, err error) {
 		if reply.IsNotice(data) {
-			return nil, errNotice
+			return nil, reply.ErrNotice
 		}
 		page.Items, page.ids, problems, err = phpjson.UnmarshalList[T](data, wantIDs)
 		return problems, err

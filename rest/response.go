@@ -22,6 +22,9 @@ type Response struct {
 	Body []byte
 	// URL is where the reply came from, after redirects and without its query. It is empty for a cache hit.
 	URL string
+	// Diverted reports that a redirect took the request to an address that does not name its Route.
+	// Such a reply is not cached.
+	Diverted bool
 
 	// Attempts counts the tries sent for this call, across redirects and a re-login. It is 0 for a cache hit.
 	Attempts int
@@ -149,7 +152,7 @@ func (r *Response) decode(unmarshal func([]byte) ([]phpjson.Problem, error)) err
 			return r.newError(reading)
 		}
 		var err error
-		if problems, err = unmarshal(reading.Payload.JSON); errors.Is(err, errNotice) {
+		if problems, err = unmarshal(reading.Payload.JSON); errors.Is(err, reply.ErrNotice) {
 			return r.newError(reading)
 		}
 		// Noise can begin like a value of the wrong shape, too.

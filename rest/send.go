@@ -1,9 +1,7 @@
 package rest
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"reflect"
 	"strings"
 
@@ -26,17 +24,13 @@ const (
 	dueAnything due = iota
 	dueData         // not a mere message
 	dueItem         // nor {}
+	dueTrashed      // nor an item outside the trash
 )
 
 // isCore reports a route of WordPress's own. A plugin's may answer with a mere message and mean success.
 func isCore(route string) bool { return strings.HasPrefix(strings.TrimPrefix(route, "/"), "wp/v2/") }
 
-var (
-	errNoItem = errors.New("it is an empty value where an item was due")
-	errNotice = errors.New("it is a message where an item was due")
-)
-
-// send changes req. It refuses PHP's empty values in place of a struct, unless _fields may have emptied the item.
+// send changes req.
 func send[T any](ctx context.Context, client Doer, req *Request, expected due) (*T, error) {
 	if expected >= dueData && req.Refused == nil {
 		req.Refused = lacksItems
@@ -47,18 +41,11 @@ func send[T any](ctx context.Context, client Doer, req *Request, expected due) (
 	}
 	item := new(T)
 	err = resp.decode(func(data []byte) ([]phpjson.Problem, error) {
-		if expected >= dueData && reply.IsNotice(data) {
-			return nil, errNotice
+		if err := expected.check(req, resp, data); err != nil {
+			return nil, err
 		}
-		if reflect.TypeFor[T]().Kind() == reflect.Struct {
-			switch value := emptyValue(data); {
-			case value == "[]" || value == "{}" && expected == dueItem:
-				if !req.Query.Has("_fields") {
-					return nil, errNoItem
-				}
-			case value != "" && value != "{}":
-				return nil, errNoItem
-			}
+		if reflect.TypeFor[T]().Kind() == reflect.Struct && !expected.allowsEmpty(req, reply.EmptyValue(data)) {
+			return nil, reply.ErrNoItem
 		}
 		return phpjson.Unmarshal(data, item)
 	})
@@ -68,17 +55,33 @@ func send[T any](ctx context.Context, client Doer, req *Request, expected due) (
 	return item, nil
 }
 
-// emptyValue returns the one spelling of data if that is one of PHP's empty values, and otherwise "".
-func emptyValue(data []byte) string {
-	const longest = 32 // with white space
-	if data = bytes.TrimSpace(data); len(data) > longest {
-		return ""
+func (d due) check(req *Request, resp *Response, payload []byte) error {
+	switch {
+	case d == dueAnything:
+		return nil
+	case reply.IsNotice(payload):
+		return reply.ErrNotice
+	case !isCore(req.Route):
+		return nil
+	case resp.Diverted && reply.LacksID(payload):
+		return reply.ErrDiverted
+	case d == dueTrashed:
+		return reply.CheckTrashed(payload)
 	}
-	switch value := strings.Join(strings.Fields(string(data)), ""); value {
-	case "null", "false", `""`, "[]", "{}":
-		return value
+	return nil
+}
+
+// allowsEmpty reports whether one of PHP's empty values can stand for a struct, as when _fields has emptied it.
+func (d due) allowsEmpty(req *Request, value string) bool {
+	switch value {
+	case "":
+		return true
+	case "{}":
+		return d < dueItem || req.Query.Has("_fields")
+	case "[]":
+		return req.Query.Has("_fields")
 	}
-	return ""
+	return false
 }
 
 // lacksItems keeps a success that is neither an item nor a list out of the cache.
@@ -87,6 +90,6 @@ func lacksItems(resp *Response) bool {
 		return false
 	}
 	payload := reply.Glance(resp.StatusCode, resp.Header, resp.Body).Payload.JSON
-	value := emptyValue(payload)
+	value := reply.EmptyValue(payload)
 	return value != "" && value != "[]" || reply.IsNotice(payload)
 }

@@ -38,6 +38,7 @@ func (t trip) settle(ctx context.Context, req *rest.Request) (*rest.Response, er
 // follow sends req to address, which is on the origin of at.
 func (s *Stage) follow(ctx context.Context, req *rest.Request, at *url.URL, address string) (t trip) {
 	var visited []string
+	diverted := false
 	for {
 		next, hop, err := s.admit(ctx, req, at)
 		if err != nil {
@@ -45,7 +46,10 @@ func (s *Stage) follow(ctx context.Context, req *rest.Request, at *url.URL, addr
 			return t
 		}
 		hop.Route, hop.URL = "", address
-		if t.resp, t.err = next.Do(ctx, hop); t.err != nil || req.NoFollow || !isRedirect(t.resp) {
+		if t.resp, t.err = next.Do(ctx, hop); t.err != nil {
+			return t
+		}
+		if t.resp.Diverted = diverted; req.NoFollow || !isRedirect(t.resp) {
 			return t
 		}
 
@@ -65,6 +69,7 @@ func (s *Stage) follow(ctx context.Context, req *rest.Request, at *url.URL, addr
 		}
 		at, address, t.last = to, to.String(), to
 		t.hops++
+		diverted = req.URL == "" && req.Route != "/" && !namesRoute(to, routeOf(req))
 
 		hasEffect := !isPlainRead(req)
 		t.strayed = hasEffect && (!sameRoute || t.resp.StatusCode == http.StatusSeeOther || slices.Contains(visited, address))
@@ -129,7 +134,7 @@ func otherOrigin(target *url.URL) error {
 
 // namesSameRoute allows for another prefix, another style of permalinks and a trailing slash.
 func (s *Stage) namesSameRoute(req *rest.Request, from, to *url.URL) bool {
-	route, _ := url.PathUnescape(req.Route) // checked when the request was prepared
+	route := routeOf(req)
 	ours, theirs := from.Query(), to.Query()
 	switch {
 	case ours.Has("rest_route"):
@@ -141,12 +146,21 @@ func (s *Stage) namesSameRoute(req *rest.Request, from, to *url.URL) bool {
 			return theirs.Has(first)
 		}
 	}
+	return namesRoute(to, route) ||
+		!ours.Has("rest_route") && !theirs.Has("rest_route") && strings.TrimRight(to.Path, "/") == strings.TrimRight(from.Path, "/")
+}
+
+func routeOf(req *rest.Request) string {
+	route, _ := url.PathUnescape(req.Route) // checked when the request was prepared
+	return route
+}
+
+func namesRoute(address *url.URL, route string) bool {
 	route = strings.TrimRight(route, "/")
-	if theirs.Has("rest_route") {
-		return strings.TrimRight(theirs.Get("rest_route"), "/") == route
+	if query := address.Query(); query.Has("rest_route") {
+		return strings.TrimRight(query.Get("rest_route"), "/") == route
 	}
-	target := strings.TrimRight(to.Path, "/")
-	return route != "" && strings.HasSuffix(target, route) || !ours.Has("rest_route") && target == strings.TrimRight(from.Path, "/")
+	return route != "" && strings.HasSuffix(strings.TrimRight(address.Path, "/"), route)
 }
 
 // keepQuery restores the parameters that a sloppy redirect rule drops. Without

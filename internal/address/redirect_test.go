@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/internal/fakesite"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -47,6 +48,33 @@ func TestWriteFollowsNoOtherRedirect(t *testing.T) {
 		_, err := fakesite.Build(t, site.Bootstrap().WithAPIRoot(fakesite.API)).Posts.Create(t.Context(), posts.Input{})
 		fakesite.WantError(t, err, rest.ErrOutcomeUnknown, "redirect")
 		site.WantCount(t, 1)
+	}
+}
+
+func TestReadRedirectedToOtherJSONIsNotTheItem(t *testing.T) {
+	const profile = `{"id":"https://example.test/?author=0","name":"A blog","type":"Group"}`
+	site := fakesite.New(func(r request) reply {
+		switch r.URL.Path {
+		case "/":
+			return reply{Body: profile}
+		case "/moved":
+			return reply{Body: `{"id":8}`}
+		case "/wp-json/wp/v2/users/8":
+			return fakesite.Redirect(302, "/moved")
+		}
+		return fakesite.Redirect(302, "/")
+	})
+	client := fakesite.Build(t, site.Bootstrap().WithCache(cache.Options{}))
+
+	raw := fakesite.Call(t, client, "GET /wp/v2/users/7")
+	fakesite.Equal(t, "raw", []any{raw.Diverted, string(raw.Body)}, []any{true, profile})
+	_, err := client.Users.Get(t.Context(), 7)
+	fakesite.WantError(t, err, nil, "redirected to other JSON")
+	_, err = client.Settings.Get(t.Context(), rest.As(auth.Bearer("token")))
+	fakesite.WantError(t, err, nil, "redirected to other JSON")
+
+	if user, err := client.Users.Get(t.Context(), 8); err != nil || user.ID != 8 {
+		t.Errorf("an item at another address: got %v, %v", user, err)
 	}
 }
 

@@ -144,13 +144,6 @@ func outline(object []byte, success bool) (s shape) {
 	return s
 }
 
-// IsNotice reports JSON that is nothing but a message, as firewalls and plugins send with status 200.
-// Only a caller who knows that an item or a list was due can take it for a failure.
-func IsNotice(payload []byte) bool {
-	members := outline(payload, true)
-	return members.remark && !members.other
-}
-
 // MayHaveRun reports whether a write that got this failure may have taken effect all the same.
 func MayHaveRun(status int, r Reading) bool {
 	if r.Kind != Refusal {

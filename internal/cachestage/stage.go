@@ -1,4 +1,4 @@
-package cache
+package cachestage
 
 import (
 	"bytes"
@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/internal/call"
 	"github.com/wordpress/wordpress/internal/redact"
 	"github.com/wordpress/wordpress/internal/reply"
@@ -26,7 +27,7 @@ const (
 )
 
 // Wrap answers the GETs of next from the cache, and invalidates it after each write, whatever the outcome.
-// It belongs below the auth stage, where WithCache puts it: as middleware it would not see a client's credentials.
+// It belongs below the auth stage, so that its keys hold the credentials.
 func (c *Cache) Wrap(next rest.Doer) rest.Doer {
 	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
 		if req.IsWrite() {
@@ -35,12 +36,12 @@ func (c *Cache) Wrap(next rest.Doer) rest.Doer {
 		}
 		ttl := req.CacheTTL
 		if ttl <= 0 {
-			ttl = c.opts.ttlOf(cmp.Or(req.Route, req.URL))
+			ttl = c.ttlOf(cmp.Or(req.Route, req.URL))
 		}
 		if ttl == 0 || !call.IsShareable(req) || !c.usable(ctx) {
 			return next.Do(ctx, req)
 		}
-		r := read{Cache: c, next: next, req: req, ttl: ttl, lookup: Lookup{Key: c.keyOf(req), Scopes: c.scopesOf(req)}}
+		r := read{Cache: c, next: next, req: req, ttl: ttl, lookup: cache.Lookup{Key: c.keyOf(req), Scopes: c.scopesOf(req)}}
 		return r.do(ctx)
 	})
 }
@@ -59,8 +60,8 @@ type read struct {
 	next   rest.Doer
 	req    *rest.Request
 	ttl    time.Duration
-	lookup Lookup
-	found  Found // with an Entry only if that is of the current generation
+	lookup cache.Lookup
+	found  cache.Found // with an Entry only if that is of the current generation
 }
 
 func (r *read) do(ctx context.Context) (*rest.Response, error) {
@@ -93,11 +94,11 @@ func (r *read) do(ctx context.Context) (*rest.Response, error) {
 }
 
 // overdue is negative while an entry is fresh.
-func (r *read) overdue(entry *Entry) time.Duration {
+func (r *read) overdue(entry *cache.Entry) time.Duration {
 	return max(time.Since(entry.StoredAt), 0) - r.ttl
 }
 
-func (r *read) get(ctx context.Context) (Found, error) {
+func (r *read) get(ctx context.Context) (cache.Found, error) {
 	found, err := r.store.Get(ctx, r.lookup)
 	if err == nil && found.Generation == "" {
 		err = errors.New("the store gave no generation")
@@ -106,7 +107,7 @@ func (r *read) get(ctx context.Context) (Found, error) {
 		if ctx.Err() == nil {
 			_ = r.report("get", err)
 		}
-		return Found{}, err
+		return cache.Found{}, err
 	}
 	if found.Entry != nil && found.Entry.Generation != found.Generation {
 		found.Entry = nil
@@ -127,7 +128,7 @@ func (r *read) fetch(ctx context.Context) (*rest.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	var entry *Entry
+	var entry *cache.Entry
 	switch {
 	case conditional && resp.StatusCode == http.StatusNotModified:
 		entry = r.newEntry(old.StatusCode, old.Header, old.Body)
@@ -139,7 +140,7 @@ func (r *read) fetch(ctx context.Context) (*rest.Response, error) {
 		entry = r.newEntry(resp.StatusCode, redact.Header(resp.Header), bytes.Clone(resp.Body))
 	case old != nil && !isOutage(req, resp, nil):
 		// The item is gone or hidden now, so a later outage must not bring it back.
-		entry = &Entry{StoredAt: time.Now(), KeepFor: time.Second}
+		entry = &cache.Entry{StoredAt: time.Now(), KeepFor: time.Second}
 	}
 	if entry != nil && !state.CachedByOther {
 		if err := r.store.Set(ctx, r.lookup.Key, entry); err != nil && ctx.Err() == nil {
@@ -149,12 +150,12 @@ func (r *read) fetch(ctx context.Context) (*rest.Response, error) {
 	return resp, nil
 }
 
-func (r *read) newEntry(status int, header http.Header, body []byte) *Entry {
+func (r *read) newEntry(status int, header http.Header, body []byte) *cache.Entry {
 	afterTTL := max(r.opts.StaleWhileRevalidate, r.opts.StaleIfError)
 	if header.Get("Etag") != "" {
 		afterTTL = max(afterTTL, keepForETag)
 	}
-	return &Entry{
+	return &cache.Entry{
 		StatusCode: status, Header: header, Body: body, StoredAt: time.Now(), Generation: r.found.Generation,
 		KeepFor: max(r.ttl+afterTTL, r.ttl, afterTTL), // the sum can overflow
 	}
@@ -182,7 +183,7 @@ func (r *read) renewInBackground(ctx context.Context) {
 	}()
 }
 
-func respond(entry *Entry, stale bool) *rest.Response {
+func respond(entry *cache.Entry, stale bool) *rest.Response {
 	header := entry.Header.Clone()
 	if header == nil {
 		header = http.Header{}
@@ -192,7 +193,7 @@ func respond(entry *Entry, stale bool) *rest.Response {
 
 // isStorable reads the whole body, so that an error, a page or a truncated reply with status 200 is not kept.
 func isStorable(req *rest.Request, resp *rest.Response) bool {
-	if resp.StatusCode != http.StatusOK && resp.StatusCode != http.StatusNonAuthoritativeInfo {
+	if resp.Diverted || resp.StatusCode != http.StatusOK && resp.StatusCode != http.StatusNonAuthoritativeInfo {
 		return false
 	}
 	kind := reply.Read(resp.StatusCode, resp.Header, resp.Body).Kind

@@ -1,4 +1,5 @@
-package auth
+// Package authstage attaches credentials to requests, and replays a request whose grant was stale.
+package authstage
 
 import (
 	"bytes"
@@ -14,9 +15,8 @@ import (
 	"github.com/wordpress/wordpress/rest"
 )
 
-// Stage is the client's auth stage, which WithAuth sets up. It sends the grant of each request's
-// Auth, and replays the request once if the reply shows that the grant was stale.
-func Stage(site rest.Site, next rest.Doer) rest.Doer { return &stage{site: site, next: next} }
+// Wrap sends the grant of each request's Auth, and replays the request once if the reply shows that the grant was stale.
+func Wrap(site rest.Site, next rest.Doer) rest.Doer { return &stage{site: site, next: next} }
 
 type stage struct {
 	site rest.Site

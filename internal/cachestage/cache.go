@@ -1,4 +1,5 @@
-package cache
+// Package cachestage answers GETs from a cache.Store, and invalidates it after writes.
+package cachestage
 
 import (
 	"context"
@@ -10,19 +11,20 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/rest"
 )
 
-// Cache is the cache of one site. WithCache makes one for a client. It is safe for concurrent use.
+// Cache is the cache of one site. It is safe for concurrent use.
 type Cache struct {
-	opts Options
+	opts cache.Options
 	*shelf
 }
 
 // shelf is what a Cache shares with the one that it was reconfigured from.
 type shelf struct {
 	site  string
-	store Store
+	store cache.Store
 	// whole is invalidated by every write, unless PerResource narrows it to spanning and one resource.
 	whole, spanning string
 	defaultScopes   []string
@@ -34,17 +36,17 @@ type shelf struct {
 }
 
 // New returns an empty cache, or one over opts.Store, for the site at the given address.
-func New(site string, opts Options) (*Cache, error) {
+func New(site string, opts cache.Options) (*Cache, error) {
 	if err := opts.Validate(); err != nil {
 		return nil, err
 	}
-	opts = opts.normalized()
+	opts = normalized(opts)
 	sum := sha256.Sum256([]byte(site))
 	whole := hex.EncodeToString(sum[:16])
 	s := &shelf{site: site, store: opts.Store, whole: whole, spanning: whole + ":*"}
 	s.defaultScopes = []string{s.whole, s.spanning}
 	if s.store == nil {
-		s.store = NewMemoryStore(opts.MaxBytes)
+		s.store = cache.NewMemoryStore(opts.MaxBytes)
 	}
 	return &Cache{opts: opts, shelf: s}, nil
 }
@@ -61,7 +63,7 @@ func (c *Cache) Inherit(previous *Cache) {
 	}
 }
 
-func sameStore(a, b Store) bool {
+func sameStore(a, b cache.Store) bool {
 	return a == nil && b == nil || a != nil && reflect.ValueOf(a).Comparable() && a == b
 }
 
