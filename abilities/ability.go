@@ -36,7 +36,7 @@ type Meta struct {
 
 // Annotations describe an ability's effects. Nil means that its author did not say.
 type Annotations struct {
-	Readonly    *bool `json:"readonly"`
+	ReadOnly    *bool `json:"readonly"`
 	Destructive *bool `json:"destructive"`
 	Idempotent  *bool `json:"idempotent"`
 
@@ -46,7 +46,7 @@ type Annotations struct {
 // Method returns the only HTTP method by which WordPress runs an ability with these annotations.
 func (a Annotations) Method() string {
 	switch {
-	case isTrue(a.Readonly):
+	case isTrue(a.ReadOnly):
 		return http.MethodGet
 	case isTrue(a.Destructive) && isTrue(a.Idempotent):
 		return http.MethodDelete
@@ -66,8 +66,8 @@ type Query struct {
 	Category string `url:"category,omitempty"`
 	// Namespace is the part of a name before the slash.
 	Namespace string `url:"namespace,omitempty"`
-	// Readonly, Destructive and Idempotent match annotations. One that the author left unset matches neither value.
-	Readonly    *bool `url:"meta[annotations][readonly],omitempty"`
+	// ReadOnly, Destructive and Idempotent match annotations. One that the author left unset matches neither value.
+	ReadOnly    *bool `url:"meta[annotations][readonly],omitempty"`
 	Destructive *bool `url:"meta[annotations][destructive],omitempty"`
 	Idempotent  *bool `url:"meta[annotations][idempotent],omitempty"`
 
@@ -76,7 +76,7 @@ type Query struct {
 
 // hasNewFilters reports whether q uses the filters that early versions of the API ignore.
 func (q Query) hasNewFilters() bool {
-	return q.Namespace != "" || q.Readonly != nil || q.Destructive != nil || q.Idempotent != nil
+	return q.Namespace != "" || q.ReadOnly != nil || q.Destructive != nil || q.Idempotent != nil
 }
 
 // excludes applies those filters.
@@ -85,5 +85,5 @@ func (q Query) excludes(a Ability) bool {
 	namespace, _, _ := strings.Cut(a.Name, "/")
 	stated := a.Meta.Annotations
 	return q.Namespace != "" && !strings.EqualFold(namespace, strings.Trim(q.Namespace, "/ ")) ||
-		differs(q.Readonly, stated.Readonly) || differs(q.Destructive, stated.Destructive) || differs(q.Idempotent, stated.Idempotent)
+		differs(q.ReadOnly, stated.ReadOnly) || differs(q.Destructive, stated.Destructive) || differs(q.Idempotent, stated.Idempotent)
 }

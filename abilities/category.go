@@ -38,8 +38,7 @@ type CategoryService struct {
 	items  *rest.Collection[Category, CategoryQuery, struct{}]
 }
 
-// NewCategories returns the ability categories of client's site.
-func NewCategories(client rest.Doer) *CategoryService {
+func newCategories(client rest.Doer) *CategoryService {
 	return &CategoryService{client, rest.NewCollection[Category, CategoryQuery, struct{}](unordered(client), "/wp-abilities/v1/categories")}
 }
 

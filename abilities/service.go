@@ -30,7 +30,7 @@ type Service struct {
 // New returns the abilities of client's site.
 func New(client rest.Doer) *Service {
 	return &Service{
-		Categories: NewCategories(client),
+		Categories: newCategories(client),
 		client:     client,
 		items:      rest.NewCollection[Ability, Query, struct{}](unordered(client), abilitiesRoute),
 	}

@@ -36,7 +36,7 @@ func TestFiltersHoldOnASiteThatIgnoresThem(t *testing.T) {
 			{"name":"shop/buy","meta":{"annotations":{"readonly":null}}},
 			{"name":"core/info","meta":{"annotations":{"readonly":true}}}]`)
 	})
-	page, err := connect(t, site).Abilities.List(t.Context(), abilities.Query{Namespace: "shop", Readonly: new(true)}, rest.Fields("label"))
+	page, err := connect(t, site).Abilities.List(t.Context(), abilities.Query{Namespace: "shop", ReadOnly: new(true)}, rest.Fields("label"))
 	check(t, err)
 	if len(page.Items) != 1 || page.Items[0].Name != "shop/list" || page.Total != -1 {
 		t.Errorf("got %+v, want only shop/list and an unknown total", page)

@@ -63,7 +63,7 @@ type Imported struct {
 	// ID, Slug and Status are the item's on the site, and zero if it is not known to be there.
 	ID     int64
 	Slug   string
-	Status string
+	Status rest.Status
 	// Rewritten reports that Slug is not Key. A key loses its capitals, accents and punctuation,
 	// and the site numbers a slug that is taken or reserved, and renames what is in the trash.
 	Rewritten bool

@@ -34,10 +34,10 @@ type entry struct {
 
 // stored is an item as the site lists it.
 type stored struct {
-	ID     int64  `json:"id"`
-	Slug   string `json:"slug"`
-	Status string `json:"status"`
-	Parent *int64 `json:"parent"` // nil where the type has no hierarchy
+	ID     int64       `json:"id"`
+	Slug   string      `json:"slug"`
+	Status rest.Status `json:"status"`
+	Parent *int64      `json:"parent"` // nil where the type has no hierarchy
 	// Posts have a title, terms and users a name.
 	Title rest.Rendered `json:"title"`
 	Name  string        `json:"name"`

@@ -144,7 +144,7 @@ func TestLiveImportLooksInEveryStatus(t *testing.T) {
 	check(t, err)
 	equal(t, "outcomes", runsOf(report), "5 existing")
 	for i, item := range report {
-		equal(t, "status", item.Status, statuses[i])
+		equal(t, "status", string(item.Status), statuses[i])
 	}
 }
 

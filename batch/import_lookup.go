@@ -101,13 +101,11 @@ func (f *finder) claim(entries []*entry, found candidates, fits func(*entry, sto
 
 func (f *finder) noteDuplicates(e *entry, own, numbered []stored) {
 	for _, item := range slices.Concat(own, numbered) {
-		if !f.claimed[item.ID] && e.hasTitleOf(item) && item.Status != statusTrash && !slices.Contains(e.Duplicates, item.ID) {
+		if !f.claimed[item.ID] && e.hasTitleOf(item) && item.Status != rest.StatusTrash && !slices.Contains(e.Duplicates, item.ID) {
 			e.Duplicates = append(e.Duplicates, item.ID)
 		}
 	}
 }
-
-const statusTrash = "trash"
 
 // fetch returns the items whose slug is an entry's key with one of the endings.
 func (f *finder) fetch(ctx context.Context, entries []*entry, endings []string) (candidates, error) {
@@ -135,7 +133,7 @@ func (f *finder) fetch(ctx context.Context, entries []*entry, endings []string) 
 }
 
 func trashRank(item stored) int {
-	if item.Status == statusTrash {
+	if item.Status == rest.StatusTrash {
 		return 1
 	}
 	return 0

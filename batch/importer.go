@@ -91,7 +91,7 @@ func (im *importer) run(ctx context.Context) error {
 	}
 	var queue []*entry
 	for _, e := range im.entries {
-		if e.ID != 0 && (!im.job.Overwrite || e.Status == statusTrash) {
+		if e.ID != 0 && (!im.job.Overwrite || e.Status == rest.StatusTrash) {
 			im.decide(e, Existing, nil)
 		} else {
 			queue = append(queue, e)
@@ -102,7 +102,7 @@ func (im *importer) run(ctx context.Context) error {
 
 // everyStatus adds to "any", which leaves out the trash and plugins' hidden statuses.
 func everyStatus(route description) []string {
-	statuses := []string{"any", statusTrash}
+	statuses := []string{"any", "trash"}
 	for _, value := range route.arg(http.MethodGet, "status").Items.Enum {
 		status, ok := value.(string)
 		if ok && !slices.Contains(statuses, status) && !slices.Contains(needlessStatuses, status) {

@@ -46,15 +46,21 @@ type Comment struct {
 // Field reads a member of Extra into v, accepting PHP's spellings. One that the reply lacks is [rest.ErrNotFound].
 func (c *Comment) Field(name string, v any) error { return rest.Meta(c.Extra).Get(name, v) }
 
+// The relations to name in [rest.Embed].
+const (
+	EmbedAuthor = "author"
+	EmbedParent = "in-reply-to"
+)
+
 // EmbeddedAuthor returns the writer's account that [rest.Embed] included. The error is [rest.ErrNotFound]
 // for a visitor's comment, and if the caller may not see the account or it was not asked for.
 func (c *Comment) EmbeddedAuthor() (*users.User, error) {
-	return embedded.One[users.User](c.Embedded, "author")
+	return embedded.One[users.User](c.Embedded, EmbedAuthor)
 }
 
 // EmbeddedParent returns the comment that this one answers, on the terms of [Comment.EmbeddedAuthor].
 func (c *Comment) EmbeddedParent() (*Comment, error) {
-	return embedded.One[Comment](c.Embedded, "in-reply-to")
+	return embedded.One[Comment](c.Embedded, EmbedParent)
 }
 
 // Status is where a comment stands in moderation. The same values serve to read, write and filter.
@@ -144,8 +150,6 @@ type Query struct {
 	Include []int64 `url:"include,comma,omitempty"`
 	Exclude []int64 `url:"exclude,comma,omitempty"`
 	Post    []int64 `url:"post,comma,omitempty"`
-	// Password opens the comments of a protected post, which must be the only one in Post.
-	Password string `url:"password,omitempty"`
 	// Parent matches replies to these comments; 0 matches the top level.
 	Parent        []int64 `url:"parent,comma,omitempty"`
 	ParentExclude []int64 `url:"parent_exclude,comma,omitempty"`

@@ -22,7 +22,7 @@ func New(client rest.Doer) *Service {
 	return &Service{items: rest.NewCollection[Comment, Query, Input](wholefields.Wrap(client), "/wp/v2/comments")}
 }
 
-// Password opens a comment on a protected post.
+// Password opens the comments of a protected post. In a list, that post must be the only one in [Query.Post].
 func Password(password string) rest.Option { return rest.Param("password", password) }
 
 // Route returns the route of the list of comments.

@@ -149,7 +149,7 @@ func TestFontUploadLeavesTheCallersInputAlone(t *testing.T) {
 	sources := []string{"https://example.com/a.woff", "spare"}
 	in := editor.FontFaceInput{Settings: editor.FontFaceSettings{Src: sources[:1]}, Extra: map[string]any{"licence": 7}}
 	files := []media.File{{Name: "a.woff2", Reader: strings.NewReader("font")}}
-	check(t, failure(editor.NewFontFamilies(site).Faces(1).Upload(t.Context(), in, files)))
+	check(t, failure(editor.NewFontFamilies(site).Faces(1).Upload(t.Context(), files, in)))
 	equal(t, "fields", site.requests[0].Body.(rest.Multipart).Fields, url.Values{
 		"font_face_settings": {`{"src":["https://example.com/a.woff","file-0"]}`}, "licence": {"7"},
 	})
@@ -161,10 +161,10 @@ func TestFontUploadRefusesBadInput(t *testing.T) {
 	faces := editor.NewFontFamilies(site).Faces(1)
 	file := []media.File{{Name: "a.woff2", Reader: strings.NewReader("font")}}
 	for cause, err := range map[string]error{
-		"at least one file": failure(faces.Upload(ctx, editor.FontFaceInput{}, nil)),
-		"a Reader":          failure(faces.Upload(ctx, editor.FontFaceInput{}, []media.File{{Name: "a.woff2"}})),
-		`Extra["list"]`:     failure(faces.Upload(ctx, editor.FontFaceInput{Extra: map[string]any{"list": []int{1}}}, file)),
-		"missing.woff2":     failure(faces.UploadFile(ctx, editor.FontFaceInput{}, filepath.Join(t.TempDir(), "missing.woff2"))),
+		"at least one file": failure(faces.Upload(ctx, nil, editor.FontFaceInput{})),
+		"a Reader":          failure(faces.Upload(ctx, []media.File{{Name: "a.woff2"}}, editor.FontFaceInput{})),
+		`Extra["list"]`:     failure(faces.Upload(ctx, file, editor.FontFaceInput{Extra: map[string]any{"list": []int{1}}})),
+		"missing.woff2":     failure(faces.UploadFile(ctx, filepath.Join(t.TempDir(), "missing.woff2"), editor.FontFaceInput{})),
 	} {
 		if err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got error %v, want one that names %s", err, cause)

@@ -106,6 +106,9 @@ func (s *FontFamilyService) Faces(id int64) *FontFaceService {
 	return &FontFaceService{s.client, rest.NewCollection[FontFace, FontFaceQuery, FontFaceInput](s.client, route)}
 }
 
+// Route returns the route of the family's list of faces.
+func (s *FontFaceService) Route() string { return s.items.Route() }
+
 // List returns one page of the faces that match q.
 func (s *FontFaceService) List(ctx context.Context, q FontFaceQuery, opts ...rest.Option) (*rest.Page[FontFace], error) {
 	return s.items.List(ctx, q, opts...)
@@ -143,7 +146,7 @@ func (s *FontFaceService) Create(ctx context.Context, in FontFaceInput, opts ...
 // Upload is Create with files, which the site stores and lists in Src after any addresses given there.
 // A name must end in .woff2, .woff, .ttf or .otf, to match the content.
 // The files are streamed, so the call is never retried. Values in Extra must be strings, numbers or booleans.
-func (s *FontFaceService) Upload(ctx context.Context, in FontFaceInput, files []media.File, opts ...rest.Option) (*FontFace, error) {
+func (s *FontFaceService) Upload(ctx context.Context, files []media.File, in FontFaceInput, opts ...rest.Option) (*FontFace, error) {
 	if len(files) == 0 {
 		return nil, errors.New("wordpress: uploading a font face needs at least one file")
 	}
@@ -186,13 +189,13 @@ func (in FontFaceInput) formFields() (url.Values, error) {
 }
 
 // UploadFile is Upload for one file on disk.
-func (s *FontFaceService) UploadFile(ctx context.Context, in FontFaceInput, path string, opts ...rest.Option) (*FontFace, error) {
+func (s *FontFaceService) UploadFile(ctx context.Context, path string, in FontFaceInput, opts ...rest.Option) (*FontFace, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("wordpress: cannot upload the font: %w", err)
 	}
 	defer file.Close()
-	return s.Upload(ctx, in, []media.File{{Name: filepath.Base(path), Reader: file}}, opts...)
+	return s.Upload(ctx, []media.File{{Name: filepath.Base(path), Reader: file}}, in, opts...)
 }
 
 // Delete removes a face and its uploaded files for good. Fonts have no trash.

@@ -51,10 +51,10 @@ type FontFamilyInput struct {
 
 // FontFamilySettingsInput sets [FontFamilySettings]. Create needs the first three; Update leaves unset ones alone.
 type FontFamilySettingsInput struct {
-	Name string `json:"name,omitzero"`
+	Name *string `json:"name,omitzero"`
 	// Slug cannot be changed, and Update is refused if it is set.
-	Slug       string  `json:"slug,omitzero"`
-	FontFamily string  `json:"fontFamily,omitzero"`
+	Slug       *string `json:"slug,omitzero"`
+	FontFamily *string `json:"fontFamily,omitzero"`
 	Preview    *string `json:"preview,omitzero"`
 }
 
@@ -99,6 +99,9 @@ type FontFamilyService struct {
 func NewFontFamilies(client rest.Doer) *FontFamilyService {
 	return &FontFamilyService{client, rest.NewCollection[FontFamily, FontFamilyQuery, FontFamilyInput](client, fontFamiliesRoute)}
 }
+
+// Route returns the route of the list of families.
+func (s *FontFamilyService) Route() string { return s.items.Route() }
 
 // List returns one page of the families that match q.
 func (s *FontFamilyService) List(ctx context.Context, q FontFamilyQuery, opts ...rest.Option) (*rest.Page[FontFamily], error) {

@@ -65,7 +65,7 @@ type MenuItemInput struct {
 	// Parent is 0 for the top level.
 	Parent *int64 `json:"parent,omitzero"`
 	// MenuOrder is 1 for a new item by default. WordPress does not move the other items to make room.
-	MenuOrder int `json:"menu_order,omitzero"`
+	MenuOrder *int `json:"menu_order,omitzero"`
 	// Type is MenuItemCustom for a new item by default.
 	Type MenuItemType `json:"type,omitzero"`
 	// Title, when empty, follows that of the post or term.
@@ -134,7 +134,7 @@ func NewMenuItems(client rest.Doer) *MenuItemService {
 	return &MenuItemService{client, rest.NewCollection[MenuItem, MenuItemQuery, MenuItemInput](client, "/wp/v2/menu-items")}
 }
 
-// Route returns the route of the list, for a batch.
+// Route returns the route of the list of items.
 func (s *MenuItemService) Route() string { return s.items.Route() }
 
 // List returns one page of the items that match q.

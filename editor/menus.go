@@ -35,7 +35,7 @@ type MenuInput struct {
 	Name        *string `json:"name,omitzero"`
 	Description *string `json:"description,omitzero"`
 	// Slug is accepted but overruled by core, which derives it from the name.
-	Slug string `json:"slug,omitzero"`
+	Slug *string `json:"slug,omitzero"`
 	// Locations replaces the menu's places, taking them from other menus. Empty clears them.
 	Locations []string `json:"locations,omitzero"`
 	AutoAdd   *bool    `json:"auto_add,omitzero"`
@@ -77,7 +77,7 @@ func NewMenus(client rest.Doer) *MenuService {
 	return &MenuService{rest.NewCollection[Menu, MenuQuery, MenuInput](wholefields.Wrap(client), "/wp/v2/menus")}
 }
 
-// Route returns the route of the list, for a batch.
+// Route returns the route of the list of menus.
 func (s *MenuService) Route() string { return s.items.Route() }
 
 // List returns one page of the menus that match q.

@@ -80,7 +80,7 @@ const (
 // TemplateInput is the body of a write to a template or part. Unset fields are left alone.
 type TemplateInput struct {
 	// Slug is required by Create, and cannot be changed later.
-	Slug string `json:"slug,omitzero"`
+	Slug *string `json:"slug,omitzero"`
 	// Theme is the active theme when empty. It cannot be changed later.
 	Theme       string  `json:"theme,omitzero"`
 	Title       *string `json:"title,omitzero"`

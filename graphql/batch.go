@@ -40,7 +40,7 @@ func (rs Results) Err() error {
 // The error is for the batch as a whole: a mistake in ops, found before anything is sent, or a
 // request that failed. That request's operations have the same error, and later ones [ErrNotRun].
 func (s *Service) Batch(ctx context.Context, ops []Op, opts ...rest.Option) (Results, error) {
-	b := &batch{ops: ops, results: make(Results, len(ops))}
+	b := &batchRun{ops: ops, results: make(Results, len(ops))}
 	notSent := prefixed(fmt.Errorf("%w: the batch stopped before this operation was sent", ErrNotRun))
 	for i := range b.results {
 		b.results[i].Err = notSent
@@ -59,7 +59,7 @@ func (s *Service) Batch(ctx context.Context, ops []Op, opts ...rest.Option) (Res
 	return b.results, b.sendAll(sitepin.Hold(ctx))
 }
 
-type batch struct {
+type batchRun struct {
 	*call
 	ops      []Op
 	messages []message
@@ -69,7 +69,7 @@ type batch struct {
 	singlyUntil int // the end of a request that the site refused as a whole
 }
 
-func (b *batch) sendAll(ctx context.Context) error {
+func (b *batchRun) sendAll(ctx context.Context) error {
 	for b.next < len(b.messages) {
 		if err := ctx.Err(); err != nil {
 			return prefixed(err)
@@ -89,7 +89,7 @@ func (b *batch) sendAll(ctx context.Context) error {
 	return nil
 }
 
-func (b *batch) chunkSize() int {
+func (b *batchRun) chunkSize() int {
 	if b.next < b.singlyUntil {
 		return 1
 	}
@@ -101,7 +101,7 @@ func (b *batch) chunkSize() int {
 }
 
 // sendAlone leaves out the list, which a site with batching off would refuse.
-func (b *batch) sendAlone(ctx context.Context, chunk []message) error {
+func (b *batchRun) sendAlone(ctx context.Context, chunk []message) error {
 	got, err := b.post(ctx, chunk[0])
 	if err != nil {
 		return err
@@ -114,7 +114,7 @@ func (b *batch) sendAlone(ctx context.Context, chunk []message) error {
 }
 
 // sendTogether records the chunk's results, or arranges for it to be sent again in smaller parts.
-func (b *batch) sendTogether(ctx context.Context, chunk []message) error {
+func (b *batchRun) sendTogether(ctx context.Context, chunk []message) error {
 	write := slices.ContainsFunc(chunk, func(m message) bool { return m.write })
 	got, err := b.exchange(ctx, b.postRequest(chunk, write))
 	switch {
@@ -138,7 +138,7 @@ func (b *batch) sendTogether(ctx context.Context, chunk []message) error {
 }
 
 // split answers the refusal of a whole request, or returns it when smaller requests are unsafe or no use.
-func (b *batch) split(refusal *answer, size int) error {
+func (b *batchRun) split(refusal *answer, size int) error {
 	limit, overLimit := refusal.batchLimit()
 	switch {
 	case refusal.mayHaveWritten():
@@ -154,7 +154,7 @@ func (b *batch) split(refusal *answer, size int) error {
 	return nil
 }
 
-func (b *batch) record(a *answer) {
+func (b *batchRun) record(a *answer) {
 	b.results[b.next] = Result{Err: a.deliver(b.ops[b.next].Out, b.extensions), Extensions: a.extensionMap(), Response: a.resp}
 	b.next++
 }

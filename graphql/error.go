@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wordpress/wordpress/batch"
 	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -20,7 +21,8 @@ var (
 	// ErrNotInstalled means that WPGraphQL answers at none of the addresses tried.
 	ErrNotInstalled = errors.New("the WPGraphQL plugin is not installed or not active, or its endpoint was renamed")
 	// ErrNotRun matches the error of an operation that a batch stopped short of. It is safe to send again.
-	ErrNotRun = errors.New("not run")
+	// It is the same error as for a REST batch.
+	ErrNotRun = batch.ErrNotRun
 	// ErrCursorLost means that a connection cannot be followed to its end.
 	ErrCursorLost = errors.New("the site did not continue from the cursor")
 )

@@ -83,10 +83,13 @@ func (i *Item) SizeURL(name string) string {
 // Field reads a member of Extra into v, accepting PHP's spellings. One that the reply lacks is [rest.ErrNotFound].
 func (i *Item) Field(name string, v any) error { return rest.Meta(i.Extra).Get(name, v) }
 
+// EmbedAuthor is the relation to name in [rest.Embed] for [Item.EmbeddedAuthor].
+const EmbedAuthor = "author"
+
 // EmbeddedAuthor returns the uploader that [rest.Embed] included. The error is
 // [rest.ErrNotFound] if the caller may not see them, or they were not asked for.
 func (i *Item) EmbeddedAuthor() (*users.User, error) {
-	return embedded.One[users.User](i.Embedded, "author")
+	return embedded.One[users.User](i.Embedded, EmbedAuthor)
 }
 
 // Type is a broad kind of file.

@@ -72,6 +72,9 @@ func NewRevisions[R any](client rest.Doer, itemRoute string) *RevisionService[R]
 	return &RevisionService[R]{items: rest.NewCollection[R, RevisionQuery, struct{}](client, route)}
 }
 
+// Route returns the route of the item's list of revisions.
+func (s *RevisionService[R]) Route() string { return s.items.Route() }
+
 // List returns one page of the revisions that match q, autosaves among them.
 //
 // https://developer.wordpress.org/rest-api/reference/post-revisions/#list-post-revisions

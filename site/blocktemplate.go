@@ -13,9 +13,9 @@ type BlockTemplate []TemplateBlock
 // TemplateBlock is one block of a [BlockTemplate].
 type TemplateBlock struct {
 	// Name is a block type, such as "core/paragraph".
-	Name       string
-	Attributes map[string]any
-	Inner      BlockTemplate
+	Name        string
+	Attributes  map[string]any
+	InnerBlocks BlockTemplate
 }
 
 // MarshalJSON writes each block as a list.
@@ -28,7 +28,7 @@ func (t BlockTemplate) tuples() []any {
 		if attributes == nil {
 			attributes = map[string]any{}
 		}
-		tuples[i] = []any{block.Name, attributes, block.Inner.tuples()}
+		tuples[i] = []any{block.Name, attributes, block.InnerBlocks.tuples()}
 	}
 	return tuples
 }
@@ -59,7 +59,7 @@ func blocksOf(tuples []any) (blocks BlockTemplate, err error) {
 			block.Attributes = attributes
 		}
 		inner, _ := parts[2].([]any)
-		if block.Inner, err = blocksOf(inner); err != nil {
+		if block.InnerBlocks, err = blocksOf(inner); err != nil {
 			return nil, err
 		}
 		blocks = append(blocks, block)

@@ -30,7 +30,7 @@ func TestLiveOddRoutesWorkUnderAnyPermalinks(t *testing.T) {
 			route, describeErr := client.Indexes.Describe(ctx, "/wp/v2/tags")
 			id := withTide(t, wp)
 			plugin, pluginErr := client.Plugins.Get(ctx, id)
-			_, xmlErr := client.OEmbed.GetXML(ctx, site.EmbedQuery{URL: wp.URL + "/?p=1"})
+			_, xmlErr := client.OEmbed.GetXML(ctx, site.OEmbedQuery{URL: wp.URL + "/?p=1"})
 			if err := errors.Join(describeErr, pluginErr, xmlErr, client.Plugins.Delete(ctx, id)); err != nil {
 				t.Fatal(err)
 			}

@@ -18,25 +18,25 @@ const (
 	proxyRoute = "/oembed/1.0/proxy"
 )
 
-// EmbedType is the kind of an [Embed].
-type EmbedType string
+// OEmbedType is the kind of an [OEmbed].
+type OEmbedType string
 
 // The kinds that oEmbed defines.
 const (
-	EmbedRich  EmbedType = "rich"
-	EmbedVideo EmbedType = "video"
-	EmbedPhoto EmbedType = "photo"
-	EmbedLink  EmbedType = "link"
+	OEmbedRich  OEmbedType = "rich"
+	OEmbedVideo OEmbedType = "video"
+	OEmbedPhoto OEmbedType = "photo"
+	OEmbedLink  OEmbedType = "link"
 )
 
-// Embed says how to show a URL inside another page, in the format of https://oembed.com.
-type Embed struct {
-	Type    EmbedType `json:"type"`
-	Version string    `json:"version"`
-	Title   string    `json:"title"`
+// OEmbed says how to show a URL inside another page, in the format of https://oembed.com.
+type OEmbed struct {
+	Type    OEmbedType `json:"type"`
+	Version string     `json:"version"`
+	Title   string     `json:"title"`
 	// HTML is the provider's markup, which may hold scripts.
 	HTML string `json:"html"`
-	// URL is the image, for [EmbedPhoto].
+	// URL is the image, for [OEmbedPhoto].
 	URL    string `json:"url,omitzero"`
 	Width  Length `json:"width"`
 	Height Length `json:"height"`
@@ -70,8 +70,8 @@ func (l Length) Pixels() int {
 	return n
 }
 
-// EmbedQuery names one of the site's own public posts.
-type EmbedQuery struct {
+// OEmbedQuery names one of the site's own public posts.
+type OEmbedQuery struct {
 	URL string `url:"url"`
 	// MaxWidth is in pixels. WordPress keeps it between 200 and 600.
 	MaxWidth int `url:"maxwidth,omitempty"`
@@ -80,8 +80,8 @@ type EmbedQuery struct {
 	Extra url.Values `url:"-"`
 }
 
-// EmbedProxyQuery names a URL anywhere.
-type EmbedProxyQuery struct {
+// OEmbedProxyQuery names a URL anywhere.
+type OEmbedProxyQuery struct {
 	URL string `url:"url"`
 	// MaxWidth and MaxHeight are in pixels.
 	MaxWidth  int `url:"maxwidth,omitempty"`
@@ -100,12 +100,12 @@ type OEmbedService struct{ client rest.Doer }
 func NewOEmbed(client rest.Doer) *OEmbedService { return &OEmbedService{client: client} }
 
 // Get returns the embed of one of the site's posts.
-func (s *OEmbedService) Get(ctx context.Context, q EmbedQuery, opts ...rest.Option) (*Embed, error) {
-	return fetch.One[Embed](ctx, s.client, embedRoute, q, opts)
+func (s *OEmbedService) Get(ctx context.Context, q OEmbedQuery, opts ...rest.Option) (*OEmbed, error) {
+	return fetch.One[OEmbed](ctx, s.client, embedRoute, q, opts)
 }
 
 // GetXML is [OEmbedService.Get] in oEmbed's XML format, to pass on to a consumer that asks for it.
-func (s *OEmbedService) GetXML(ctx context.Context, q EmbedQuery, opts ...rest.Option) ([]byte, error) {
+func (s *OEmbedService) GetXML(ctx context.Context, q OEmbedQuery, opts ...rest.Option) ([]byte, error) {
 	query, err := rest.EncodeQuery(q)
 	if err != nil {
 		return nil, err
@@ -131,6 +131,6 @@ func (s *OEmbedService) GetXML(ctx context.Context, q EmbedQuery, opts ...rest.O
 }
 
 // Proxy has the site ask the URL's provider, as its editor does. It takes a user who may write posts.
-func (s *OEmbedService) Proxy(ctx context.Context, q EmbedProxyQuery, opts ...rest.Option) (*Embed, error) {
-	return fetch.One[Embed](ctx, s.client, proxyRoute, q, opts)
+func (s *OEmbedService) Proxy(ctx context.Context, q OEmbedProxyQuery, opts ...rest.Option) (*OEmbed, error) {
+	return fetch.One[OEmbed](ctx, s.client, proxyRoute, q, opts)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"time"
 
 	"github.com/wordpress/wordpress/rest"
 )
@@ -22,10 +23,9 @@ type Settings struct {
 	// Timezone is an IANA name, or empty when the site has a fixed offset. See [Index.Location].
 	Timezone string `json:"timezone"`
 	// DateFormat and TimeFormat are in PHP's notation, such as "F j, Y".
-	DateFormat string `json:"date_format"`
-	TimeFormat string `json:"time_format"`
-	// StartOfWeek counts from Sunday, like [time.Weekday].
-	StartOfWeek int `json:"start_of_week"`
+	DateFormat  string       `json:"date_format"`
+	TimeFormat  string       `json:"time_format"`
+	StartOfWeek time.Weekday `json:"start_of_week"`
 	// Language is a locale such as "en_US".
 	Language string `json:"language"`
 
@@ -60,10 +60,10 @@ type SettingsInput struct {
 	URL   *string `json:"url,omitzero"`
 	Email *string `json:"email,omitzero"`
 
-	Timezone    *string `json:"timezone,omitzero"`
-	DateFormat  *string `json:"date_format,omitzero"`
-	TimeFormat  *string `json:"time_format,omitzero"`
-	StartOfWeek *int    `json:"start_of_week,omitzero"`
+	Timezone    *string       `json:"timezone,omitzero"`
+	DateFormat  *string       `json:"date_format,omitzero"`
+	TimeFormat  *string       `json:"time_format,omitzero"`
+	StartOfWeek *time.Weekday `json:"start_of_week,omitzero"`
 	// Language must be installed on the site already.
 	Language *string `json:"language,omitzero"`
 

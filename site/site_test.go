@@ -111,7 +111,7 @@ func TestFieldsThatAreAFlagOrAValue(t *testing.T) {
 
 func TestBlockTemplate(t *testing.T) {
 	readsAs(t, `[["core/group",[],[["core/heading",{"level":2}]]],["core/image"]]`, site.BlockTemplate{
-		{Name: "core/group", Inner: site.BlockTemplate{{Name: "core/heading", Attributes: map[string]any{"level": 2.0}}}},
+		{Name: "core/group", InnerBlocks: site.BlockTemplate{{Name: "core/heading", Attributes: map[string]any{"level": 2.0}}}},
 		{Name: "core/image"},
 	})
 	_, err := site.NewPostTypes(&canned{body: `{"template":[["core/group",[],[[]]]]}`}).Get(t.Context(), "gig")
@@ -128,7 +128,7 @@ func TestSearchIDsAreNumbersOrText(t *testing.T) {
 }
 
 func TestLengthsAreNumbersOrText(t *testing.T) {
-	readsAs(t, `{"width":"100%","height":400,"html":false}`, site.Embed{Width: "100%", Height: "400"})
+	readsAs(t, `{"width":"100%","height":400,"html":false}`, site.OEmbed{Width: "100%", Height: "400"})
 	equal(t, []int{site.Length("100%").Pixels(), site.Length("400").Pixels()}, []int{0, 400})
 }
 
@@ -182,11 +182,11 @@ func TestHealthChecksSkipTheCache(t *testing.T) {
 }
 
 func TestGetXMLRefusesOtherReplies(t *testing.T) {
-	_, err := site.NewOEmbed(&canned{body: `<html><body>Welcome</body></html>`}).GetXML(t.Context(), site.EmbedQuery{})
+	_, err := site.NewOEmbed(&canned{body: `<html><body>Welcome</body></html>`}).GetXML(t.Context(), site.OEmbedQuery{})
 	if !errors.Is(err, rest.ErrNotWordPress) {
 		t.Errorf("for a page, error = %v, want ErrNotWordPress", err)
 	}
-	_, err = site.NewOEmbed(&canned{body: `{"title":"JSON"}`}).GetXML(t.Context(), site.EmbedQuery{})
+	_, err = site.NewOEmbed(&canned{body: `{"title":"JSON"}`}).GetXML(t.Context(), site.OEmbedQuery{})
 	if err == nil || !strings.Contains(err.Error(), "XML") {
 		t.Errorf("for JSON, error = %v, want one that mentions XML", err)
 	}

@@ -63,7 +63,7 @@ func abilitiesAll(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 	page := must(service.List(ctx, abilities.Query{Category: "sums", Page: 2, PerPage: 2}))(t)
 	equal(t, "second page", []int{len(page.Items), page.Total}, []int{1, 3})
 	equal(t, "namespace", names(abilities.Query{Namespace: "double", PerPage: 2}), []string{"double/get", "double/delete", "double/post"})
-	equal(t, "not read-only", names(abilities.Query{Category: "sums", Readonly: new(false)}), []string{"double/post"})
+	equal(t, "not read-only", names(abilities.Query{Category: "sums", ReadOnly: new(false)}), []string{"double/post"})
 	equal(t, "destructive", names(abilities.Query{Category: "sums", Destructive: new(true), Idempotent: new(true)}), []string{"double/delete"})
 
 	ability := must(service.Get(ctx, "double/delete"))(t)

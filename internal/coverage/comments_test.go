@@ -18,7 +18,7 @@ import (
 func init() {
 	bind("comments", coverage.Binding{
 		Routes: []string{"/wp/v2/comments", "/wp/v2/comments/{id}"},
-		Model:  comments.Comment{}, Query: comments.Query{}, Input: comments.Input{},
+		Model:  comments.Comment{}, Query: comments.Query{}, Input: comments.Input{}, Params: []string{"password"},
 	})
 	exercise("comments", "thread", commentsThread)
 	exercise("comments", "moderation", commentsModeration)
@@ -60,7 +60,7 @@ func commentsThread(t *testing.T, client *wordpress.WordpressClient, wp *livewp.
 	answer := must(client.Comments.Create(ctx, in))(t)
 	_, err := client.Comments.Create(ctx, in)
 	equal(t, "a repeat conflicts", errors.Is(err, rest.ErrConflict), true)
-	embedded := must(client.Comments.Get(ctx, answer.ID, rest.Embed()))(t)
+	embedded := must(client.Comments.Get(ctx, answer.ID, rest.Embed(comments.EmbedAuthor, comments.EmbedParent)))(t)
 	equal(t, "embedded author", must(embedded.EmbeddedAuthor())(t).ID, wp.Admin.ID)
 	equal(t, "embedded parent", must(embedded.EmbeddedParent())(t).ID, question.ID)
 	equal(t, "a nested field", must(client.Comments.Get(ctx, answer.ID, rest.Fields("content.rendered")))(t).Content.Text(), "Yes.")
@@ -122,7 +122,8 @@ func commentsProtected(t *testing.T, client *wordpress.WordpressClient, _ *livew
 	_, err := client.Comments.Get(ctx, id, rest.Anonymous())
 	equal(t, "closed without the password", errors.Is(err, rest.ErrUnauthorized), true)
 	equal(t, "one", must(client.Comments.Get(ctx, id, rest.Anonymous(), comments.Password("open sesame")))(t).Content.Text(), "Secret.")
-	equal(t, "list", commentsFound(t, client, post, comments.Query{Password: "open sesame"}, rest.Anonymous()), []int64{id})
+	equal(t, "list", commentsFound(t, client, post, comments.Query{}, rest.Anonymous(), comments.Password("open sesame")), []int64{id})
+	check(t, client.Comments.Delete(ctx, id, comments.Password("open sesame")))
 }
 
 func commentsNotes(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {

@@ -24,7 +24,7 @@ func init() {
 }
 
 func editorFamily(name string) editor.FontFamilyInput {
-	return editor.FontFamilyInput{Settings: editor.FontFamilySettingsInput{Name: name, Slug: strings.ToLower(name), FontFamily: name + ", serif"}}
+	return editor.FontFamilyInput{Settings: editor.FontFamilySettingsInput{Name: &name, Slug: new(strings.ToLower(name)), FontFamily: new(name + ", serif")}}
 }
 
 // editorFont is enough of a font for WordPress to recognise its type.
@@ -48,7 +48,7 @@ func editorFontFamilies(t *testing.T, client *wordpress.WordpressClient, wp *liv
 	equal(t, "a duplicate", editorCode(err), "rest_duplicate_font_family")
 	beta := must(families.Create(ctx, editorFamily("Beta")))(t)
 
-	must(families.Update(ctx, alpha.ID, editor.FontFamilyInput{Settings: editor.FontFamilySettingsInput{Name: "Älpha", Preview: new("")}}))(t)
+	must(families.Update(ctx, alpha.ID, editor.FontFamilyInput{Settings: editor.FontFamilySettingsInput{Name: new("Älpha"), Preview: new("")}}))(t)
 	equal(t, "updated", must(families.Get(ctx, alpha.ID))(t).Settings, editor.FontFamilySettings{Name: "Älpha", Slug: "alpha", FontFamily: "Alpha, serif"})
 
 	id := func(f editor.FontFamily) int64 { return f.ID }
@@ -91,16 +91,16 @@ func editorFontFaces(t *testing.T, client *wordpress.WordpressClient, wp *livewp
 		return wp.PHP(t, fmt.Sprintf(`echo @file_get_contents(wp_get_font_dir()['path'] . '/' . base64_decode('%s'));`,
 			base64.StdEncoding.EncodeToString([]byte(path.Base(address)))))
 	}
-	uploaded := must(faces.Upload(ctx, weight("400"), []media.File{
+	uploaded := must(faces.Upload(ctx, []media.File{
 		{Name: "gamma; 抹茶.woff2", Reader: strings.NewReader(editorFont("wOF2"))},
 		{Name: "gamma.woff", Reader: strings.NewReader(editorFont("wOFF"))},
-	}))(t)
+	}, weight("400")))(t)
 	equal(t, "files", editorPluck(uploaded.Settings.Src, stored), []string{editorFont("wOF2"), editorFont("wOFF")})
 	onDisk := filepath.Join(t.TempDir(), "gamma-bold.woff2")
 	check(t, os.WriteFile(onDisk, []byte(editorFont("wOF2")), 0o600))
-	bold := must(faces.UploadFile(ctx, weight("700"), onDisk))(t)
+	bold := must(faces.UploadFile(ctx, onDisk, weight("700")))(t)
 	equal(t, "name", editorPluck(bold.Settings.Src, path.Base), []string{"gamma-bold.woff2"})
-	_, err := faces.Upload(ctx, weight("800"), []media.File{{Name: "notes.txt", Reader: strings.NewReader("text")}})
+	_, err := faces.Upload(ctx, []media.File{{Name: "notes.txt", Reader: strings.NewReader("text")}}, weight("800"))
 	equal(t, "not a font", editorCode(err), "rest_font_upload_invalid_file_type")
 
 	id := func(f editor.FontFace) int64 { return f.ID }

@@ -73,11 +73,11 @@ func editorMenuItems(t *testing.T, client *wordpress.WordpressClient, wp *livewp
 	menu := must(client.Menus.Create(ctx, editor.MenuInput{Name: new("Main")}))(t).ID
 	other := must(client.Menus.Create(ctx, editor.MenuInput{Name: new("Other")}))(t).ID
 
-	post := must(items.Create(ctx, editor.MenuItemInput{Menu: menu, MenuOrder: 3, Type: editor.MenuItemPost, ObjectID: 1}))(t)
+	post := must(items.Create(ctx, editor.MenuItemInput{Menu: menu, MenuOrder: new(3), Type: editor.MenuItemPost, ObjectID: 1}))(t)
 	equal(t, "a post's item", []any{post.Title.Raw, post.Object, post.TypeLabel, post.Classes, post.XFN},
 		[]any{"Hello world!", "post", "Post", editor.Strings{}, editor.Strings{}})
 	link := must(items.Create(ctx, editor.MenuItemInput{
-		Menu: menu, MenuOrder: 2, Parent: &post.ID, Title: new("Docs"), URL: new("https://example.com/?a=1&b=2"), Description: new("Read"),
+		Menu: menu, MenuOrder: new(2), Parent: &post.ID, Title: new("Docs"), URL: new("https://example.com/?a=1&b=2"), Description: new("Read"),
 		AttrTitle: new("Manual"), Target: new("_blank"), Classes: []string{"wide", "red"}, XFN: []string{"me"},
 	}))(t)
 	want := editor.MenuItem{

@@ -49,7 +49,7 @@ func editorTemplates(t *testing.T, templates *editor.TemplateService, wp *livewp
 	equal(t, "reverted", must(templates.Get(ctx, fileID))(t).Source, editor.SourceTheme)
 
 	created := must(templates.Create(ctx, editor.TemplateInput{
-		Slug: "promo", Title: new("Promo"), Description: new("For sales"), Content: new(editorParagraph(`C:\sale`)), Author: wp.Editor.ID,
+		Slug: new("promo"), Title: new("Promo"), Description: new("For sales"), Content: new(editorParagraph(`C:\sale`)), Author: wp.Editor.ID,
 	}))(t)
 	equal(t, "created", []any{created.ID, created.Status, created.Author, created.Source}, []any{editorTheme + "//promo", rest.StatusPublish, wp.Editor.ID, editor.SourceCustom})
 	updated := must(templates.Update(ctx, created.ID, editor.TemplateInput{Description: new("")}))(t)
@@ -73,7 +73,7 @@ func editorTemplates(t *testing.T, templates *editor.TemplateService, wp *livewp
 func editorTemplateFilters(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 	ctx := t.Context()
 	editorPurge(t, wp, "wp_template_part")
-	part := must(client.TemplateParts.Create(ctx, editor.TemplateInput{Slug: "banner", Title: new("Banner"), Area: editor.AreaHeader}))(t)
+	part := must(client.TemplateParts.Create(ctx, editor.TemplateInput{Slug: new("banner"), Title: new("Banner"), Area: editor.AreaHeader}))(t)
 	equal(t, "area", part.Area, editor.AreaHeader)
 	headers := must(client.TemplateParts.List(ctx, editor.TemplateQuery{Area: editor.AreaHeader}))(t)
 	equal(t, "headers", editorPluck(headers, editorTemplateID), []string{part.ID, editorTheme + "//header"})
@@ -94,7 +94,7 @@ func editorTemplateIDs(t *testing.T, _ *wordpress.WordpressClient, _ *livewp.Sit
 			slugs = append(slugs, "%e6%8a%b9%e8%8c%b6")
 		}
 		for _, slug := range slugs {
-			created := must(client.Templates.Create(t.Context(), editor.TemplateInput{Slug: slug, Title: new("Any")}))(t)
+			created := must(client.Templates.Create(t.Context(), editor.TemplateInput{Slug: new(slug), Title: new("Any")}))(t)
 			equal(t, "read back", must(client.Templates.Get(t.Context(), created.ID))(t).WPID, created.WPID)
 		}
 		if wp.AtLeast("6.8") && kind != livewp.PlainPermalinks { // there, only the escaped form matches the route
@@ -106,7 +106,7 @@ func editorTemplateIDs(t *testing.T, _ *wordpress.WordpressClient, _ *livewp.Sit
 
 func editorTemplateHistory(t *testing.T, templates *editor.TemplateService, wp *livewp.Site, fileSlug string) {
 	ctx := t.Context()
-	template := must(templates.Create(ctx, editor.TemplateInput{Slug: "history", Content: new(editorParagraph("0"))}))(t)
+	template := must(templates.Create(ctx, editor.TemplateInput{Slug: new("history"), Content: new(editorParagraph("0"))}))(t)
 	revisions, autosaves := templates.Revisions(template.ID), templates.Autosaves(template.ID)
 	if !wp.AtLeast("6.4") {
 		editorFails(t, rest.ErrNoRoute)(revisions.List(ctx, posts.RevisionQuery{}))

@@ -105,7 +105,7 @@ func mediaLibrary(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 
 	nested := must(client.Media.Get(ctx, item.ID, rest.Fields("media_details.sizes", "caption.raw"), rest.Edit()))(t)
 	equal(t, "nested fields", []any{nested.MediaDetails.Sizes["medium"].Height, nested.Caption.Raw}, []any{150, text})
-	found := must(client.Media.BySlug(ctx, "the-harbour", rest.Embed()))(t)
+	found := must(client.Media.BySlug(ctx, "the-harbour", rest.Embed(media.EmbedAuthor)))(t)
 	equal(t, "embedded author", must(found.EmbeddedAuthor())(t).ID, wp.Editor.ID)
 
 	updated := must(client.Media.Update(ctx, item.ID, media.Input{AltText: new(`a\b`), Caption: new(""), Post: new(int64(0))}))(t)

@@ -30,9 +30,9 @@ func init() {
 			Routes: []string{"/wp-site-health/v1/directory-sizes"}, Model: site.DirectorySizes{},
 			Except: map[string]string{"raw": "it is always 0"},
 		},
-		coverage.Binding{Routes: []string{"/oembed/1.0/embed"}, Model: site.Embed{}, Query: site.EmbedQuery{}, Params: []string{"format"}},
+		coverage.Binding{Routes: []string{"/oembed/1.0/embed"}, Model: site.OEmbed{}, Query: site.OEmbedQuery{}, Params: []string{"format"}},
 		coverage.Binding{
-			Routes: []string{"/oembed/1.0/proxy"}, Model: site.Embed{}, Query: site.EmbedProxyQuery{},
+			Routes: []string{"/oembed/1.0/proxy"}, Model: site.OEmbed{}, Query: site.OEmbedProxyQuery{},
 			Except: map[string]string{"format": "WordPress does not read it"},
 		},
 	)
@@ -134,10 +134,10 @@ func siteHealth(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site
 }
 
 func siteOEmbed(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
-	q := site.EmbedQuery{URL: wp.URL + "/hello-world/", MaxWidth: 480}
+	q := site.OEmbedQuery{URL: wp.URL + "/hello-world/", MaxWidth: 480}
 	embed := must(client.OEmbed.Get(t.Context(), q, rest.Anonymous()))(t)
 	equal(t, "embed", []any{embed.Type, embed.Version, embed.Title, embed.ProviderURL, embed.Width.Pixels(), embed.Height.Pixels()},
-		[]any{site.EmbedRich, "1.0", "Hello world!", wp.URL, 480, 270})
+		[]any{site.OEmbedRich, "1.0", "Hello world!", wp.URL, 480, 270})
 	equal(t, "has a frame", strings.Contains(embed.HTML, "<iframe"), true)
 	document := string(must(client.OEmbed.GetXML(t.Context(), q))(t))
 	equal(t, "XML has the title", strings.Contains(document, "<title>Hello world!</title>"), true)
@@ -158,14 +158,14 @@ func siteOEmbedProxy(t *testing.T, client *wordpress.WordpressClient, wp *livewp
 			'version' => 1, 'type' => 'rich', 'title' => "Up to $asked[maxwidth]", 'html' => '<iframe></iframe>', 'cache_age' => '3600',
 			'width' => '100%', 'height' => (int) $asked['maxheight'], 'thumbnail_url' => 'https://radio.example.test/1.png', 'thumbnail_width' => null,
 		]);`)
-	embed := must(client.OEmbed.Proxy(t.Context(), site.EmbedProxyQuery{URL: "https://radio.example.test/1", MaxWidth: 300, MaxHeight: 120}))(t)
-	equal(t, "embed", *embed, site.Embed{
-		Version: "1", Type: site.EmbedRich, Title: "Up to 300", HTML: "<iframe></iframe>", CacheAge: 3600,
+	embed := must(client.OEmbed.Proxy(t.Context(), site.OEmbedProxyQuery{URL: "https://radio.example.test/1", MaxWidth: 300, MaxHeight: 120}))(t)
+	equal(t, "embed", *embed, site.OEmbed{
+		Version: "1", Type: site.OEmbedRich, Title: "Up to 300", HTML: "<iframe></iframe>", CacheAge: 3600,
 		Width: "100%", Height: "120", ThumbnailURL: "https://radio.example.test/1.png",
 	})
 
-	audio := must(client.OEmbed.Proxy(t.Context(), site.EmbedProxyQuery{URL: "https://files.example.test/a.mp3", Discover: new(false)}))(t)
+	audio := must(client.OEmbed.Proxy(t.Context(), site.OEmbedProxyQuery{URL: "https://files.example.test/a.mp3", Discover: new(false)}))(t)
 	equal(t, "an audio file gets a player", strings.Contains(audio.HTML, "a.mp3"), true)
-	_, err := client.OEmbed.Proxy(t.Context(), site.EmbedProxyQuery{URL: "https://unknown.example.test/"})
+	_, err := client.OEmbed.Proxy(t.Context(), site.OEmbedProxyQuery{URL: "https://unknown.example.test/"})
 	siteWantError(t, "no provider", err, rest.ErrNotFound)
 }

@@ -122,13 +122,13 @@ func siteSettings(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 	equal(t, "title and address", []string{before.Title, before.URL}, []string{"Test Site", wp.URL})
 
 	want := *before
-	want.UseSmilies, want.StartOfWeek = false, int(time.Sunday)
-	got := must(client.Settings.Update(ctx, site.SettingsInput{UseSmilies: new(false), StartOfWeek: new(0)}))(t)
+	want.UseSmilies, want.StartOfWeek = false, time.Sunday
+	got := must(client.Settings.Update(ctx, site.SettingsInput{UseSmilies: new(false), StartOfWeek: new(time.Sunday)}))(t)
 	equal(t, "after setting two zero values", *got, want)
 
 	got = must(client.Settings.Update(ctx, site.SettingsInput{
 		Title: new("Fish & Chips"), Description: new("Daily"), URL: new(wp.URL), Email: new("new@example.test"),
-		Timezone: new("Europe/Paris"), DateFormat: new("Y-m-d"), TimeFormat: new("H:i"), StartOfWeek: new(6), Language: new("en_US"),
+		Timezone: new("Europe/Paris"), DateFormat: new("Y-m-d"), TimeFormat: new("H:i"), StartOfWeek: new(time.Saturday), Language: new("en_US"),
 		UseSmilies: new(true), DefaultCategory: new(int64(2)), DefaultPostFormat: new("aside"), PostsPerPage: new(7),
 		ShowOnFront: site.FrontPageStatic, PageOnFront: new(int64(2)), PageForPosts: new(int64(3)),
 		DefaultPingStatus: rest.DiscussionClosed, DefaultCommentStatus: rest.DiscussionClosed,
@@ -136,7 +136,7 @@ func siteSettings(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 	}))(t)
 	equal(t, "after setting everything", *got, site.Settings{
 		Title: "Fish &amp; Chips", Description: "Daily", URL: wp.URL, Email: "new@example.test",
-		Timezone: "Europe/Paris", DateFormat: "Y-m-d", TimeFormat: "H:i", StartOfWeek: 6, Language: got.Language,
+		Timezone: "Europe/Paris", DateFormat: "Y-m-d", TimeFormat: "H:i", StartOfWeek: time.Saturday, Language: got.Language,
 		UseSmilies: true, DefaultCategory: 2, DefaultPostFormat: "aside", PostsPerPage: 7,
 		ShowOnFront: site.FrontPageStatic, PageOnFront: 2, PageForPosts: 3,
 		DefaultPingStatus: rest.DiscussionClosed, DefaultCommentStatus: rest.DiscussionClosed,
@@ -218,7 +218,7 @@ func sitePostTypes(t *testing.T, client *wordpress.WordpressClient, wp *livewp.S
 	if wp.AtLeast("6.6") {
 		equal(t, "locks", []site.TemplateLock{page.TemplateLock, gig.TemplateLock}, []site.TemplateLock{"", site.LockAll})
 		equal(t, "template", gig.Template, site.BlockTemplate{
-			{Name: "core/group", Inner: site.BlockTemplate{{Name: "core/heading", Attributes: map[string]any{"level": 2.0}}}},
+			{Name: "core/group", InnerBlocks: site.BlockTemplate{{Name: "core/heading", Attributes: map[string]any{"level": 2.0}}}},
 			{Name: "core/image"},
 		})
 	}
