@@ -82,7 +82,7 @@ func (op Op) encode(shared url.Values) (wireOp, error) {
 	default:
 		return w, errors.New("a batch takes only POST, PUT, PATCH and DELETE")
 	}
-	if req.Auth != nil || req.Anonymous {
+	if req.Auth != nil || req.Anonymous || req.Header.Get("Authorization") != "" {
 		return w, errors.New("a whole batch runs as one user; give the credentials to Run")
 	}
 	var err error

@@ -142,6 +142,7 @@ func TestInvalidOperationsFailAloneAndAreNotSent(t *testing.T) {
 		"without a query":       batch.Trash(postsRoute+"?x=", mine.ID),
 		"only POST, PUT":        batch.Request(rest.Request{Route: postsRoute}),
 		"runs as one user":      batch.Create(postsRoute, nil, rest.Anonymous()),
+		"give the credentials":  batch.Create(postsRoute, nil, rest.Header("Authorization", "Bearer another-user")),
 		"make it with Create":   {},
 	} {
 		site.ClearRequests()

@@ -15,6 +15,7 @@ import (
 	"github.com/wordpress/wordpress/mirror"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/terms"
 )
 
 func change(kind mirror.Kind, id int64) string { return fmt.Sprint(kind, " ", id) }
@@ -233,5 +234,20 @@ func TestLiveAQuietRunTransfersUnderTwoPercentOfAnExport(t *testing.T) {
 	t.Logf("%d posts: export %d bytes, quiet run %d bytes, %.2f%%", len(copied.items), export, quiet, 100*float64(quiet)/float64(export))
 	if quiet*50 >= export {
 		t.Error("the quiet run transferred 2% or more")
+	}
+}
+
+func TestLiveAFeedOfTermsKeepsANamedMetaKey(t *testing.T) {
+	site := livewp.Main(t)
+	site.Plugin(t, `register_term_meta('', 'colour', ['type' => 'string', 'single' => true, 'show_in_rest' => true, 'default' => 'red']);`)
+	client := liveclient.Admin(t, site)
+	var colours []string
+	feed := mirror.Of(client, client.Categories, terms.Query{Slug: []string{"news"}}, rest.Fields("meta.colour"))
+	must(feed.Sync(t.Context(), mirror.Checkpoint{}, func(change mirror.Change[terms.Term]) error {
+		colours = append(colours, string(change.Item.Meta["colour"]))
+		return nil
+	}))
+	if got := strings.Join(colours, ","); got != `"red"` {
+		t.Errorf(`got the colours %s, want "red"`, got)
 	}
 }

@@ -33,8 +33,8 @@ type source struct {
 	latest *rest.Response
 }
 
-// flatFieldRoutes leave a field out when _fields names a part of it.
-var flatFieldRoutes = []string{"/wp/v2/comments", "/wp/v2/media", "/wp/v2/users"}
+// nestedFieldRoutes are known to send the part of a field that _fields names. Many others leave the field out.
+var nestedFieldRoutes = []string{"/wp/v2/posts", "/wp/v2/pages"}
 
 func newSource(client rest.Doer, route string, q any, opts []rest.Option) (*source, error) {
 	query, err := rest.EncodeQuery(q)
@@ -43,7 +43,7 @@ func newSource(client rest.Doer, route string, q any, opts []rest.Option) (*sour
 	}
 	given := (&rest.Request{Query: query}).With(opts...)
 	s := &source{client: uncached(client), route: route, asked: given.Query, parallel: given.Parallel, capture: given.Capture}
-	if slices.Contains(flatFieldRoutes, route) {
+	if !slices.Contains(nestedFieldRoutes, route) {
 		s.client = wholefields.Wrap(s.client)
 	}
 	s.opts = append(slices.Clip(opts), rest.Capture(nil))

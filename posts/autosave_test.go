@@ -13,3 +13,11 @@ func TestAutosaveRefusesAnIDInItsInput(t *testing.T) {
 	fakesite.WantError(t, err, nil, "has an id")
 	site.WantCount(t, 0)
 }
+
+func TestAutosaveOfAnotherUserIsFoundByItsID(t *testing.T) {
+	const older, newest = `{"id":8,"author":1}`, `{"id":9,"author":2}`
+	site := fakesite.Script(fakesite.Reply{Body: newest}, fakesite.Reply{Body: "[" + newest + "," + older + "]"})
+	type withoutID struct{ Author int64 }
+	autosaves := posts.NewAutosaves[withoutID, posts.Input](fakesite.Build(t, site.Bootstrap()), "/wp/v2/posts/7")
+	equal(t, "author", must(autosaves.Get(t.Context(), 8))(t).Author, 1)
+}

@@ -3,12 +3,11 @@ package posts
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"iter"
 	"net/url"
 	"strings"
 
-	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -69,7 +68,7 @@ type RevisionService[R any] struct {
 // NewRevisions returns the revisions of the item at itemRoute, such as "/wp/v2/events/42".
 func NewRevisions[R any](client rest.Doer, itemRoute string) *RevisionService[R] {
 	route := strings.TrimRight(itemRoute, "/") + "/revisions"
-	return &RevisionService[R]{items: rest.NewCollection[R, RevisionQuery, struct{}](client, route)}
+	return &RevisionService[R]{items: rest.NewCollection[R, RevisionQuery, struct{}](wholefields.Wrap(client), route)}
 }
 
 // Route returns the route of the item's list of revisions.
@@ -110,48 +109,4 @@ func (s *RevisionService[R]) GetMany(ctx context.Context, ids []int64, opts ...r
 // https://developer.wordpress.org/rest-api/reference/post-revisions/#delete-a-post-revision
 func (s *RevisionService[R]) Delete(ctx context.Context, id int64, opts ...rest.Option) error {
 	return s.items.Delete(ctx, id, opts...)
-}
-
-// AutosaveService is the unsaved edits of one item, at most one for each user. They are read as R and written as I.
-type AutosaveService[R, I any] struct {
-	items *rest.Collection[R, url.Values, I]
-}
-
-// NewAutosaves returns the autosaves of the item at itemRoute, such as "/wp/v2/events/42".
-func NewAutosaves[R, I any](client rest.Doer, itemRoute string) *AutosaveService[R, I] {
-	route := strings.TrimRight(itemRoute, "/") + "/autosaves"
-	return &AutosaveService[R, I]{items: rest.NewCollection[R, url.Values, I](client, route)}
-}
-
-// List returns the autosaves of every user.
-//
-// https://developer.wordpress.org/rest-api/reference/post-revisions/
-func (s *AutosaveService[R, I]) List(ctx context.Context, opts ...rest.Option) ([]R, error) {
-	page, err := s.items.List(ctx, nil, opts...)
-	if err != nil {
-		return nil, err
-	}
-	return page.Items, nil
-}
-
-// Get returns an autosave. WordPress answers with the item's newest whatever the id,
-// so use List where several users edit.
-//
-// https://developer.wordpress.org/rest-api/reference/post-revisions/
-func (s *AutosaveService[R, I]) Get(ctx context.Context, id int64, opts ...rest.Option) (*R, error) {
-	return s.items.Get(ctx, id, opts...)
-}
-
-// Create stores in as the caller's autosave, replacing the last one. For a draft of the caller's
-// own, WordPress changes the draft itself and returns that, under the draft's id.
-//
-// https://developer.wordpress.org/rest-api/reference/post-revisions/#create-a-post-revision
-func (s *AutosaveService[R, I]) Create(ctx context.Context, in I, opts ...rest.Option) (*R, error) {
-	body, _ := phpjson.Marshal(in) // the client reports an input that cannot be encoded
-	for name := range phpjson.Members(body) {
-		if name == "id" {
-			return nil, fmt.Errorf("wordpress: POST %s: the input has an id, and WordPress would save to that item instead; leave it out", s.items.Route())
-		}
-	}
-	return s.items.Create(ctx, in, opts...)
 }

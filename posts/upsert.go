@@ -167,11 +167,7 @@ func (u *upsert[T]) undo(ctx context.Context, created holder) error {
 // the caller's type, which may lack an id or slug, and as a holder.
 func (u *upsert[T]) write(ctx context.Context, id int64, in Input) (post *T, stored holder, err error) {
 	var reply *rest.Response
-	keepReply := rest.DoerFunc(func(ctx context.Context, req *rest.Request) (_ *rest.Response, err error) {
-		reply, err = u.service.client.Do(ctx, req)
-		return reply, err
-	})
-	service, opts := Of[T](keepReply, u.service.Route()), wholefields.Require(u.opts, holderFields...)
+	service, opts := Of[T](keepingReply(u.service.client, &reply), u.service.Route()), wholefields.Require(u.opts, holderFields...)
 	if id == 0 {
 		post, err = service.Create(ctx, in, opts...)
 	} else {

@@ -6,6 +6,7 @@ import (
 	"net/url"
 
 	"github.com/wordpress/wordpress/internal/fetch"
+	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -65,7 +66,9 @@ type TaxonomyQuery struct {
 type TaxonomyService struct{ client rest.Doer }
 
 // NewTaxonomies returns the service for /wp/v2/taxonomies.
-func NewTaxonomies(client rest.Doer) *TaxonomyService { return &TaxonomyService{client: client} }
+func NewTaxonomies(client rest.Doer) *TaxonomyService {
+	return &TaxonomyService{client: wholefields.Wrap(client)}
+}
 
 // List returns the taxonomies that match q, by slug. [rest.Fields] has no effect.
 // Under [rest.Edit], WordPress answers [rest.ErrForbidden] when none match.

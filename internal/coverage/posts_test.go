@@ -93,6 +93,7 @@ func postsRevisions(t *testing.T, wp *livewp.Site, revisions *posts.RevisionServ
 	equal(t, "found", found.Total, 1)
 	revision := must(revisions.Get(ctx, found.Items[0].ID, rest.Edit()))(t)
 	equal(t, "revision", []any{revision.Parent, revision.Author, revision.Content.Raw}, []any{postID, wp.Admin.ID, "Two"})
+	equal(t, "part of a field", must(revisions.Get(ctx, revision.ID, rest.Edit(), rest.Fields("content.raw")))(t).Content.Raw, "Two")
 
 	equal(t, "many", must(revisions.GetMany(ctx, []int64{postID, revision.ID}, rest.Edit()))(t), []posts.Revision{*revision})
 	equal(t, "refused by default", errors.Is(revisions.Delete(ctx, revision.ID), rest.ErrForbidden), true)
@@ -110,7 +111,9 @@ func postsAutosaves(t *testing.T, autosaves *posts.AutosaveService[posts.Revisio
 	saved := must(autosaves.Create(ctx, posts.Input{Content: new("Unsaved")}))(t)
 	equal(t, "autosave", []any{saved.Parent, saved.Content.Raw, saved.PreviewLink != ""}, []any{postID, "Unsaved", previewable})
 	equal(t, "autosaves", len(must(autosaves.List(ctx))(t)), 1)
-	equal(t, "autosave read", must(autosaves.Get(ctx, saved.ID, rest.Edit()))(t).Content.Raw, "Unsaved")
+	equal(t, "autosave read", must(autosaves.Get(ctx, saved.ID, rest.Edit(), rest.Fields("content.raw")))(t).Content.Raw, "Unsaved")
+	_, err := autosaves.Get(ctx, saved.ID+1)
+	equal(t, "another id finds nothing", errors.Is(err, rest.ErrNotFound), true)
 }
 
 // postsAdd publishes a post, and returns it with the function that deletes it.

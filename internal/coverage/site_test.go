@@ -247,6 +247,8 @@ func siteTaxonomies(t *testing.T, client *wordpress.WordpressClient, wp *livewp.
 	venue := must(client.Taxonomies.Get(t.Context(), "venue", rest.Edit()))(t)
 	equal(t, "venue", []any{venue.Name, venue.Route(), venue.Types, venue.Hierarchical, venue.ShowCloud, venue.Capabilities["assign_terms"]},
 		[]any{"Venues", "/music/v1/venue", []string{"gig"}, false, true, "edit_posts"})
+	part := must(client.Taxonomies.Get(t.Context(), "venue", rest.Edit(), rest.Fields("capabilities.assign_terms")))(t)
+	equal(t, "part of a field", part.Capabilities["assign_terms"], "edit_posts")
 	equal(t, "visibility", venue.Visibility, site.TaxonomyVisibility{
 		Public: true, PubliclyQueryable: true, ShowUI: true, ShowAdminColumn: true, ShowInNavMenus: true, ShowInQuickEdit: true,
 	})

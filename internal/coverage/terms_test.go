@@ -30,6 +30,13 @@ func init() {
 		equal(t, "no such route", errors.Is(err, rest.ErrNoRoute), true)
 	})
 	exercise("terms", "filters", termsFilters)
+	exercise("terms", "one meta key", termsOneMetaKey)
+}
+
+func termsOneMetaKey(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
+	wp.Plugin(t, `register_term_meta('', 'colour', ['type' => 'string', 'single' => true, 'show_in_rest' => true, 'default' => 'red']);`)
+	news := must(client.Categories.BySlug(t.Context(), "news", rest.Fields("meta.colour")))(t)
+	equal(t, "colour", string(news.Meta["colour"]), `"red"`)
 }
 
 func termsLifeCycle(t *testing.T, service *terms.Service[terms.Term], taxonomy string) {
