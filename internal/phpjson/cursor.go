@@ -1,13 +1,6 @@
 package phpjson
 
-import (
-	"bytes"
-	"encoding/hex"
-	"unicode/utf16"
-	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
-)
+import "bytes"
 
 // A cursor steps through JSON without checking its syntax. On malformed input
 // its results mean nothing, but it stays in bounds and comes to an end.
@@ -107,70 +100,4 @@ func (c *cursor) skipString() {
 			return
 		}
 	}
-}
-
-// unquote returns the text of a JSON string, which may be part of quoted.
-func unquote(quoted []byte) []byte {
-	var buffer []byte
-	return unquoteInto(&buffer, quoted)
-}
-
-// unquoteInto is unquote with a buffer to reuse if the text needs unescaping.
-func unquoteInto(buffer *[]byte, quoted []byte) []byte {
-	text := quoted[1 : len(quoted)-1]
-	if utf8.Valid(text) {
-		if bytes.IndexByte(text, '\\') < 0 {
-			return text
-		}
-		var done bool
-		if *buffer, done = appendUnescaped((*buffer)[:0], text); done {
-			return *buffer
-		}
-	}
-	// The only error is invalid Unicode, which has been replaced by U+FFFD.
-	*buffer, _ = jsontext.AppendUnquote((*buffer)[:0], quoted)
-	return *buffer
-}
-
-var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
-
-// appendUnescaped jumps from one escape to the next, where the library would check every byte a second time.
-// That matters because PHP escapes each slash and each non-ASCII letter of a post. It gives up on anything invalid.
-func appendUnescaped(out, text []byte) (_ []byte, done bool) {
-	for len(text) > 0 {
-		if text[0] != '\\' {
-			n := bytes.IndexByte(text, '\\')
-			if n < 0 {
-				return append(out, text...), true
-			}
-			out, text = append(out, text[:n]...), text[n:]
-		}
-		if len(text) >= 2 && unescaped[text[1]] != 0 {
-			out, text = append(out, unescaped[text[1]]), text[2:]
-			continue
-		}
-		r, rest := escapedUnit(text)
-		if utf16.IsSurrogate(r) {
-			var low rune
-			low, rest = escapedUnit(rest)
-			r = utf16.DecodeRune(r, low)
-		}
-		if r == utf8.RuneError {
-			return out, false
-		}
-		out, text = utf8.AppendRune(out, r), rest
-	}
-	return out, true
-}
-
-// escapedUnit reads a \uXXXX escape, or returns utf8.RuneError.
-func escapedUnit(text []byte) (unit rune, rest []byte) {
-	var code [2]byte
-	if len(text) < 6 || text[0] != '\\' || text[1] != 'u' {
-		return utf8.RuneError, nil
-	}
-	if _, err := hex.Decode(code[:], text[2:6]); err != nil {
-		return utf8.RuneError, nil
-	}
-	return rune(code[0])<<8 | rune(code[1]), text[6:]
 }
