@@ -40,10 +40,12 @@ func TestRequestPolicyOverridesTheClientsBothWays(t *testing.T) {
 }
 
 func TestRetryingTransportDoesNotMultiplyTries(t *testing.T) {
-	site := fakesite.Script(fakesite.Page(503))
-	client := fakesite.Build(t, site.Bootstrap().WithRetryPolicy(atOnce).WithHTTPClient(&http.Client{Transport: retry.NewTransport(site, atOnce)}))
-	fakesite.Call(t, client, "GET /a")
-	site.WantCount(t, 3)
+	for policy, want := range map[*retry.Policy]int{atOnce: 3, retry.None(): 1, nil: 3} {
+		site := fakesite.Script(fakesite.Page(503))
+		client := fakesite.Build(t, site.Bootstrap().WithHTTPClient(&http.Client{Transport: retry.NewTransport(site, atOnce)}))
+		fakesite.Call(t, client, "GET /a", rest.Retry(policy))
+		site.WantCount(t, want)
+	}
 }
 
 func TestErrorWithoutAResponseTellsAttemptsAndDuration(t *testing.T) {
