@@ -90,7 +90,12 @@ func (a *ability) method() string {
 
 func mayReadAbilities(c *call) *reply { return c.require(c.can("read"), "rest_forbidden") }
 
-func noSuchAbility() *reply {
+var coreAbilities = []string{"core/get-site-info", "core/get-user-info", "core/get-environment-info"}
+
+func (c *call) noSuchAbility() *reply {
+	if name := c.str("name"); slices.Contains(coreAbilities, name) {
+		return c.notModelled("the ability %s; supply it with Server.RegisterAbility", name)
+	}
 	return fail(http.StatusNotFound, "rest_ability_not_found", "There is no such ability.")
 }
 
@@ -129,7 +134,7 @@ func (s *Server) routeAbilities() {
 			if a := c.ability(c.str("name")); a != nil {
 				return success(r.render(c, a))
 			}
-			return noSuchAbility()
+			return c.noSuchAbility()
 		},
 	}}})
 }
@@ -186,7 +191,7 @@ func (c *call) runAbility() *reply {
 	a := c.ability(c.str("name"))
 	c.mu.RUnlock()
 	if a == nil {
-		return noSuchAbility()
+		return c.noSuchAbility()
 	}
 	if c.method != a.method() {
 		return fail(http.StatusMethodNotAllowed, "rest_ability_invalid_method", "This ability runs by "+a.method()+".")
@@ -203,6 +208,9 @@ func (c *call) runAbility() *reply {
 		return refusal.reply()
 	} else if err != nil {
 		return failWith(http.StatusInternalServerError, "ability_callback_exception", err.Error(), nil)
+	}
+	if rule := a.output.Unchecked(result); rule != "" {
+		return c.notModelled("%s in the output schema of %s", rule, a.Name)
 	}
 	if _, bad := a.output.Check("output", result); bad != nil {
 		return failWith(http.StatusInternalServerError, "ability_invalid_output", bad.Message, nil)
@@ -222,6 +230,9 @@ func (c *call) abilityInput(a *ability) (json.RawMessage, *reply) {
 	}
 	if len(a.input) == 0 && input != nil {
 		return nil, fail(http.StatusBadRequest, "ability_missing_input_schema", "This ability takes no input.")
+	}
+	if rule := a.input.Unchecked(input); rule != "" {
+		return nil, c.notModelled("%s in the input schema of %s", rule, a.Name)
 	}
 	input, bad := a.input.Check("input", input)
 	if bad != nil {

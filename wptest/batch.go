@@ -58,7 +58,7 @@ func (c *call) batch() *reply {
 }
 
 func (c *call) validate() *reply {
-	if c.handledByUser() {
+	if c.handledPath() != "" {
 		return c.notModelled("%s %s in a batch, because that route comes from Server.Handle", c.method, c.route)
 	}
 	c.mu.RLock()

@@ -100,7 +100,7 @@ func newCommentResource() *resource[*comment] {
 	r.add("author_name", everywhere|writable, schema.String, func(_ *call, m *comment) any { return m.AuthorName })
 	r.add("author_email", inEdit|writable, schema.Email, func(_ *call, m *comment) any { return m.AuthorEmail })
 	r.add("author_url", everywhere|writable, schema.String, func(_ *call, m *comment) any { return m.authorURL })
-	r.add("author_ip", inEdit|writable, schema.String, func(_ *call, m *comment) any { return m.authorIP })
+	r.add("author_ip", inEdit|writable, schema.String.With("format", "ip"), func(_ *call, m *comment) any { return m.authorIP })
 	r.add("author_user_agent", inEdit|writable, schema.String, func(_ *call, m *comment) any { return m.userAgent })
 	r.add("date", everywhere|writable, schema.DateTime, func(_ *call, m *comment) any { return wallClock(m.Date) })
 	r.add("date_gmt", notEmbed|writable, schema.DateTime, func(_ *call, m *comment) any { return wallClock(m.Date.UTC()) })
@@ -131,6 +131,12 @@ func (c *call) commentLinks(m *comment) php.Object {
 
 func (s *Server) routeComments() {
 	r := commentResource
+	checks := with(textChecks, "author_email", func(_ *call, arg schema.Schema, name string, value any) (any, *schema.Violation) {
+		if value == "" {
+			return value, nil
+		}
+		return arg.Check(name, value)
+	})
 	filters := listArgs(args{
 		"after": schema.DateTime, "before": schema.DateTime, "author": schema.IDs, "author_exclude": schema.IDs, "author_email": schema.Email,
 		"offset": schema.Integer, "order": orderArg("desc"), "parent": schema.IDs, "parent_exclude": schema.IDs, "post": schema.IDs,
@@ -139,12 +145,12 @@ func (s *Server) routeComments() {
 	})
 	s.addRoute(route{namespace: "wp/v2", pattern: commentsRoute, item: r, endpoints: []*endpoint{
 		{methods: reading, args: filters, permit: (*call).mayListComments, handle: (*call).listComments},
-		{methods: creating, args: r.writeArgs(), checks: textChecks, permit: (*call).mayComment, handle: (*call).createComment},
+		{methods: creating, args: r.writeArgs(), checks: checks, permit: (*call).mayComment, handle: (*call).createComment},
 	}})
 	s.addRoute(route{namespace: "wp/v2", pattern: commentsRoute + idPattern, item: r, endpoints: []*endpoint{
 		{methods: reading, args: args{"context": contextArg, "password": schema.String}, permit: (*call).mayGetComment,
 			handle: func(c *call) *reply { return success(r.render(c, c.targetComment())) }},
-		{methods: updating, args: r.writeArgs(), checks: textChecks, permit: mayModerate("rest_cannot_edit"), handle: (*call).updateComment},
+		{methods: updating, args: r.writeArgs(), checks: checks, permit: mayModerate("rest_cannot_edit"), handle: (*call).updateComment},
 		{methods: deleting, args: args{"force": forceArg, "password": schema.String}, permit: mayModerate("rest_cannot_delete"), handle: (*call).deleteComment},
 	}})
 }
@@ -170,6 +176,7 @@ func (c *call) mayListComments() *reply {
 		cmp.Or(c.str("status"), "approve") != "approve" || cmp.Or(c.str("type"), "comment") != "comment"
 	return cmp.Or(
 		c.require(!hidden, "rest_cannot_read_post"),
+		c.require(!slices.Contains(c.ids("post"), 0) || c.can("moderate_comments"), "rest_cannot_read"),
 		c.require(!c.editing() || c.can("moderate_comments"), "rest_forbidden_context"),
 		c.require(!protected || c.can("edit_posts"), "rest_forbidden_param"))
 }
@@ -225,11 +232,11 @@ func (c *call) listComments() *reply {
 	f.among(c.ids("author"), c.ids("author_exclude"), func(m *comment) int64 { return m.Author })
 	f.between(c, "after", "before", func(m *comment) time.Time { return m.Date })
 	f.searched(c.str("search"), func(m *comment) []string { return []string{m.Content, m.AuthorName, m.AuthorEmail, m.authorURL} })
-	status, kind, email := c.str("status"), c.str("type"), c.str("author_email")
+	status, kind, email := cmp.Or(c.str("status"), "all"), cmp.Or(c.str("type"), "all"), c.str("author_email")
 	f.add(func(m *comment) bool {
 		// The filter knows "approve", but not the "approved" that comments are read with.
 		listed := status == "any" || status == "all" && (m.Status == "approved" || m.Status == "hold") ||
-			status != "approved" && commentStatuses[status] == m.Status
+			status != "approved" && cmp.Or(commentStatuses[status], status) == m.Status
 		return listed && (kind == "comment" || kind == "all") && (email == "" || strings.EqualFold(email, m.AuthorEmail))
 	})
 	comments := rowsWhere(c.comments, f.matches)
@@ -256,7 +263,7 @@ func (c *call) createComment() *reply {
 	default:
 		return fail(http.StatusBadRequest, "rest_invalid_comment_type", "Comments of that type cannot be created.")
 	}
-	m := &comment{Comment: Comment{Date: c.now(), Status: "hold"}, authorIP: "127.0.0.1", userAgent: c.header.Get("User-Agent")}
+	m := &comment{Comment: Comment{Date: c.now(), Status: "hold"}}
 	if failure := c.applyComment(m); failure != nil {
 		return failure
 	}
@@ -288,6 +295,9 @@ func (c *call) createComment() *reply {
 }
 
 func (c *call) updateComment() *reply {
+	if c.has("type") && c.str("type") != "comment" {
+		return fail(http.StatusNotFound, "rest_comment_invalid_type", "A comment's type cannot be changed.")
+	}
 	m := *c.targetComment()
 	c.params["context"] = "edit"
 	if failure := c.applyComment(&m); failure != nil {
@@ -322,10 +332,14 @@ func (c *call) applyComment(m *comment) *reply {
 	assign(c, "author_name", &m.AuthorName)
 	assign(c, "author_email", &m.AuthorEmail)
 	assign(c, "author_url", &m.authorURL)
-	assign(c, "author_ip", &m.authorIP)
-	assign(c, "author_user_agent", &m.userAgent)
+	m.AuthorName, m.authorURL = markup.Name(m.AuthorName), markup.URL(m.authorURL)
+	// Even an update puts the caller's address and user agent in place of the author's.
+	m.authorIP, m.userAgent = "127.0.0.1", cmp.Or(c.str("author_user_agent"), c.header.Get("User-Agent"), m.userAgent)
+	if c.can("moderate_comments") {
+		assign(c, "author_ip", &m.authorIP)
+	}
 	if content, ok := c.text("content"); ok {
-		m.Content = strings.TrimSpace(content)
+		m.Content = c.filtered(strings.TrimSpace(content), markup.FilterInline)
 	}
 	if date, ok := c.date(); ok {
 		m.Date = date

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"path"
 	"regexp"
+	"strings"
 )
 
 // Error is a WordPress error. An ability's Run returns it, and a handler sends it with ServeHTTP.
@@ -55,6 +56,9 @@ var namespaceOfPattern = regexp.MustCompile(`/([\w-]+/v\d+)/`)
 // the Server. Its reply is sent as it is, as JSON unless it sets a Content-Type. The index lists its
 // namespace but not the route, and a batch that includes it fails the test.
 func (s *Server) Handle(pattern string, handler http.HandlerFunc) {
+	pattern = strings.TrimSpace(pattern)
+	routeAt := strings.LastIndexAny(pattern, " \t") + 1
+	pattern = pattern[:routeAt] + s.setupRoute(pattern[routeAt:])
 	s.mux.Handle(pattern, handler)
 	if m := namespaceOfPattern.FindStringSubmatch(pattern); m != nil {
 		s.mu.Lock()
@@ -63,20 +67,27 @@ func (s *Server) Handle(pattern string, handler http.HandlerFunc) {
 	}
 }
 
-// handledByUser reports whether a route from Handle takes this call.
-func (c *call) handledByUser() bool {
-	_, pattern := c.mux.Handler(&http.Request{Method: c.method, URL: &url.URL{Path: path.Clean(c.route)}})
-	return pattern != ""
+// handledPath returns the path by which a route from Handle takes this call, or "" if none does.
+// WordPress ignores a trailing slash, where the mux would redirect to it.
+func (c *call) handledPath() string {
+	for _, p := range []string{path.Clean(c.route), path.Clean(c.route) + "/"} {
+		handler, pattern := c.mux.Handler(&http.Request{Method: c.method, URL: &url.URL{Path: p}})
+		if _, usersOwn := handler.(http.HandlerFunc); usersOwn && pattern != "" {
+			return p
+		}
+	}
+	return ""
 }
 
 // custom runs the handler that the user added for this call, and returns nil if there is none.
 func (c *call) custom(original *http.Request) *reply {
-	if !c.handledByUser() {
+	handled := c.handledPath()
+	if handled == "" {
 		return nil
 	}
 	r := original.WithContext(c.handlerContext())
 	address := *r.URL
-	address.Path, address.RawPath = path.Clean(c.route), ""
+	address.Path, address.RawPath = handled, ""
 	r.Method, r.URL, r.Body = c.method, &address, io.NopCloser(bytes.NewReader(c.body))
 	recorder := httptest.NewRecorder()
 	recorder.Header().Set("Content-Type", jsonType)

@@ -10,6 +10,7 @@ import (
 	_ "image/jpeg"
 	_ "image/png"
 	"io"
+	"maps"
 	"mime/multipart"
 	"net/http"
 	"net/url"
@@ -59,9 +60,19 @@ type upload struct {
 var mimeTypes = map[string]string{
 	".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".png": "image/png", ".gif": "image/gif", ".webp": "image/webp",
 	".mp4": "video/mp4", ".mov": "video/quicktime", ".webm": "video/webm", ".mp3": "audio/mpeg", ".wav": "audio/wav", ".ogg": "audio/ogg",
+	".m4a": "audio/mpeg", ".flac": "audio/flac", ".doc": "application/msword", ".xls": "application/vnd.ms-excel", ".rtf": "application/rtf",
 	".txt": "text/plain", ".csv": "text/csv", ".vtt": "text/vtt", ".pdf": "application/pdf", ".zip": "application/zip",
 	".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
 	".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+
+// unmodelledExtension matches the other extensions that WordPress allows.
+var unmodelledExtension = regexp.MustCompile(`^\.(?:jpe|bmp|tiff?|avif|ico|hei[cf]s?|as[cfx]|wm[avx]?|avi|divx|flv|qt|mpe?g|mpe|m4[bv]|og[av]|mk[av]|` +
+	`3gpp?|3gp?2|cc?|h|srt|tsv|ics|rtx|css|html?|dfxp|aac|ram?|midi?|wax|js|class|tar|gz|gzip|rar|7z|psd|xcf|wri|mdb|mpp|` +
+	`(?:pot|pps|ppt|sld|dot|xlt)[xm]?|docm|ppam|xl(?:a|am|w|sm|sb)|one(?:toc2?|tmp|pkg)|o?xps|od[tpsgcbf]|wpd?|key|numbers|pages)$`)
+
+func unknownMIMEType(mimeType string) bool {
+	return !slices.Contains(slices.Collect(maps.Values(mimeTypes)), mimeType)
 }
 
 // AddMedia stores a file and returns it with its defaults filled in.
@@ -71,6 +82,9 @@ func (s *Server) AddMedia(m Media) Media {
 	p := s.newPost(s.postType("attachment"))
 	p.Title, p.Excerpt, p.altText, p.Parent, p.Author, p.Modified = m.Title, m.Caption, m.AltText, m.Post, s.Admin.ID, p.Date
 	s.checkSeed(p.Post)
+	if extension := extensionOf(m.Filename); unmodelledExtension.MatchString(extension) {
+		s.misuse("%s files are not modelled", extension)
+	}
 	if !s.attach(p, upload{m.Filename, bytes.Clone(m.Data)}) {
 		s.misuse("WordPress would refuse the file %q: its extension is not allowed or does not fit its data", m.Filename)
 	}
@@ -99,12 +113,28 @@ func (s *Server) fileURL(p *post) string { return s.URL + uploadsPath + p.file.p
 var (
 	unsafeInFilename = regexp.MustCompile("[?\\[\\]/\\\\=<>:;,'\"&$#*()|~`!{}%+’«»”“]")
 	gapInFilename    = regexp.MustCompile(`[\s-]+`)
+	likeExtension    = regexp.MustCompile(`^\.[a-z]{2,5}\d?$`)
+	likeResized      = regexp.MustCompile(`-(?:\d+x\d+|scaled|rotated)$`)
 )
+
+// cleanFilename also defuses what could be taken for a second extension: a.php.png becomes a.php_.png.
+func cleanFilename(name string) string {
+	name = gapInFilename.ReplaceAllString(unsafeInFilename.ReplaceAllString(markup.RemoveAccents(name), ""), "-")
+	parts := strings.Split(strings.Trim(name, ".-_"), ".")
+	for i := 1; i < len(parts)-1; i++ {
+		if inner := "." + strings.ToLower(parts[i]); likeExtension.MatchString(inner) && mimeTypes[inner] == "" && !unmodelledExtension.MatchString(inner) {
+			parts[i] += "_"
+		}
+	}
+	return strings.Join(parts, ".")
+}
+
+func extensionOf(name string) string { return strings.ToLower(path.Ext(cleanFilename(name))) }
 
 // attach gives p its file, and reports whether WordPress accepts the file's type.
 func (s *Server) attach(p *post, u upload) bool {
-	name := strings.Trim(gapInFilename.ReplaceAllString(unsafeInFilename.ReplaceAllString(markup.RemoveAccents(u.name), ""), "-"), ".-_")
-	stem, extension := strings.TrimSuffix(name, path.Ext(name)), strings.ToLower(path.Ext(name))
+	name := cleanFilename(u.name)
+	stem, extension := strings.TrimSuffix(name, path.Ext(name)), extensionOf(name)
 	f := &file{mimeType: mimeTypes[extension], data: u.data}
 	if f.isImage() {
 		actual := http.DetectContentType(u.data)
@@ -124,7 +154,7 @@ func (s *Server) attach(p *post, u upload) bool {
 	}
 	stem = s.now().Format("2006/01/") + stem
 	f.path = stem + extension
-	for n := 1; s.files[f.path] != nil; n++ {
+	for n := 1; s.files[f.path] != nil || n == 1 && likeResized.MatchString(stem); n++ {
 		f.path = stem + "-" + strconv.Itoa(n) + extension
 	}
 	p.file, p.Title = f, cmp.Or(p.Title, strings.TrimSuffix(path.Base(f.path), extension))
@@ -199,6 +229,9 @@ func (c *call) receiveFile(p *post) *reply {
 	if sum := c.header.Get("Content-MD5"); sum != "" && sum != fmt.Sprintf("%x", md5.Sum(u.data)) {
 		return fail(http.StatusPreconditionFailed, "rest_upload_hash_mismatch", "Content-MD5 is not the file's hash in hex.")
 	}
+	if extension := extensionOf(u.name); unmodelledExtension.MatchString(extension) {
+		return c.notModelled("uploading %s files", extension)
+	}
 	if len(u.data) == 0 || !c.attach(p, *u) {
 		return fail(http.StatusInternalServerError, refusal, "The file is empty, or its type is not allowed.")
 	}
@@ -208,12 +241,6 @@ func (c *call) receiveFile(p *post) *reply {
 func (c *call) applyMediaFields(p *post) *reply {
 	if !p.kind.isMedia() {
 		return nil
-	}
-	if caption, ok := c.text("caption"); ok {
-		p.Excerpt = caption
-	}
-	if description, ok := c.text("description"); ok {
-		p.Content = description
 	}
 	if c.has("alt_text") {
 		p.altText = strings.NewReplacer(`\\`, `\`, `\`, "").Replace(markup.Line(c.str("alt_text")))

@@ -2,6 +2,7 @@ package wptest
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -22,8 +23,9 @@ type Meta struct {
 }
 
 type metaKey struct {
-	name   string
-	schema schema.Schema // holds the default
+	name     string
+	multiple bool
+	schema   schema.Schema // holds the default
 }
 
 var emptyMeta = map[string]any{"string": "", "integer": 0, "number": 0, "boolean": false, "array": []any{}, "object": []any{}}
@@ -49,7 +51,7 @@ func (s *Server) RegisterMeta(kind string, m Meta) {
 	if m.Default != nil {
 		described = described.Default(s.plain(m.Default))
 	}
-	s.meta[kind] = append(slices.DeleteFunc(s.meta[kind], func(k metaKey) bool { return k.name == m.Key }), metaKey{m.Key, described})
+	s.meta[kind] = append(slices.DeleteFunc(s.meta[kind], func(k metaKey) bool { return k.name == m.Key }), metaKey{m.Key, m.Multiple, described})
 }
 
 // plain copies seed data, so that the caller's later changes do not reach the site.
@@ -94,10 +96,23 @@ func (c *call) writeMeta(kind string, stored *map[string]any) (failure *reply) {
 			*stored = maps.Clone(*stored)
 			delete(*stored, key.name)
 		} else if value, bad := key.schema.Check("meta."+key.name, value); bad == nil {
+			if key.multiple {
+				value = keepPlaces((*stored)[key.name], value.([]any))
+			}
 			*stored = with(*stored, key.name, value)
 		} else if failure == nil {
 			failure = fail(http.StatusBadRequest, bad.Code, bad.Message)
 		}
 	}
 	return failure
+}
+
+// keepPlaces orders the new values of a key that has several. WordPress leaves the rows of those
+// it already holds, so they come first and in their old order.
+func keepPlaces(old any, values []any) []any {
+	held, _ := old.([]any)
+	slices.SortStableFunc(values, by(func(value any) uint {
+		return uint(slices.IndexFunc(held, func(h any) bool { return fmt.Sprint(h) == fmt.Sprint(value) })) // -1 sorts last
+	}))
+	return values
 }

@@ -38,16 +38,24 @@ func (c *call) bounded(name string) int {
 	return int(max(n, -n))
 }
 
-// window returns the rows a call asks for. A non-zero offset outranks the page.
+// window returns the rows a call asks for. An offset outranks the page.
 func (c *call) window() (start, size int) {
 	size = c.bounded("per_page")
-	if offset := c.bounded("offset"); offset != 0 {
-		return offset, size
+	if c.has("offset") {
+		return c.bounded("offset"), size
 	}
 	return (c.bounded("page") - 1) * size, size
 }
 
+// pageOf cuts out the call's page of anything but posts, where an offset of 0 counts as none.
 func pageOf[T any](c *call, rows []T) []T {
+	if c.num("offset") == 0 {
+		delete(c.params, "offset")
+	}
+	return windowOf(c, rows)
+}
+
+func windowOf[T any](c *call, rows []T) []T {
 	start, size := c.window()
 	return rows[min(start, len(rows)):min(start+size, len(rows))]
 }
@@ -116,7 +124,7 @@ func (f *filter[T]) included(c *call, id func(T) int64) {
 }
 
 func (f *filter[T]) slugged(c *call, slug func(T) string) {
-	if slugs := c.slugs(); slugs != nil {
+	if slugs := c.slugs(markup.Slug); slugs != nil {
 		f.add(func(row T) bool { return slices.Contains(slugs, slug(row)) })
 	}
 }
@@ -138,10 +146,11 @@ func (c *call) searchedColumns(texts map[string]string) []string {
 	return slices.Collect(maps.Values(texts))
 }
 
-func (c *call) slugs() []string {
+// slugs returns the slugs that the call asks for, each cleaned.
+func (c *call) slugs(clean func(string) string) []string {
 	slugs := c.list("slug")
 	for i, slug := range slugs {
-		slugs[i] = markup.Slug(slug)
+		slugs[i] = clean(slug)
 	}
 	return slugs
 }

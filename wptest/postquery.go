@@ -5,11 +5,11 @@ import (
 	"hash/fnv"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/wordpress/wordpress/wptest/internal/markup"
 	"github.com/wordpress/wordpress/wptest/internal/schema"
 )
 
@@ -77,6 +77,8 @@ func (t *postType) list(c *call) *reply {
 	switch orderby := c.str("orderby"); {
 	case c.params["ignore_sticky"] == false:
 		return c.notModelled("moving sticky posts to the top with ignore_sticky=false")
+	case slices.ContainsFunc(c.list("mime_type"), unknownMIMEType):
+		return c.notModelled("mime_type=%s; WordPress ignores a type that it does not allow, or a part of one", strings.Join(c.list("mime_type"), ","))
 	case orderby == "relevance" && c.str("search") == "":
 		return fail(http.StatusBadRequest, "rest_no_search_term_defined", "Ordering by relevance needs a search.")
 	case orderby == "include" && c.ids("include") == nil:
@@ -122,7 +124,7 @@ func (t *postType) query(c *call) (page []*post, total int) {
 		}
 		few = slices.DeleteFunc(few, func(p *post) bool { return !conditions.matches(p) })
 		c.sortPosts(few)
-		return pageOf(c, few), len(few)
+		return windowOf(c, few), len(few)
 	}
 
 	start, size := c.window()
@@ -149,7 +151,7 @@ func (t *postType) query(c *call) (page []*post, total int) {
 
 // lookUp returns the posts that include or slug name, ordered by id, if the call has either.
 func (t *postType) lookUp(c *call) ([]*post, bool) {
-	include, slugs := c.ids("include"), c.slugs()
+	include, slugs := c.ids("include"), c.slugs(markup.QuerySlug)
 	found := map[*post]bool{}
 	for _, id := range include {
 		if p := c.posts[id]; p != nil && p.kind == t && (slugs == nil || slices.Contains(slugs, p.Slug)) {
@@ -169,8 +171,14 @@ func (t *postType) lookUp(c *call) ([]*post, bool) {
 // postFilter returns the call's conditions other than status, include and slug.
 func (c *call) postFilter(t *postType) filter[*post] {
 	var f filter[*post]
-	if c.ids("include") == nil {
+	// WordPress drops exclude if it has include, and turns sticky into the one or the other.
+	if c.flag("sticky") {
+		f.add(func(p *post) bool { return p.Sticky })
+	} else if c.ids("include") == nil {
 		f.among(nil, c.ids("exclude"), postID)
+		if c.has("sticky") {
+			f.add(func(p *post) bool { return !p.Sticky })
+		}
 	}
 	f.among(c.ids("author"), c.ids("author_exclude"), func(p *post) int64 { return p.Author })
 	f.among(c.ids("parent"), c.ids("parent_exclude"), func(p *post) int64 { return p.Parent })
@@ -178,9 +186,6 @@ func (c *call) postFilter(t *postType) filter[*post] {
 	f.between(c, "modified_after", "modified_before", func(p *post) time.Time { return p.Modified })
 	if order := c.num("menu_order"); c.has("menu_order") {
 		f.add(func(p *post) bool { return p.MenuOrder == order })
-	}
-	if sticky := c.flag("sticky"); c.has("sticky") {
-		f.add(func(p *post) bool { return p.Sticky == sticky })
 	}
 	if formats := c.list("format"); formats != nil {
 		f.add(func(p *post) bool { return slices.Contains(formats, p.format) })
@@ -240,41 +245,13 @@ func (c *call) termCondition(x *taxonomy, name string) func(*post) bool {
 	}
 }
 
-var searchWord = regexp.MustCompile(`-?"[^"]+"|[^\s,"+]+`)
-
-// postSearch requires every word or quoted phrase of the search, except those after a minus sign.
-func (c *call) postSearch() filter[*post] {
-	var f filter[*post]
-	searched := func(p *post) []string {
-		return c.searchedColumns(map[string]string{"post_title": p.Title, "post_content": p.Content, "post_excerpt": p.Excerpt})
-	}
-	for _, word := range searchWord.FindAllString(c.str("search"), -1) {
-		var has filter[*post]
-		word, unwanted := strings.CutPrefix(word, "-")
-		if word = strings.Trim(word, `"`); c.has("search_semantics") {
-			has.add(func(p *post) bool {
-				return slices.ContainsFunc(searched(p), func(text string) bool { return fold(text) == fold(word) })
-			})
-		} else {
-			has.searched(word, searched)
-		}
-		if has != nil {
-			f.add(func(p *post) bool { return has.matches(p) != unwanted })
-		}
-	}
-	if f != nil && c.user == nil {
-		f.add(func(p *post) bool { return p.Password == "" })
-	}
-	return f
-}
-
 // sortPosts orders posts, which come ordered by id.
 func (c *call) sortPosts(posts []*post) {
 	switch orderby := c.str("orderby"); orderby {
 	case "include":
 		slices.SortStableFunc(posts, byPosition(c.ids("include"), postID))
 	case "include_slugs":
-		slices.SortStableFunc(posts, byPosition(c.slugs(), postSlug))
+		slices.SortStableFunc(posts, byPosition(c.slugs(markup.QuerySlug), postSlug))
 	case "relevance":
 		c.sortByRelevance(posts)
 	default:
@@ -288,16 +265,4 @@ func (c *call) sortPosts(posts []*post) {
 		}
 		sortRows(c, posts, postOrders[orderby])
 	}
-}
-
-// sortByRelevance puts matches in the title first, and the newest first among equals.
-func (c *call) sortByRelevance(posts []*post) {
-	search := fold(c.str("search"))
-	rank := by(func(p *post) int {
-		if strings.Contains(fold(p.Title), search) {
-			return 0
-		}
-		return 1
-	})
-	slices.SortFunc(posts, func(a, b *post) int { return cmp.Or(rank(a, b), b.Date.Compare(a.Date), cmp.Compare(b.ID, a.ID)) })
 }

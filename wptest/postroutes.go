@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strings"
 
+	"github.com/wordpress/wordpress/wptest/internal/markup"
 	"github.com/wordpress/wordpress/wptest/internal/schema"
 )
 
@@ -41,7 +43,11 @@ func (t *postType) mayCreate(c *call) *reply {
 	if c.num("id") != 0 {
 		return fail(http.StatusBadRequest, "rest_post_exists", "A new post cannot have an id.")
 	}
-	return cmp.Or(t.mayAssign(c), c.require(c.canOn(t, "edit") && (!t.isMedia() || c.can("upload_files")), "rest_cannot_create"))
+	parent := c.posts[c.num("post")]
+	return cmp.Or(
+		t.mayAssign(c),
+		c.require(c.canOn(t, "edit") && (!t.isMedia() || c.can("upload_files")), "rest_cannot_create"),
+		c.require(!t.isMedia() || c.num("post") == 0 || parent != nil && c.canChange(parent, "edit"), "rest_cannot_edit"))
 }
 
 func (t *postType) mayUpdate(c *call) *reply {
@@ -115,7 +121,7 @@ func (t *postType) save(c *call, p, old *post) *reply {
 
 	c.applyTerms(p)
 	for _, f := range t.extraFields {
-		if c.sent(f.name) {
+		if c.has(f.name) {
 			p.Fields = with(p.Fields, f.name, c.params[f.name])
 		}
 	}
@@ -134,9 +140,16 @@ func (c *call) applyStatus(p *post) *reply {
 }
 
 func (c *call) applyText(p *post) *reply {
-	for name, field := range map[string]*string{"title": &p.Title, "content": &p.Content, "excerpt": &p.Excerpt} {
-		if text, ok := c.text(name); ok {
-			*field = text
+	// Each is judged by what the post was, so one write cannot swap a password for stickiness.
+	if c.str("password") != "" && (p.Sticky || c.flag("sticky")) || c.flag("sticky") && p.Password != "" {
+		return fail(http.StatusBadRequest, "rest_invalid_field", "A post cannot both be sticky and have a password.")
+	}
+	if title, ok := c.text("title"); ok {
+		p.Title = c.filtered(strings.Trim(title, " \t\r\n"), markup.FilterInline)
+	}
+	for name, field := range map[string]*string{"content": &p.Content, "excerpt": &p.Excerpt, "description": &p.Content, "caption": &p.Excerpt} {
+		if text, ok := c.text(name); ok && p.kind.resource.has(name) {
+			*field = c.filtered(text, markup.FilterPost)
 		}
 	}
 	assign(c, "password", &p.Password)
@@ -145,8 +158,8 @@ func (c *call) applyText(p *post) *reply {
 	assign(c, "menu_order", &p.MenuOrder)
 	assign(c, "comment_status", &p.commentStatus)
 	assign(c, "ping_status", &p.pingStatus)
-	if p.Sticky && p.Password != "" {
-		return fail(http.StatusBadRequest, "rest_invalid_field", "A post cannot both be sticky and have a password.")
+	if p.Status == "private" {
+		p.Password = ""
 	}
 	if p.Title == "" && p.Content == "" && p.Excerpt == "" && p.Type != "page" && !p.kind.isMedia() {
 		return fail(http.StatusBadRequest, "empty_content", "A post needs a title, content or an excerpt.")

@@ -40,6 +40,7 @@ type post struct {
 	kind                              *postType
 	floating                          bool   // a draft whose date follows its last save
 	slugBeforeTrash                   string // restored when it leaves the trash
+	statusBeforeTrash                 string // still decides who may change it
 	commentStatus, pingStatus, format string
 	file                              *file // of an attachment
 	altText                           string
@@ -197,6 +198,9 @@ func (s *Server) settle(p, old *post) {
 		}
 	}
 
+	if p.Status == "trash" && old != nil && old.Status != "trash" {
+		p.statusBeforeTrash = old.Status
+	}
 	s.settleSlug(p, old)
 
 	if fallback := s.defaultCategory(); p.Type == "post" && len(p.Terms["category"]) == 0 && fallback != nil {

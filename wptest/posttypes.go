@@ -51,12 +51,12 @@ func (s *Server) RegisterPostType(t PostType) {
 }
 
 // RegisterField adds a top-level field to a post type, as register_rest_field does for plugins such
-// as ACF. It stores whatever is written to it, and shows unset until then.
+// as ACF. It stores whatever is written to it but null, and shows unset until then.
 func (s *Server) RegisterField(postType, name string, unset any) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t := s.knownPostType(postType)
-	if name == "" || t.resource.properties().Get(name) != nil {
+	if name == "" || t.resource.has(name) {
 		s.misuse("the field name %q is not free on post type %q", name, postType)
 	}
 	t.extraFields = append(t.extraFields, extraField{name, s.plain(unset)})
@@ -165,7 +165,7 @@ func (s *Server) postResource(t *postType) *resource[*post] {
 	r.add("ping_status", notEmbed|writable, openOrClosed, func(_ *call, p *post) any { return p.pingStatus })
 	r.add("template", notEmbed|writable, schema.Enum(""), func(*call, *post) any { return "" })
 	r.add("meta", notEmbed|writable, schema.Object, func(c *call, p *post) any { return c.showMeta(p.Type, p.Meta) })
-	r.add("permalink_template", inEdit, schema.String, func(c *call, p *post) any { return c.permalink("%postname%", "p="+itoa(p.ID)) })
+	r.add("permalink_template", inEdit, schema.String, func(c *call, p *post) any { return c.permalinkTemplate(p) })
 	r.add("generated_slug", inEdit, schema.String, func(c *call, p *post) any { return c.generatedSlug(p) })
 	r.add("class_list", notEmbed, schema.Strings, func(_ *call, p *post) any {
 		return []string{"post-" + itoa(p.ID), p.Type, "type-" + p.Type, "status-" + p.Status, "hentry"}
@@ -230,48 +230,4 @@ func (s *Server) featuredMedia(p *post) int64 {
 		return 0
 	}
 	return p.FeaturedMedia
-}
-
-func (s *Server) postLink(p *post) string {
-	plain := "p=" + itoa(p.ID)
-	if p.Type == "page" {
-		plain = "page_id=" + itoa(p.ID)
-	}
-	if p.Status != "publish" && p.Status != "private" {
-		return s.URL + "/?" + plain
-	}
-	path := p.Slug
-	for parent := s.posts[p.Parent]; parent != nil; parent = s.posts[parent.Parent] {
-		path = parent.Slug + "/" + path
-	}
-	if p.Type != "post" && p.Type != "page" {
-		path = p.Type + "/" + path
-	}
-	return s.permalink(path, plain)
-}
-
-func (c *call) postLinks(p *post) php.Object {
-	id := itoa(p.ID)
-	links := php.Obj("self", c.links(p.route()), "collection", c.links(p.kind.route()), "about", c.links(typesRoute+"/"+p.Type))
-	if p.Author != 0 {
-		links = links.With("author", c.embeddable(itemRoute(usersRoute, p.Author)))
-	}
-	links = links.With("replies", c.embeddable(commentsRoute+"?post="+id))
-	if parent := c.posts[p.Parent]; parent != nil && p.kind.Hierarchical {
-		links = links.With("up", c.embeddable(parent.route()))
-	}
-	if media := c.posts[p.FeaturedMedia]; media != nil {
-		links = links.With("wp:featuredmedia", c.embeddable(media.route()))
-	}
-	if !p.kind.isMedia() {
-		links = links.With("wp:attachment", c.links("/wp/v2/media?parent="+id))
-	}
-	var terms []php.Object
-	for _, x := range c.taxonomiesOf(p.kind) {
-		terms = append(terms, php.Obj("taxonomy", x.Name, "embeddable", true, "href", c.restURL(x.route()+"?post="+id)))
-	}
-	if terms != nil {
-		links = links.With("wp:term", terms)
-	}
-	return links.With("curies", curies)
 }

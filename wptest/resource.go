@@ -2,6 +2,7 @@ package wptest
 
 import (
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -58,6 +59,10 @@ type resource[T any] struct {
 
 func (r *resource[T]) add(name string, a access, s schema.Schema, get func(*call, T) any) {
 	r.fields = append(r.fields, field[T]{name, a, s, get})
+}
+
+func (r *resource[T]) has(name string) bool {
+	return slices.ContainsFunc(r.fields, func(f field[T]) bool { return f.name == name })
 }
 
 func (r *resource[T]) title() string { return r.name }

@@ -45,7 +45,11 @@ func (c *call) canOn(t *postType, verb string) bool {
 
 // canChange reports whether the caller may "edit" or "delete" a post.
 func (c *call) canChange(p *post, verb string) bool {
-	if (p.Status == "publish" || p.Status == "future") && !c.canOn(p.kind, verb+"_published") {
+	status := p.Status
+	if status == "trash" {
+		status = p.statusBeforeTrash
+	}
+	if (status == "publish" || status == "future") && !c.canOn(p.kind, verb+"_published") {
 		return false
 	}
 	if c.is(p.Author) {
@@ -64,4 +68,12 @@ func (c *call) canRead(p *post) bool {
 		return c.canOn(p.kind, "read_private")
 	}
 	return c.canChange(p, "edit")
+}
+
+// filtered is HTML as it is stored when the caller writes it.
+func (c *call) filtered(html string, filter func(string) string) string {
+	if c.can("unfiltered_html") {
+		return html
+	}
+	return filter(html)
 }

@@ -118,6 +118,9 @@ func (c *call) resolve() (*route, *endpoint, *reply) {
 	if !known && unmodelledRoutes.MatchString(c.route) {
 		return nil, nil, c.notModelled("the route %s %s; supply it with Server.Handle", c.method, c.route)
 	}
+	if method == http.MethodOptions {
+		return nil, nil, success(php.Object{})
+	}
 	return nil, nil, fail(http.StatusNotFound, "rest_no_route", "No route matches this URL and method.")
 }
 

@@ -3,6 +3,7 @@ package wptest_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -145,19 +146,22 @@ func TestLargeSitePagesInOrderAfterDeletions(t *testing.T) {
 
 func TestBadSetupStopsTheTestAndSaysWhy(t *testing.T) {
 	for want, setUp := range map[string]func(*wptest.Server){
-		`post type "film" is not registered`: func(s *wptest.Server) { s.AddPost(wptest.Post{Type: "film"}) },
-		`post status "published"`:            func(s *wptest.Server) { s.AddPost(wptest.Post{Status: "published"}) },
-		`has no term 9`:                      func(s *wptest.Server) { s.AddPost(wptest.Post{Terms: map[string][]int64{"category": {9}}}) },
-		`no post 9 to update`:                func(s *wptest.Server) { s.UpdatePost(9, func(*wptest.Post) {}) },
-		`taxonomy "tags" is not registered`:  func(s *wptest.Server) { s.Terms("tags") },
-		`A term with this name exists`:       func(s *wptest.Server) { s.AddTerm(wptest.Term{Name: "Uncategorized"}) },
-		`no role king`:                       func(s *wptest.Server) { s.AddUser(wptest.User{Username: "x", Role: "king"}) },
-		`no post 9 to comment on`:            func(s *wptest.Server) { s.AddComment(wptest.Comment{Post: 9}) },
-		`refuse the file "x.exe"`:            func(s *wptest.Server) { s.AddMedia(wptest.Media{Filename: "x.exe"}) },
-		`/wp/v2/posts is taken`:              func(s *wptest.Server) { s.RegisterPostType(wptest.PostType{Name: "posts"}) },
-		`unknown type "int"`:                 func(s *wptest.Server) { s.RegisterMeta("post", wptest.Meta{Key: "k", Type: "int"}) },
-		`has no Run`:                         func(s *wptest.Server) { s.RegisterAbility(wptest.Ability{Name: "a/b"}) },
-		`needs a Status`:                     func(s *wptest.Server) { s.Inject(wptest.Fault{RetryAfter: time.Second}) },
+		`post type "film" is not registered`:   func(s *wptest.Server) { s.AddPost(wptest.Post{Type: "film"}) },
+		`post status "published"`:              func(s *wptest.Server) { s.AddPost(wptest.Post{Status: "published"}) },
+		`has no term 9`:                        func(s *wptest.Server) { s.AddPost(wptest.Post{Terms: map[string][]int64{"category": {9}}}) },
+		`no post 9 to update`:                  func(s *wptest.Server) { s.UpdatePost(9, func(*wptest.Post) {}) },
+		`taxonomy "tags" is not registered`:    func(s *wptest.Server) { s.Terms("tags") },
+		`A term with this name exists`:         func(s *wptest.Server) { s.AddTerm(wptest.Term{Name: "Uncategorized"}) },
+		`no role king`:                         func(s *wptest.Server) { s.AddUser(wptest.User{Username: "x", Role: "king"}) },
+		`no post 9 to comment on`:              func(s *wptest.Server) { s.AddComment(wptest.Comment{Post: 9}) },
+		`refuse the file "x.exe"`:              func(s *wptest.Server) { s.AddMedia(wptest.Media{Filename: "x.exe"}) },
+		`/wp/v2/posts is taken`:                func(s *wptest.Server) { s.RegisterPostType(wptest.PostType{Name: "posts"}) },
+		`unknown type "int"`:                   func(s *wptest.Server) { s.RegisterMeta("post", wptest.Meta{Key: "k", Type: "int"}) },
+		`has no Run`:                           func(s *wptest.Server) { s.RegisterAbility(wptest.Ability{Name: "a/b"}) },
+		`.pptx files are not modelled`:         func(s *wptest.Server) { s.AddMedia(wptest.Media{Filename: "x.pptx"}) },
+		`"/wp/v2/posts?page=2" is not a route`: func(s *wptest.Server) { s.Inject(wptest.Fault{Route: "/wp/v2/posts?page=2"}) },
+		`leave out the site's address`:         func(s *wptest.Server) { s.Handle("GET "+s.URL+"/shop/v1/x", http.NotFound) },
+		`needs a Status`:                       func(s *wptest.Server) { s.Inject(wptest.Fault{RetryAfter: time.Second}) },
 	} {
 		watched, stopped := &watchedTest{TB: t}, make(chan struct{})
 		site := wptest.NewServer(watched, wptest.InProcess())

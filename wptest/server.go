@@ -3,8 +3,10 @@ package wptest
 import (
 	"context"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"testing"
@@ -34,7 +36,7 @@ type Server struct {
 	running  sync.WaitGroup // in-process requests
 	mux      http.ServeMux  // routes from Handle
 
-	mu sync.RWMutex // guards store, and is never held while users' code runs
+	mu sync.RWMutex // guards store, and is never held while a user's handler runs
 	store
 
 	traffic
@@ -54,8 +56,8 @@ type config struct {
 type Option func(*config)
 
 // InProcess makes NewServer open no socket, which testing/synctest requires. Only
-// [Server.HTTPClient] and [Server.Transport] then reach the site. Its URL is https://127.0.0.1:1,
-// so a client that uses neither fails to connect without leaving the machine.
+// [Server.HTTPClient] then reaches the site. Its URL is https://127.0.0.1:1,
+// so any other client fails to connect without leaving the machine.
 func InProcess() Option { return func(c *config) { c.inProcess = true } }
 
 // PlainPermalinks serves the API only at ?rest_route=. As on such a site, /wp-json/ is then the home page.
@@ -103,6 +105,7 @@ func start(t testing.TB, opts []Option) *Server {
 	s.open, s.close = context.WithCancel(context.Background())
 	if !s.inProcess {
 		s.listener = httptest.NewUnstartedServer(s)
+		s.listener.Config.BaseContext = func(net.Listener) context.Context { return s.open }
 		s.URL = "http://" + s.listener.Listener.Addr().String()
 	}
 	s.install()
@@ -140,7 +143,8 @@ func (s *Server) install() {
 	s.Subscriber = s.AddUser(User{Username: "subscriber"})
 }
 
-// Close stops the site, cuts off delayed replies and waits for running handlers. It may be called twice.
+// Close stops the site, cuts off delayed replies, cancels the contexts of running handlers and waits
+// for them. It may be called twice.
 func (s *Server) Close() {
 	s.trafficMu.Lock() // no in-process request may begin between here and Wait
 	s.close()
@@ -163,6 +167,19 @@ func (s *Server) misuse(format string, args ...any) {
 		panic(message)
 	}
 	s.t.Fatal(message)
+}
+
+// reportPanic, when deferred, fails the test for a panic that net/http would only log.
+func (s *Server) reportPanic() {
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	if cause != http.ErrAbortHandler && s.t != nil { //nolint:errorlint // a panic value, compared as net/http does
+		s.t.Error(fmt.Sprintf("wptest: a handler panicked: %v\n%s", cause, debug.Stack()))
+		cause = http.ErrAbortHandler
+	}
+	panic(cause)
 }
 
 // notModelled fails the test and returns the reply that says why.

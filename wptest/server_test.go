@@ -2,6 +2,7 @@ package wptest_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"go/build"
@@ -31,17 +32,37 @@ func TestWhatIsNotModelledFailsTheTest(t *testing.T) {
 		{"POST /wp/v2/media", `{"url":"x"}`, `"url"`},
 		{"POST /wp/v2/comments", `{"post":1,"content":"x","type":"note"}`, "notes"},
 		{"PUT /wp/v2/users/2", `{"roles":[]}`, "no role"},
+		{"GET /wp/v2/media?mime_type=image", "", "mime_type=image"},
+		{"GET /wp-abilities/v1/abilities/core/get-site-info/run", "", "core/get-site-info"},
+		{"POST /wp-abilities/v1/abilities/shop/tag/run", `{"input":{"tags":["a","a"]}}`, "uniqueItems in the input schema"},
+		{"POST /wp-abilities/v1/abilities/shop/tag/run", `{"input":{}}`, "format uuid in the output schema"},
 		{"POST /graphql", `{"query":"query Other { x }"}`, `"Other"`},
 	} {
 		watched := &watchedTest{TB: t}
 		site := wptest.NewServer(watched)
 		site.AddPost(wptest.Post{Title: "x"})
 		site.HandleGraphQL("Known", func(context.Context, wptest.GraphQLRequest) wptest.GraphQLReply { return wptest.GraphQLReply{} })
+		site.RegisterAbility(wptest.Ability{
+			Name:         "shop/tag",
+			InputSchema:  json.RawMessage(`{"type":"object","properties":{"tags":{"type":"array","uniqueItems":true}}}`),
+			OutputSchema: json.RawMessage(`{"type":"string","format":"uuid"}`),
+			Run:          func(context.Context, json.RawMessage) (any, error) { return "x", nil },
+		})
 		expect(t, site, c.line, c.body, "", "501 "+wptest.CodeNotModelled)
 		if !strings.Contains(watched.reported(), c.named) {
 			t.Errorf("%s reported %q, want it to name %s", c.line, watched.reported(), c.named)
 		}
 		wantPosts(t, site, 1)
+	}
+}
+
+func TestAFileTypeThatWordPressAllowsIsNeverRefusedInItsName(t *testing.T) {
+	watched := &watchedTest{TB: t}
+	site := wptest.NewServer(watched)
+	req := adminRequest(t, site, "POST /wp/v2/media", "slides")
+	req.Header = http.Header{"Authorization": req.Header["Authorization"], "Content-Type": {"application/octet-stream"}, "Content-Disposition": {`attachment; filename="Talk.PPTX"`}}
+	if expectOf(t, site, req, "", "501 "+wptest.CodeNotModelled); !strings.Contains(watched.reported(), ".pptx") {
+		t.Errorf("reported %q", watched.reported())
 	}
 }
 
@@ -80,6 +101,46 @@ func TestHandlerThatStopsItsTestDropsTheConnection(t *testing.T) {
 		if got, err := send(site, adminRequest(t, site, "POST /shop/v1/x", "")); err == nil {
 			t.Errorf("got a %d reply, want an error", got.status)
 		}
+	})
+}
+
+func TestRoutesAsPeopleTypeThem(t *testing.T) {
+	for _, route := range []string{"/shop/v1/orders", "shop/v1/orders", "/shop/v1/orders/", "/wp-json/shop/v1/orders"} {
+		t.Run(route, func(t *testing.T) {
+			site := wptest.NewServer(t)
+			site.Handle("GET "+route, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "7") })
+			site.Inject(wptest.Fault{Route: route, Status: 503})
+			expect(t, site, "GET /shop/v1/orders", "", "", "503")
+			expect(t, site, "GET /shop/v1/orders", "", ".", "200 7")
+			expect(t, site, "GET /shop/v1", "", "namespace", `200 "shop/v1"`)
+		})
+	}
+}
+
+func TestHandlerThatPanicsFailsTheTest(t *testing.T) {
+	for _, opts := range [][]wptest.Option{nil, {wptest.InProcess()}} {
+		watched := &watchedTest{TB: t}
+		site := wptest.NewServer(watched, opts...)
+		site.Handle("/shop/v1/x", func(http.ResponseWriter, *http.Request) { panic("boom") })
+		if _, err := send(site, adminRequest(t, site, "POST /shop/v1/x", "")); err == nil || !strings.Contains(watched.reported(), "panicked: boom") {
+			t.Errorf("got %v, and the site reported %q", err, watched.reported())
+		}
+	}
+}
+
+func TestCloseCancelsARunningHandler(t *testing.T) {
+	eachKindOfSite(t, func(t *testing.T, site *wptest.Server) {
+		running, ended := make(chan struct{}), make(chan error, 1)
+		site.Handle("/shop/v1/x", func(_ http.ResponseWriter, r *http.Request) {
+			close(running)
+			<-r.Context().Done()
+			ended <- r.Context().Err()
+		})
+		req := adminRequest(t, site, "POST /shop/v1/x", "")
+		go send(site, req) //nolint:errcheck // the reply races with Close
+		<-running
+		site.Close()
+		same(t, "the handler ended before Close returned", len(ended), 1)
 	})
 }
 

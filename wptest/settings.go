@@ -67,10 +67,11 @@ func (s *Server) routeSettings() {
 
 func (s *Server) writeSetting(option setting, value any) {
 	text, _ := value.(string)
+	number, isNumber := value.(int64)
 	switch {
 	case option.name == "timezone":
 		zone, err := time.LoadLocation(text)
-		if err != nil {
+		if err != nil || text == "Local" {
 			return // WordPress keeps the old zone and answers 200
 		}
 		s.zone = zone
@@ -78,6 +79,16 @@ func (s *Server) writeSetting(option setting, value any) {
 		value = option.reset
 	case option.name == "title", option.name == "description":
 		value = markup.Escape(text)
+	case option.name == "date_format", option.name == "time_format":
+		value = markup.StripTags(text)
+	case option.name == "language":
+		return // no other is installed
+	case option.name == "posts_per_page":
+		if number != -1 { // which means all
+			value = max(number, -number, 1)
+		}
+	case isNumber:
+		value = max(number, -number)
 	}
 	s.settings[option.name] = value
 }

@@ -2,6 +2,7 @@ package wptest
 
 import (
 	"cmp"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -20,7 +21,7 @@ var (
 // settleSlug gives p the slug that any save would. For a new post old is nil.
 func (s *Server) settleSlug(p, old *post) {
 	wasTrashed := old != nil && old.Status == "trash"
-	if wasTrashed && p.Status != "trash" && p.Slug == old.Slug {
+	if wasTrashed && p.Status != "trash" && p.Slug == old.Slug && p.slugBeforeTrash != "" {
 		p.Slug = p.slugBeforeTrash
 	}
 	p.Slug = markup.Slug(p.Slug)
@@ -49,10 +50,11 @@ func (c *call) applySlug(p, old *post) {
 	}
 }
 
-// generatedSlug is the slug that p would get if it were published now.
+// generatedSlug is the slug that p's title would give it, with percent escapes undone.
 func (s *Server) generatedSlug(p *post) string {
-	slug, _ := s.freeSlug(p, p.Parent, cmp.Or(p.Slug, markup.Slug(p.Title), itoa(p.ID)))
-	return slug
+	slug, _ := s.freeSlug(p, p.Parent, cmp.Or(markup.Slug(p.Title), itoa(p.ID)))
+	plain, _ := url.PathUnescape(slug) // a slug's escapes are all whole
+	return plain
 }
 
 // freeSlug returns slug if p may have it below parent, and otherwise slug with a number, and that number.

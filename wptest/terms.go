@@ -236,13 +236,17 @@ func (x *taxonomy) list(c *call) *reply {
 		"id":            by(termID),
 		"term_group":    by(termID),
 		"include":       byPosition(c.ids("include"), termID),
-		"include_slugs": byPosition(c.slugs(), termSlug),
+		"include_slugs": byPosition(c.slugs(markup.Slug), termSlug),
 		"name":          by(func(t *term) string { return t.foldedName }),
 		"slug":          by(termSlug),
 		"description":   by(func(t *term) string { return fold(t.Description) }),
 		"count":         by(func(t *term) int { return c.termUses[t.ID] }),
 	}[c.str("orderby")])
-	return c.paged(x.resource.renderAll(c, pageOf(c, terms)), len(terms))
+	page := x.resource.renderAll(c, pageOf(c, terms))
+	if c.flag("hide_empty") { // an empty parent of a term in use is listed but not counted
+		terms = slices.DeleteFunc(terms, func(t *term) bool { return c.termUses[t.ID] == 0 })
+	}
+	return c.paged(page, len(terms))
 }
 
 // termInUse reports whether a term or one below it has a published post.
@@ -279,7 +283,7 @@ func (x *taxonomy) save(c *call, t *term) *reply {
 
 // store saves t, which is new if it has no ID, unless it clashes with another term.
 func (x *taxonomy) store(s *Server, t *term) *reply {
-	t.Name, t.Slug, t.Description = markup.Name(t.Name), markup.Slug(t.Slug), markup.Ampersands(t.Description)
+	t.Name, t.Slug, t.Description = markup.Name(t.Name), markup.Slug(t.Slug), markup.FilterInline(t.Description)
 	t.foldedName = fold(t.Name)
 	if t.Parent != 0 && (!x.Hierarchical || x.term(s, t.Parent) == nil) {
 		return fail(http.StatusBadRequest, "rest_term_invalid", "There is no such parent.")

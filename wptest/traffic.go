@@ -55,7 +55,8 @@ type Fault struct {
 	// AfterWrite carries the request out before Delay and Status take effect,
 	// as when a gateway times out while PHP runs on.
 	AfterWrite bool
-	// DropReply carries the request out and then cuts the connection.
+	// DropReply carries the request out and then cuts the connection. Over a socket that has been
+	// used before, net/http itself sends a GET again, so hit a read twice or use [InProcess].
 	DropReply bool
 	// Warning is printed before the body as a PHP warning, as on a site with display_errors on.
 	Warning string
@@ -83,7 +84,7 @@ func (s *Server) Inject(f Fault) {
 		s.misuse("a fault with Code or RetryAfter needs a Status")
 	}
 	if f.Route != "" {
-		f.Route = cleanRoute(f.Route)
+		f.Route = cleanRoute(s.setupRoute(f.Route))
 	}
 	s.trafficMu.Lock()
 	defer s.trafficMu.Unlock()

@@ -17,13 +17,10 @@ var (
 	errDropped = fmt.Errorf("wptest: connection dropped: %w", io.ErrUnexpectedEOF)
 )
 
-// HTTPClient returns a client that uses [Server.Transport].
-func (s *Server) HTTPClient() *http.Client { return &http.Client{Transport: s.Transport()} }
-
-// Transport returns a transport that reaches the site without a socket and refuses every other host.
+// HTTPClient returns a client that reaches the site without a socket and refuses every other host.
 // It honours cancellation, and works under testing/synctest if the site was started in the same bubble
-// by [New] or with [InProcess].
-func (s *Server) Transport() http.RoundTripper { return transport{s} }
+// by [New] or with [InProcess]. Its Transport can go inside a transport of your own.
+func (s *Server) HTTPClient() *http.Client { return &http.Client{Transport: transport{s}} }
 
 type transport struct{ site *Server }
 

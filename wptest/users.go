@@ -15,7 +15,10 @@ import (
 	"github.com/wordpress/wordpress/wptest/internal/schema"
 )
 
-const usersRoute = "/wp/v2/users"
+const (
+	usersRoute  = "/wp/v2/users"
+	maxUsername = 60
+)
 
 // User is an account, with its credentials.
 type User struct {
@@ -87,6 +90,8 @@ func (s *Server) storeUser(u *user) *reply {
 	switch other := s.userByLogin(u.Email); {
 	case roleCapabilities[u.Role] == nil:
 		return fail(http.StatusBadRequest, "rest_user_invalid_role", "There is no role "+u.Role+".")
+	case len(u.Username) > maxUsername:
+		return failWith(http.StatusInternalServerError, "user_login_too_long", "This username is too long.", nil)
 	case u.ID == 0 && s.userByLogin(u.Username) != nil:
 		return failWith(http.StatusInternalServerError, "existing_user_login", "This username is taken.", nil)
 	case u.ID == 0 && other != nil:
@@ -103,9 +108,13 @@ func (s *Server) storeUser(u *user) *reply {
 	if u.ID == 0 {
 		s.last.user++
 		u.ID, u.registered = s.last.user, s.now()
+		u.Name = cmp.Or(u.Name, strings.TrimSpace(u.firstName+" "+u.lastName))
 	}
-	u.slug, u.nickname = numberedSlug(u.slug, taken), cmp.Or(u.nickname, u.Username)
-	u.Name = markup.Name(cmp.Or(u.Name, strings.TrimSpace(u.firstName+" "+u.lastName), u.Username))
+	u.Name, u.nickname = cmp.Or(u.Name, u.Username), cmp.Or(u.nickname, u.Username)
+	for _, name := range []*string{&u.Name, &u.nickname, &u.firstName, &u.lastName} {
+		*name = markup.Name(*name)
+	}
+	u.slug, u.url, u.description = numberedSlug(u.slug, taken), markup.URL(u.url), markup.FilterInline(u.description)
 	s.users[u.ID] = u
 	return nil
 }
@@ -116,13 +125,13 @@ var (
 	userChecks    = map[string]check{
 		"username": func(_ *call, _ schema.Schema, _ string, value any) (any, *schema.Violation) {
 			if name, _ := value.(string); !validUsername.MatchString(name) {
-				return nil, &schema.Violation{Code: "rest_user_invalid_username", Message: "The username has characters that are not allowed."}
+				return nil, &schema.Violation{Code: "rest_user_invalid_username", Message: "The username has characters that are not allowed.", Status: http.StatusBadRequest}
 			}
 			return value, nil
 		},
 		"password": func(_ *call, _ schema.Schema, _ string, value any) (any, *schema.Violation) {
 			if password, _ := value.(string); password == "" || strings.Contains(password, `\`) {
-				return nil, &schema.Violation{Code: "rest_user_invalid_password", Message: "A password cannot be empty or hold a backslash."}
+				return nil, &schema.Violation{Code: "rest_user_invalid_password", Message: "A password cannot be empty or hold a backslash.", Status: http.StatusBadRequest}
 			}
 			return value, nil
 		},
@@ -226,7 +235,9 @@ func (c *call) mayGetUser() *reply {
 	if u == nil || c.is(u.ID) || c.can("list_users") {
 		return c.guardUser(true, "")
 	}
-	return cmp.Or(c.require(!c.editing(), "rest_forbidden_context"), c.require(c.publishedBy[u.ID] > 0, "rest_user_cannot_view"))
+	known := c.publishedBy[u.ID] > 0 ||
+		len(rowsWhere(c.posts, func(p *post) bool { return p.Author == u.ID && p.Status == "private" && c.canRead(p) })) > 0
+	return cmp.Or(c.require(!c.editing(), "rest_forbidden_context"), c.require(known, "rest_user_cannot_view"))
 }
 
 func (c *call) mayUpdateUser() *reply {
@@ -252,7 +263,7 @@ func (c *call) listUsers() *reply {
 	var f filter[*user]
 	f.included(c, userID)
 	f.slugged(c, userSlug)
-	f.searched(c.str("search"), func(u *user) []string {
+	f.searched(strings.Trim(c.str("search"), "*"), func(u *user) []string {
 		texts := map[string]string{"username": u.Username, "slug": u.slug, "name": u.Name}
 		if c.can("list_users") {
 			texts["email"], texts["url"] = u.Email, u.url
@@ -283,7 +294,7 @@ func (c *call) listUsers() *reply {
 	sortRows(c, users, map[string]func(a, b *user) int{
 		"id":              by(userID),
 		"include":         byPosition(c.ids("include"), userID),
-		"include_slugs":   byPosition(c.slugs(), userSlug),
+		"include_slugs":   byPosition(c.slugs(markup.Slug), userSlug),
 		"name":            by(func(u *user) string { return fold(u.Name) }),
 		"registered_date": by(func(u *user) int64 { return u.registered.Unix() }),
 		"slug":            by(userSlug),

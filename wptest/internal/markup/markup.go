@@ -8,14 +8,15 @@ import (
 )
 
 var (
-	tag          = regexp.MustCompile(`(?s)<[a-zA-Z/!][^>]*>`)
-	entity       = regexp.MustCompile(`&(?:#\d+|#x[0-9a-fA-F]+|[a-zA-Z0-9]+);`)
-	ampersand    = regexp.MustCompile(entity.String() + `|&`)
-	blockComment = regexp.MustCompile(`(?s)<!-- /?wp:.*?-->`)
-	blockLevel   = regexp.MustCompile(`^<(?:p|div|ul|ol|h[1-6]|blockquote|pre|table|figure|hr)\b`)
-	blankLine    = regexp.MustCompile(`\n\s*\n`)
-	openingQuote = regexp.MustCompile(`(^|[\s(\[])(["'])(\S)`)
-	slugToken    = regexp.MustCompile(`(?s)%[0-9a-fA-F]{2}|.`)
+	tag             = regexp.MustCompile(`(?s)<[a-zA-Z/!][^>]*>`)
+	entity          = regexp.MustCompile(`&(?:#\d+|#x[0-9a-fA-F]+|[a-zA-Z0-9]+);`)
+	ampersand       = regexp.MustCompile(entity.String() + `|&`)
+	blockComment    = regexp.MustCompile(`(?s)<!-- /?wp:.*?-->`)
+	blockLevel      = regexp.MustCompile(`^<(?:p|div|ul|ol|h[1-6]|blockquote|pre|table|figure|hr)\b`)
+	blankLine       = regexp.MustCompile(`\n\s*\n`)
+	openingQuote    = regexp.MustCompile(`(^|[\s(\[])(["'])(\S)`)
+	droppedFromLine = regexp.MustCompile(`(?is)<script\b.*?</script>|<style\b.*?</style>|%[0-9a-f]{2}`)
+	slugToken       = regexp.MustCompile(`(?s)%[0-9a-fA-F]{2}|.`)
 
 	punctuation = strings.NewReplacer("...", "&#8230;", "---", "&#8212;", " -- ", " &#8212; ", "--", "&#8211;",
 		" - ", " &#8211; ", `"`, "&#8221;", "'", "&#8217;")
@@ -32,8 +33,10 @@ func StripTags(s string) string {
 	return tag.ReplaceAllString(s, "")
 }
 
-// Line reduces s to one line without tags, as WordPress does to names.
-func Line(s string) string { return strings.Join(strings.Fields(StripTags(s)), " ") }
+// Line reduces s to one line without tags, scripts or percent escapes, as WordPress does to names.
+func Line(s string) string {
+	return strings.Join(strings.Fields(StripTags(droppedFromLine.ReplaceAllString(s, ""))), " ")
+}
 
 func escapeAmpersands(s, escaped string) string {
 	if !strings.Contains(s, "&") {
@@ -47,30 +50,23 @@ func escapeAmpersands(s, escaped string) string {
 	})
 }
 
-// Ampersands escapes the ampersands that do not begin an entity.
-func Ampersands(s string) string { return escapeAmpersands(s, "&amp;") }
+// ampersands escapes the ampersands that do not begin an entity.
+func ampersands(s string) string { return escapeAmpersands(s, "&amp;") }
 
 // Name is a term's or user's name as it is stored: one line, with &, < and > escaped once.
-func Name(s string) string { return angles.Replace(Ampersands(Line(s))) }
+func Name(s string) string { return angles.Replace(ampersands(Line(s))) }
 
 // Escape escapes s for HTML, leaving its entities alone.
-func Escape(s string) string { return quotes.Replace(angles.Replace(Ampersands(s))) }
+func Escape(s string) string { return quotes.Replace(angles.Replace(ampersands(s))) }
 
 // Texturize curls the quotes, and turns the dashes, ellipses and ampersands outside tags into entities.
 func Texturize(s string) string {
 	if !strings.ContainsAny(s, `&"'`) && !strings.Contains(s, "...") && !strings.Contains(s, "--") && !strings.Contains(s, " - ") {
 		return s
 	}
-	var b strings.Builder
-	tags := tag.FindAllString(s, -1)
-	for i, text := range tag.Split(s, -1) {
-		text = openingQuote.ReplaceAllStringFunc(escapeAmpersands(text, "&#038;"), openingQuotes.Replace)
-		b.WriteString(punctuation.Replace(text))
-		if i < len(tags) {
-			b.WriteString(tags[i])
-		}
-	}
-	return b.String()
+	return mapMarkup(s, func(text string) string {
+		return punctuation.Replace(openingQuote.ReplaceAllStringFunc(escapeAmpersands(text, "&#038;"), openingQuotes.Replace))
+	}, func(tag string) string { return tag })
 }
 
 // HasBlocks reports whether s was written in the block editor.
@@ -100,6 +96,7 @@ func Content(s string) string {
 
 // Summary is the excerpt WordPress makes of content when the author wrote none: its first limit words.
 func Summary(content string, limit int) string {
+	content, _, _ = strings.Cut(content, "<!--more-->")
 	words := strings.Fields(StripTags(content))
 	if len(words) > limit {
 		words = append(words[:limit], "[&hellip;]")
@@ -108,9 +105,12 @@ func Summary(content string, limit int) string {
 }
 
 // Slug turns a title into a slug. Letters outside Latin become lower-case percent escapes.
-func Slug(s string) string {
+func Slug(s string) string { return QuerySlug(strings.ReplaceAll(RemoveAccents(s), "×", "x")) }
+
+// QuerySlug is the slug that a search for posts by slug looks for. Unlike Slug it escapes accents.
+func QuerySlug(s string) string {
 	const limit = 200
-	s = strings.ToLower(RemoveAccents(StripTags(s)))
+	s = strings.ToLower(StripTags(s))
 	if strings.Contains(s, "&") {
 		s = entity.ReplaceAllString(s, "")
 	}

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"net/mail"
+	"net"
 	"regexp"
 	"slices"
 	"strconv"
@@ -80,7 +80,7 @@ func words(v any) []string {
 // Violation says why a value was refused.
 type Violation struct {
 	Code, Message string
-	Status        int // set only where the reason is a lack of rights
+	Status        int // set only by a route's own check
 }
 
 func violation(code, format string, args ...any) *Violation {
@@ -193,6 +193,8 @@ func (s Schema) checkRange(name string, n float64, low, high, tooLow, tooHigh st
 	return nil
 }
 
+var email = regexp.MustCompile("^[\\w!#$%&'*+/=?^`{|}~.-]+@[a-zA-Z0-9-]+(?:\\.[a-zA-Z0-9-]+)+$")
+
 func (s Schema) checkString(name, v string) *Violation {
 	switch s["format"] {
 	case "date-time":
@@ -200,8 +202,12 @@ func (s Schema) checkString(name, v string) *Violation {
 			return violation("rest_invalid_date", "%s must be a date with a time.", name)
 		}
 	case "email":
-		if address, err := mail.ParseAddress(v); err != nil || address.Address != v || !strings.Contains(v[strings.LastIndex(v, "@"):], ".") {
+		if !email.MatchString(v) {
 			return violation("rest_invalid_email", "%s must be an email address.", name)
+		}
+	case "ip":
+		if net.ParseIP(v) == nil {
+			return violation("rest_invalid_ip", "%s must be an IP address.", name)
 		}
 	}
 	if pattern, ok := s["pattern"].(string); ok {
@@ -239,19 +245,60 @@ func (s Schema) checkObject(name string, object map[string]any) (any, *Violation
 	}
 	out := make(map[string]any, len(object))
 	for key, value := range object {
-		property, declared := properties[key].(map[string]any)
-		if !declared {
-			if s["additionalProperties"] == false {
-				return nil, violation("rest_additional_properties_forbidden", "%s has no property %s.", name, key)
-			}
-			property, _ = s["additionalProperties"].(map[string]any)
+		property, allowed := s.property(key)
+		if !allowed {
+			return nil, violation("rest_additional_properties_forbidden", "%s has no property %s.", name, key)
 		}
 		var bad *Violation
-		if out[key], bad = Schema(property).Check(name+"["+key+"]", value); bad != nil {
+		if out[key], bad = property.Check(name+"["+key+"]", value); bad != nil {
 			return nil, bad
 		}
 	}
 	return out, nil
+}
+
+// property returns the schema of an object's member, and whether the object may have it.
+func (s Schema) property(key string) (Schema, bool) {
+	properties, _ := s["properties"].(map[string]any)
+	if declared, ok := properties[key].(map[string]any); ok {
+		return declared, true
+	}
+	other, _ := s["additionalProperties"].(map[string]any)
+	return other, s["additionalProperties"] != false
+}
+
+// uncheckedKeywords are those that WordPress enforces and Check does not.
+var uncheckedKeywords = strings.Fields("anyOf oneOf exclusiveMinimum exclusiveMaximum multipleOf uniqueItems patternProperties minProperties maxProperties")
+
+// Unchecked names a rule that WordPress would apply to v and Check would not, or returns "".
+func (s Schema) Unchecked(v any) string {
+	for _, keyword := range uncheckedKeywords {
+		if s[keyword] != nil && s[keyword] != false {
+			return keyword
+		}
+	}
+	if s["format"] == "uuid" || s["format"] == "hex-color" {
+		return fmt.Sprint("format ", s["format"])
+	}
+	if pattern, ok := s["pattern"].(string); ok {
+		if _, err := regexp.Compile(pattern); err != nil {
+			return "pattern " + pattern
+		}
+	}
+	var rule string
+	switch v := v.(type) {
+	case []any:
+		items, _ := s["items"].(map[string]any)
+		for _, item := range v {
+			rule = cmp.Or(rule, Schema(items).Unchecked(item))
+		}
+	case map[string]any:
+		for key, value := range v {
+			property, _ := s.property(key)
+			rule = cmp.Or(rule, property.Unchecked(value))
+		}
+	}
+	return rule
 }
 
 var dateTime = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d:\d\d)(?:\.\d+)?(?:(Z)|([+-]\d\d)(:\d\d)?)?$`)
