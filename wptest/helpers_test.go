@@ -73,7 +73,7 @@ type watchedTest struct {
 func (w *watchedTest) Error(args ...any) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.failures = append(w.failures, fmt.Sprint(args...))
+	w.failures = append(w.failures, fmt.Sprintln(args...))
 }
 
 func (w *watchedTest) Fatal(args ...any) {

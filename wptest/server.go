@@ -176,7 +176,7 @@ func (s *Server) reportPanic() {
 		return
 	}
 	if cause != http.ErrAbortHandler && s.t != nil { //nolint:errorlint // a panic value, compared as net/http does
-		s.t.Error(fmt.Sprintf("wptest: a handler panicked: %v\n%s", cause, debug.Stack()))
+		s.t.Error("wptest: a handler panicked:", cause, "\n"+string(debug.Stack()))
 		cause = http.ErrAbortHandler
 	}
 	panic(cause)
