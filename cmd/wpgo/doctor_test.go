@@ -93,8 +93,10 @@ func TestDoctorDoesNotGuessWithoutXMLRPC(t *testing.T) {
 		}
 		site.ServeHTTP(w, r)
 	})
-	_, found := login(url, site.Admin.Username, wrongPassword).diagnose(t, 1)
-	equal(t, "credentials", found["credentials"], "problem wrong_or_stripped")
+	for _, password := range []string{wrongPassword, `"` + wrongPassword + `"`} { // cmd.exe keeps the quotes
+		_, found := login(url, site.Admin.Username, password).diagnose(t, 1)
+		equal(t, password, found["credentials"], "problem wrong_or_stripped")
+	}
 }
 
 func TestDoctorReportsStrayOutputWithoutQuotingIt(t *testing.T) {
@@ -139,4 +141,10 @@ func TestDoctorSaysWhyNoAPIAnswers(t *testing.T) {
 		_, found := visitor(url).diagnose(t, 1)
 		equal(t, "api", found["api"], "problem "+cause)
 	}
+}
+
+func TestTimeoutIsExplainedByItsFlag(t *testing.T) {
+	t.Parallel()
+	url := serve(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	contains(t, visitor(url).run(t, 1, "doctor", "--timeout", "1ms").stdout, "(see --timeout)")
 }

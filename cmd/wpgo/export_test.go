@@ -97,6 +97,37 @@ func TestExportRefusesAWrongPasswordRatherThanPrintLess(t *testing.T) {
 	contains(t, got.stderr, "cannot verify the credentials")
 }
 
+func TestExportVerifiesTheCredentialsAfterEveryKindOfRoute(t *testing.T) {
+	t.Parallel()
+	for _, route := range []string{"posts", "/acme/v1/list"} {
+		site, _ := seeded(t, 1)
+		site.Handle("GET /acme/v1/list", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `[{"name":"a"}]`) })
+		site.Inject(wptest.Fault{Route: "/wp/v2/users/me", Skip: 1, Status: http.StatusUnauthorized, Code: "rest_not_logged_in", Times: wptest.Always})
+		contains(t, admin(site).run(t, 1, "export", route).stderr, "the output is incomplete")
+	}
+}
+
+func TestExportSaysOnceThatItCannotVerify(t *testing.T) {
+	t.Parallel()
+	site, _ := seeded(t, 1)
+	site.Inject(wptest.Fault{Route: "/wp/v2/users/me", Status: http.StatusForbidden, Code: "blocked", Times: wptest.Always})
+	equal(t, "notes", strings.Count(admin(site).run(t, 0, "export", "posts").stderr, "cannot check the credentials"), 1)
+}
+
+func TestFieldsDoNotPassAKeyedRouteOffAsEmpty(t *testing.T) {
+	t.Parallel()
+	site := wptest.NewServer(t)
+	site.Handle("GET /acme/v1/keyed", func(w http.ResponseWriter, r *http.Request) {
+		reply := `{"a":{"name":"a"}}`
+		if r.URL.Query().Has("_fields") {
+			reply = `[]`
+		}
+		_, _ = io.WriteString(w, reply)
+	})
+	contains(t, visitor(site.URL).run(t, 1, "export", "/acme/v1/keyed", "--fields", "name").stderr, "leave out --fields")
+	equal(t, "an empty list", visitor(site.URL).run(t, 0, "export", "posts", "--fields", "slug").stdout, "")
+}
+
 func TestCheckpointLimitsExportToChanges(t *testing.T) {
 	t.Parallel()
 	site, ids := seeded(t, 3)

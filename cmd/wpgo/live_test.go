@@ -113,6 +113,7 @@ func TestLiveExport(t *testing.T) {
 	e := liveAdmin(site)
 	equal(t, "posts", len(summary(t, e.run(t, 0, "export", "posts", "-q", "search=Seed", "-q", "per_page=7").stdout)), 30)
 	contains(t, e.run(t, 0, "export", "types").stdout, `"slug":"page"`)
+	contains(t, e.run(t, 1, "export", "types", "--fields", "slug").stderr, "leave out --fields")
 	contains(t, e.run(t, 0, "export", "block-types").stdout, `"name":"core\/paragraph"`)
 
 	checkpoint := save(t, "")

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -120,22 +123,38 @@ func resaved(t *testing.T, content string) map[string]string {
 func TestMistakesInUsageAreNamedAndExitWith2(t *testing.T) {
 	t.Parallel()
 	site := wptest.NewServer(t)
+	withPassword := strings.Replace(site.URL, "//", "//admin:my secret@", 1)
 	for _, c := range []struct {
 		env  env
 		args []string
 		want string
 	}{
 		{nil, nil, "WP_APP_PASSWORD"},
+		{nil, []string{"--url", site.URL}, "give a command"},
+		{nil, []string{"completion"}, "give a command"},
+		{nil, []string{"completion", "bsh"}, "unknown command"},
+		{nil, []string{"help", "docter"}, "unknown command"},
 		{nil, []string{"docter"}, "doctor"},
+		{nil, []string{withPassword}, "unknown command"},
+		{admin(site), []string{"gen", withPassword}, "unknown command"},
+		{admin(site), []string{"doctor", "-psecret"}, "unknown shorthand flag"},
+		{admin(site), []string{"doctor", ""}, "address is empty"},
+		{admin(site), []string{"export", "posts", "--url="}, "--url is empty"},
+		{admin(site), []string{"gen", "--schema="}, "--schema is empty"},
+		{admin(site), []string{"gen", "--route="}, "--route is empty"},
+		{visitor(site.URL), []string{"export", "posts", "--edit"}, "set WP_USER"},
+		{admin(site), []string{"export", strings.TrimPrefix(withPassword, "http://")}, "give a route"},
+		{admin(site), []string{"export", "localhost/wp-json/wp/v2/posts"}, "give a route"},
 		{nil, []string{"doctor"}, "WP_URL is not set"},
 		{env{"WP_URL=" + site.URL, "WP_USER=admin"}, []string{"doctor"}, "set both"},
-		{nil, []string{"doctor", strings.Replace(site.URL, "//", "//admin:secret@", 1)}, "put those in WP_USER"},
+		{nil, []string{"doctor", withPassword}, "put those in WP_USER"},
 		{admin(site), []string{"doctor", "--password=secret"}, "unknown flag"},
 		{admin(site), []string{"export"}, "1 arg"},
 		{admin(site), []string{"export", site.URL + "/wp-json/wp/v2/posts"}, "give a route"},
-		{admin(site), []string{"export", "posts", "-q", "status"}, "name=value"},
+		{admin(site), []string{"export", "posts", "-q", "key:secret"}, "name=value"},
 		{admin(site), []string{"export", "posts?page=2"}, "cannot have page"},
-		{admin(site), []string{"export", "posts", "--checkpoint="}, "needs the name"},
+		{admin(site), []string{"export", "posts", "--checkpoint="}, "--checkpoint is empty"},
+		{admin(site), []string{"export", "posts", "--checkpoint=-"}, "needs the name"},
 		{admin(site), []string{"export", "posts", "--full"}, "needs --checkpoint"},
 		{admin(site), []string{"gen", "--package", "my-site"}, "name of a Go package"},
 		{admin(site), []string{"gen", "-o", save(t, "package mine\n")}, "not written by wpgo"},
@@ -147,5 +166,56 @@ func TestMistakesInUsageAreNamedAndExitWith2(t *testing.T) {
 		}
 	}
 	equal(t, "requests", len(site.Requests()), 0)
-	contains(t, env{}.run(t, 0, "--help").stdout, "Exit codes")
+}
+
+func TestHelpThatIsAskedForSucceeds(t *testing.T) {
+	t.Parallel()
+	for args, want := range map[string]string{
+		"--help": "Exit codes", "help": "Exit codes", "help gen": "--save-schema", "--version": "wpgo version", "completion bash": "__start_wpgo",
+	} {
+		contains(t, env{}.run(t, 0, strings.Fields(args)...).stdout, want)
+	}
+}
+
+func TestAddressAndPasswordAreTakenAsPasted(t *testing.T) {
+	t.Parallel()
+	site := wptest.NewServer(t)
+	bare := strings.ReplaceAll(site.Admin.AppPassword, " ", "")
+	for address, password := range map[string]string{
+		site.URL + "/":                    bare,
+		site.URL + "/wp-admin/edit.php?a": " " + bare[:4] + " " + bare[4:] + "\r",
+		" " + site.URL + "/wp-json/":      site.Admin.AppPassword,
+	} {
+		report, found := login(address, site.Admin.Username, password).diagnose(t, 0)
+		equal(t, address, []string{report.Site, found["credentials"]}, []string{site.URL, "ok"})
+	}
+}
+
+func TestASiteCannotControlTheTerminalOrEchoThePassword(t *testing.T) {
+	t.Parallel()
+	site := wptest.NewServer(t)
+	const controls = "\u009b\u007f\u202e"
+	site.Handle("GET /acme/v1/items", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("X-WP-Total", "1")
+		_, _ = io.WriteString(w, `[{"id":1,"text":"é`+controls+"\x9b"+`"}]`)
+	})
+	equal(t, "line", visitor(site.URL).run(t, 0, "export", "/acme/v1/items").stdout, `{"id":1,"text":"é\u009b\u007f\u202e\ufffd"}`+"\n")
+
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		_, password, sent := r.BasicAuth()
+		if !sent {
+			site.ServeHTTP(w, r)
+			return
+		}
+		w.WriteHeader(http.StatusBadRequest)
+		_ = json.NewEncoder(w).Encode(map[string]string{"code": "echo", "message": "refused \x1b[2J" + controls + password})
+	})
+	for _, args := range [][]string{{"doctor"}, {"doctor", "--json"}, {"gen"}, {"export", "posts"}} {
+		got := login(url, "admin", wrongPassword).run(t, 1, args...)
+		all := got.stdout + got.stderr
+		contains(t, all, "refused")
+		if strings.ContainsAny(all, "\x1b"+controls) || strings.Contains(all, wrongPassword) {
+			t.Errorf("wpgo %q printed %q", args, all)
+		}
+	}
 }

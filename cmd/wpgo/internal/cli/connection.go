@@ -34,6 +34,7 @@ func (c *connection) addFlags(root *cobra.Command) {
 type session struct {
 	*wordpress.WordpressClient
 	user, password string // empty when anonymous
+	unverifiable   bool   // the site blocks the route that tells
 }
 
 func (c *connection) open(policy *retry.Policy) (*session, error) {
@@ -81,11 +82,12 @@ func originOf(address string) string {
 
 // verify keeps a wrong password from passing for a visitor's smaller view of the site.
 func (s *session) verify(ctx context.Context) error {
-	if s.user == "" {
+	if s.user == "" || s.unverifiable {
 		return nil
 	}
 	_, err := s.Verify(ctx, rest.Fields("id"))
 	if errors.Is(err, rest.ErrNoRoute) || errors.Is(err, rest.ErrForbidden) {
+		s.unverifiable = true
 		say("cannot check the credentials, because the site blocks /wp/v2/users/me")
 		return nil
 	}

@@ -28,7 +28,9 @@ URL is $WP_URL by default. It gets the credentials only if WP_URL is unset or on
 				if conn.address != "" {
 					return errors.New("give the address as an argument or with --url, not both")
 				}
-				conn.address = args[0]
+				if conn.address = args[0]; conn.address == "" {
+					return errors.New("the address is empty")
+				}
 			}
 			s, err := conn.open(retry.None())
 			if err != nil {

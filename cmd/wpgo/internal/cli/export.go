@@ -43,9 +43,6 @@ run prints the same changes again.`,
   wpgo export /wp/v2/events --checkpoint events.checkpoint >> changes.jsonl`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("checkpoint") && f.job.Checkpoint == "" {
-				return errors.New("--checkpoint needs the name of a file")
-			}
 			job, err := f.resolve(args[0])
 			if err != nil {
 				return err
@@ -55,6 +52,9 @@ run prints the same changes again.`,
 				return err
 			}
 			defer s.Close()
+			if f.edit && s.user == "" {
+				return errors.New("--edit needs credentials: set WP_USER and WP_APP_PASSWORD")
+			}
 			job.Verify = s.verify
 			count, err := job.Run(cmd.Context(), s, os.Stdout)
 			if err != nil && count > 0 {
@@ -82,6 +82,9 @@ run prints the same changes again.`,
 
 func (f *exportFlags) resolve(typedRoute string) (export.Job, error) {
 	job := f.job
+	if job.Checkpoint == "-" {
+		return job, errors.New("--checkpoint needs the name of a file")
+	}
 	if job.Full && job.Checkpoint == "" {
 		return job, errors.New("--full needs --checkpoint")
 	}
@@ -93,13 +96,16 @@ func (f *exportFlags) resolve(typedRoute string) (export.Job, error) {
 	if job.Route, err = parseRoute(path); err != nil {
 		return job, err
 	}
+	if strings.Count(job.Route, "/") == 1 {
+		job.Route = "/wp/v2" + job.Route
+	}
 	if job.Query, err = url.ParseQuery(strings.TrimSpace(rawQuery)); err != nil {
 		return job, fmt.Errorf("cannot read the query in the route: %w", err)
 	}
 	for _, pair := range f.query {
 		name, value, found := strings.Cut(pair, "=")
 		if name = strings.TrimSpace(name); !found || name == "" {
-			return job, fmt.Errorf("--query %q is not of the form name=value", pair)
+			return job, errors.New("each --query must be of the form name=value") // not quoted, since it may hold a key
 		}
 		job.Query.Add(name, value)
 	}
@@ -110,7 +116,7 @@ func (f *exportFlags) resolve(typedRoute string) (export.Job, error) {
 	}
 	job.Options = []rest.Option{rest.Parallel(f.parallel), rest.Fields(f.fields...)}
 	if f.edit {
-		job.Options = append(job.Options, rest.Edit(), rest.RequireAuth())
+		job.Options = append(job.Options, rest.Edit())
 	}
 	if f.embed {
 		job.Options = append(job.Options, rest.Embed())
@@ -123,15 +129,13 @@ func (f *exportFlags) resolve(typedRoute string) (export.Job, error) {
 
 // parseRoute reads a route as people type it. It does not quote an address, which may hold a password.
 func parseRoute(typed string) (string, error) {
-	if strings.Contains(typed, "://") {
-		return "", errors.New("give a route such as /wp/v2/posts, and the site's address in WP_URL or --url")
-	}
 	route := strings.TrimPrefix(strings.Trim(strings.TrimSpace(typed), "/"), "wp-json/")
+	first, _, _ := strings.Cut(route, "/")
 	switch {
 	case route == "":
 		return "", errors.New("the route is empty; give one such as /wp/v2/posts")
-	case !strings.Contains(route, "/"):
-		return "/wp/v2/" + route, nil
+	case strings.Contains(first, ":") || strings.Contains(route, "/wp-json/"):
+		return "", errors.New("give a route such as /wp/v2/posts, and the site's address in WP_URL or --url")
 	}
 	return "/" + route, nil
 }

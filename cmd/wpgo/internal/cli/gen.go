@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -9,6 +8,7 @@ import (
 	"go/token"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -69,20 +69,40 @@ func (f *genFlags) resolve() (err error) {
 			return err
 		}
 	}
+	for i, typed := range f.selection.Abilities {
+		if f.selection.Abilities[i] = strings.Trim(strings.TrimSpace(typed), "/"); f.selection.Abilities[i] == "" {
+			return errors.New("--ability needs a name such as core/get-site-info, or a namespace")
+		}
+	}
 	if f.output == "-" {
 		f.output = ""
 	}
 	if f.saveSchema == "-" {
 		return errors.New("--save-schema needs the name of a file")
 	}
-	if f.output != "" && filepath.Clean(f.output) == filepath.Clean(f.saveSchema) {
-		return errors.New("--output and --save-schema name the same file")
+	var paths []string
+	for _, t := range []target{f.codeFile(), f.schemaFile()} {
+		if t.name == "" {
+			continue
+		}
+		path, _, err := t.inspect()
+		if err == nil {
+			path, err = filepath.Abs(path)
+		}
+		if err != nil {
+			return err
+		}
+		paths = append(paths, path)
 	}
-	if old, err := text.ReadFile(f.output); err == nil && len(bytes.TrimSpace(old)) > 0 && !bytes.Contains(old, []byte(gen.Header)) {
-		return fmt.Errorf("%s was not written by wpgo gen; remove it, or choose another --output", f.output)
+	if len(paths) == 2 && paths[0] == paths[1] {
+		return errors.New("--output and --save-schema name the same file")
 	}
 	return nil
 }
+
+func (f *genFlags) codeFile() target { return target{"--output", f.output, gen.IsGenerated} }
+
+func (f *genFlags) schemaFile() target { return target{"--save-schema", f.saveSchema, gen.IsSaved} }
 
 func (f *genFlags) readSchema() (*gen.Snapshot, error) {
 	var data []byte
@@ -124,23 +144,16 @@ func (f *genFlags) generate(whole *gen.Snapshot, err error) error {
 	}
 	if f.saveSchema != "" {
 		saved, err := snapshot.Marshal()
-		if err == nil {
-			err = writeFile(f.saveSchema, saved)
-		}
 		if err != nil {
 			return fmt.Errorf("cannot save the schema: %w", err)
 		}
+		if err := f.schemaFile().write(saved); err != nil {
+			return err
+		}
 	}
 	if f.output != "" {
-		return writeFile(f.output, code)
+		return f.codeFile().write(code)
 	}
 	_, err = os.Stdout.Write(code)
 	return err
-}
-
-func writeFile(name string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(name, data, 0o666)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -51,13 +52,14 @@ func failed(err error) error {
 	return failure{err}
 }
 
-// Run carries out a command line and returns the exit code.
-func Run(ctx context.Context, args []string) int {
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "wpgo",
-		Long:          rootHelp,
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Use:               "wpgo",
+		Long:              rootHelp,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: refuseEmptyFlags,
+		RunE:              needCommand,
 	}
 	if build, ok := debug.ReadBuildInfo(); ok {
 		root.Version = build.Main.Version
@@ -65,15 +67,45 @@ func Run(ctx context.Context, args []string) int {
 	var conn connection
 	conn.addFlags(root)
 	root.AddCommand(doctorCommand(&conn), genCommand(&conn), exportCommand(&conn))
-	if len(args) == 0 {
-		root.SetOut(os.Stderr)
-	}
-	root.SetArgs(args)
 
+	// Cobra's own commands would answer a mistake with help and success.
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "completion":
+			cmd.RunE = needCommand
+		case "help":
+			cmd.Args = func(_ *cobra.Command, topic []string) error {
+				_, _, err := root.Find(topic)
+				return err
+			}
+		}
+	}
+	return root
+}
+
+func needCommand(cmd *cobra.Command, _ []string) error {
+	cmd.SetOut(os.Stderr)
+	return errors.Join(cmd.Help(), errors.New("give a command"))
+}
+
+// refuseEmptyFlags keeps an unset shell variable from choosing a default, such as another site.
+func refuseEmptyFlags(cmd *cobra.Command, _ []string) error {
+	for _, name := range []string{"url", "output", "schema", "save-schema", "route", "ability", "checkpoint", "fields"} {
+		if flag := cmd.Flag(name); flag != nil && flag.Changed && (flag.Value.String() == "" || flag.Value.String() == "[]") {
+			return fmt.Errorf("--%s is empty", name)
+		}
+	}
+	return nil
+}
+
+// Run carries out a command line and returns the exit code.
+func Run(ctx context.Context, args []string) int {
+	root := rootCommand()
+	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
-	case len(args) == 0:
-		return exitUsage
 	case err == nil:
 		return 0
 	case ctx.Err() != nil:
@@ -82,15 +114,17 @@ func Run(ctx context.Context, args []string) int {
 	case errors.Is(err, syscall.EPIPE):
 		return exitClosedPipe
 	}
-	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
-		say(line)
-	}
 	if _, working := errors.AsType[failure](err); working {
+		sayLines(err.Error())
 		return exitFailure
 	}
+	sayLines(typedSecret.ReplaceAllString(err.Error(), "$1$2…"))
 	say(fmt.Sprintf("see '%s --help'", cmd.CommandPath()))
 	return exitUsage
 }
+
+// typedSecret finds a password in the arguments that cobra quotes: "user:password@host" or -ppassword.
+var typedSecret = regexp.MustCompile(`(").*:.*@|(' in -.).+`)
 
 // inCommandTerms rewords the library's advice for those who have flags and not methods.
 var inCommandTerms = strings.NewReplacer(
@@ -98,7 +132,16 @@ var inCommandTerms = strings.NewReplacer(
 	"WithInsecureHTTP", "--insecure-http",
 	"give those to WithAuth", "put those in WP_USER and WP_APP_PASSWORD",
 	"WithAuth: ", "",
+	"WithAttemptTimeout", "--timeout",
+	" (see WithMaxResponseBytes)", "",
+	": escape text with rest.Path", "",
 )
+
+func sayLines(message string) {
+	for line := range strings.Lines(message) {
+		say(line)
+	}
+}
 
 func say(message string) {
 	if line := text.Line(inCommandTerms.Replace(message)); line != "" {

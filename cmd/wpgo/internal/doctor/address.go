@@ -68,7 +68,7 @@ func explainSilence(err error) (cause, remedy string) {
 	refusal, answered := errors.AsType[*rest.Error](err)
 	switch {
 	case !answered || refusal.Response == nil:
-		return "unreachable", "check the address, the port and the network; for a slow site, raise --timeout"
+		return "unreachable", "check the address (it means https unless it starts with http://), the port and the network; for a slow site, raise --timeout"
 	case refusal.Response.Header.Get("WWW-Authenticate") != "":
 		return "server_login", "the web server asks for a login of its own, which takes the header that application passwords need: exempt the REST API from it"
 	case errors.Is(err, rest.ErrRateLimited):

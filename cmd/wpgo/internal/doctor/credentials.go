@@ -56,7 +56,7 @@ func (e *exam) checkCredentials(ctx context.Context) Check {
 // explainAnonymity tells why the caller was taken for a visitor. The REST API answers a wrong password and a
 // missing header alike, but XML-RPC takes the same password in the body, where no host strips it.
 func (e *exam) explainAnonymity(ctx context.Context) Check {
-	wellFormed := appPassword.MatchString(strings.Join(strings.Fields(e.Password), ""))
+	wellFormed := appPassword.MatchString(strings.Trim(strings.Join(strings.Fields(e.Password), ""), `"'`))
 	if !wellFormed {
 		return problem("not_an_application_password",
 			"the site took the caller for a visitor, and WP_APP_PASSWORD is not 24 letters and digits as application passwords are; a login password does not work",

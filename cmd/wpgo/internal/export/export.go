@@ -54,6 +54,19 @@ func (j Job) items(ctx context.Context, client rest.Doer, w *lineWriter) error {
 	if err := j.Verify(ctx); err != nil {
 		return err
 	}
+	if err := j.walk(ctx, client, w); err != nil {
+		return err
+	}
+	if w.count == 0 && (&rest.Request{Query: j.Query}).With(j.Options...).Query.Has("_fields") {
+		if err := j.checkFields(ctx, client); err != nil {
+			return err
+		}
+	}
+	// A password revoked midway would have hidden the remaining private items.
+	return j.Verify(ctx)
+}
+
+func (j Job) walk(ctx context.Context, client rest.Doer, w *lineWriter) error {
 	collection := rest.NewCollection[json.RawMessage, url.Values, struct{}](client, j.Route)
 	walk := collection.Scan
 	if j.Inexact {
@@ -75,8 +88,7 @@ func (j Job) items(ctx context.Context, client rest.Doer, w *lineWriter) error {
 			return err
 		}
 	}
-	// A password revoked midway would have hidden the remaining private items.
-	return j.Verify(ctx)
+	return nil
 }
 
 func (j Job) changes(ctx context.Context, client rest.Doer, w *lineWriter) error {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/wordpress/wordpress/cmd/wpgo/internal/text"
 )
 
 const flushSize = 64 << 10
@@ -50,11 +52,13 @@ func (w *lineWriter) expect(total int) {
 }
 
 func (w *lineWriter) write(value any) error {
-	encoder := json.NewEncoder(&w.pending)
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
+	w.pending.Write(text.JSON(line.Bytes()))
 	w.count++
 	if w.expect(0); w.bar != nil {
 		_ = w.bar.Add(1)

@@ -13,6 +13,7 @@ import (
 // Selection names what to generate. The zero Selection is all that the library does not already cover.
 type Selection struct {
 	// Routes holds routes and namespaces, with a leading slash. Each covers those below it.
+	// A name alone is also looked for in /wp/v2.
 	Routes []string
 	// Abilities holds names and namespaces.
 	Abilities []string
@@ -36,8 +37,8 @@ func isUnder(name, prefix string) bool {
 	return strings.HasPrefix(strings.ToLower(name)+"/", strings.ToLower(strings.TrimRight(prefix, "/"))+"/")
 }
 
-func isUnderAny(name string, prefixes []string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return isUnder(name, prefix) })
+func isRouteUnder(pattern, prefix string) bool {
+	return isUnder(pattern, prefix) || strings.Count(prefix, "/") == 1 && isUnder(pattern, "/wp/v2"+prefix)
 }
 
 // coreBase returns the first segment of one of core's routes in wp/v2, or "".
@@ -55,7 +56,7 @@ func (s Selection) mayCover(pattern string, route site.Route) bool {
 		return false // an index
 	}
 	if !s.isDefault() {
-		return isUnderAny(pattern, s.Routes)
+		return slices.ContainsFunc(s.Routes, func(prefix string) bool { return isRouteUnder(pattern, prefix) })
 	}
 	if base := coreBase(pattern); base != "" {
 		return slices.Contains(extensible, base) && (pattern == "/wp/v2/"+base || isItemOf(pattern, "/wp/v2/"+base))
@@ -102,24 +103,24 @@ func (s *Snapshot) Select(selection Selection) (*Snapshot, error) {
 	}
 	var names []string
 	for _, ability := range s.Abilities {
-		if selection.isDefault() || isUnderAny(ability.Name, selection.Abilities) {
+		if selection.isDefault() || slices.ContainsFunc(selection.Abilities, func(prefix string) bool { return isUnder(ability.Name, prefix) }) {
 			chosen.Abilities, names = append(chosen.Abilities, ability), append(names, ability.Name)
 		}
 	}
 	slices.SortStableFunc(chosen.Abilities, func(a, b Ability) int { return strings.Compare(a.Name, b.Name) })
 
 	err := errors.Join(
-		unmatched("route", selection.Routes, slices.Collect(maps.Keys(chosen.Routes))),
-		unmatched("ability", selection.Abilities, names))
+		unmatched("route", selection.Routes, slices.Collect(maps.Keys(chosen.Routes)), isRouteUnder),
+		unmatched("ability", selection.Abilities, names, isUnder))
 	if err == nil && len(chosen.Routes)+len(chosen.Abilities) == 0 {
 		err = errors.New("the library already covers all that the site shows; a custom type or meta key needs show_in_rest, and --route takes core's routes too")
 	}
 	return chosen, err
 }
 
-func unmatched(kind string, prefixes, names []string) error {
+func unmatched(kind string, prefixes, names []string, matches func(name, prefix string) bool) error {
 	for _, prefix := range prefixes {
-		if !slices.ContainsFunc(names, func(name string) bool { return isUnder(name, prefix) }) {
+		if !slices.ContainsFunc(names, func(name string) bool { return matches(name, prefix) }) {
 			return fmt.Errorf("the schema has no %s at or below %q; is it registered with show_in_rest?", kind, prefix)
 		}
 	}

@@ -40,6 +40,12 @@ func (s *Snapshot) Marshal() ([]byte, error) {
 	return append(data, '\n'), err
 }
 
+// IsSaved reports whether a file holds a snapshot from [Snapshot.Select], and not a download or other JSON.
+func IsSaved(content []byte) bool {
+	var s Snapshot
+	return json.Unmarshal(content, &s) == nil && s.Chosen && s.Routes != nil
+}
+
 const howToSave = "save one with --save-schema, or download /wp-json/?context=help"
 
 // Parse reads a saved snapshot, an API index with schemas, or a list of abilities.

@@ -21,7 +21,7 @@ func newStructure() *structure { return &structure{names: scope{"Extra": true}} 
 
 func (s *structure) field(goName, goType, tag string, notes ...string) {
 	if note := strings.TrimSpace(strings.Join(notes, " ")); note != "" {
-		s.body.WriteString(comment(goName+":", note))
+		s.body.WriteString(comment(goName, "-", note)) // with a colon, a field called Deprecated would count as deprecated
 	}
 	fmt.Fprintf(&s.body, "%s %s `%s`\n", goName, goType, tag)
 }

@@ -2,10 +2,13 @@
 package text
 
 import (
+	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -30,4 +33,21 @@ func ReadFile(name string) ([]byte, error) {
 func Line(s string) string {
 	words := strings.FieldsFunc(strings.ToValidUTF8(s, " "), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
 	return strings.Join(words, " ")
+}
+
+// JSON returns the same JSON with escapes for the characters that it may hold raw but a terminal obeys.
+// A byte that is not UTF-8 becomes U+FFFD.
+func JSON(data []byte) []byte {
+	isUnsafe := func(r rune) bool {
+		return r >= 0x7f && (r == utf8.RuneError || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+	}
+	var safe []byte
+	for {
+		i := bytes.IndexFunc(data, isUnsafe)
+		if i < 0 {
+			return append(safe, data...)
+		}
+		r, size := utf8.DecodeRune(data[i:])
+		safe, data = fmt.Appendf(append(safe, data[:i]...), `\u%04x`, r), data[i+size:]
+	}
 }
