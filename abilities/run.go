@@ -10,8 +10,8 @@ import (
 	"maps"
 	"net/http"
 	"reflect"
-	"slices"
 
+	"github.com/wordpress/wordpress/internal/errcode"
 	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/sitepin"
@@ -72,7 +72,7 @@ func (r *run) dispatch(ctx context.Context) (*rest.Response, error) {
 	plans := r.service.plans.For(r.service.client)
 	if remembered, ok := plans.Load(r.name); ok {
 		resp, err := r.send(ctx, remembered.(plan))
-		if hasCode(err, "rest_ability_not_found", "ability_missing_input_schema", "ability_invalid_input") {
+		if errcode.Is(err, "rest_ability_not_found", "ability_missing_input_schema", "ability_invalid_input") {
 			plans.Delete(r.name) // its schema may have changed
 		}
 		if !needsOtherMethod(err) {
@@ -141,19 +141,14 @@ func (r *run) send(ctx context.Context, p plan) (*rest.Response, error) {
 			resp.Warn(warning)
 		}
 	}
-	if req.IsWrite() && hasCode(err, "ability_invalid_output", "ability_callback_exception") {
+	if req.IsWrite() && errcode.Is(err, "ability_invalid_output", "ability_callback_exception") {
 		resp.Call.Write, resp.Call.Uncertain = true, true // these come after the ability has begun
 	}
 	return resp, err
 }
 
 func needsOtherMethod(err error) bool {
-	return errors.Is(err, ErrNotExpressible) || hasCode(err, "rest_ability_invalid_method") && !errors.Is(err, rest.ErrOutcomeUnknown)
-}
-
-func hasCode(err error, codes ...string) bool {
-	refusal, refused := errors.AsType[*rest.Error](err)
-	return refused && slices.Contains(codes, refusal.Code)
+	return errors.Is(err, ErrNotExpressible) || errcode.Is(err, "rest_ability_invalid_method") && !errors.Is(err, rest.ErrOutcomeUnknown)
 }
 
 // isNullResult tells WordPress's spelling of null, an empty body, from a host's blank page.

@@ -7,12 +7,13 @@ import (
 	"slices"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/site"
 )
 
 // schema is the part of a JSON Schema by which WordPress converts text from a URL.
 // A nil schema declares nothing.
 type schema struct {
-	Type                 typeList           `json:"type"`
+	Type                 site.SchemaTypes   `json:"type"`
 	Default              json.RawMessage    `json:"default"`
 	Items                *schema            `json:"items"`
 	Properties           map[string]*schema `json:"properties"`
@@ -35,18 +36,6 @@ func readSchema(raw json.RawMessage) *schema {
 	return s
 }
 
-// typeList is a schema's type, which is one name or several.
-type typeList []string
-
-func (t *typeList) UnmarshalJSON(data []byte) error {
-	var one string
-	if json.Unmarshal(data, &one) == nil {
-		*t = typeList{one}
-		return nil
-	}
-	return json.Unmarshal(data, (*[]string)(t))
-}
-
 // spellEmpty returns "no input" the way the ability accepts it: WordPress refuses {} when
 // there is no schema, and null when the schema is an object without a default.
 func (s *schema) spellEmpty(input json.RawMessage) json.RawMessage {
@@ -54,7 +43,7 @@ func (s *schema) spellEmpty(input json.RawMessage) json.RawMessage {
 	case s == nil:
 	case s.absent && string(input) == "{}":
 		return json.RawMessage("null")
-	case string(input) == "null" && s.Default == nil && slices.Equal(s.Type, typeList{"object"}):
+	case string(input) == "null" && s.Default == nil && slices.Equal(s.Type, site.SchemaTypes{"object"}):
 		return json.RawMessage("{}")
 	}
 	return input

@@ -3,7 +3,6 @@ package comments
 import (
 	"encoding/json"
 	"net/url"
-	"time"
 
 	"github.com/wordpress/wordpress/internal/embedded"
 	"github.com/wordpress/wordpress/rest"
@@ -105,79 +104,4 @@ const (
 	TypeTrackback Type = "trackback"
 	TypeNote      Type = "note" // an editor's remark on a block, from WordPress 6.9
 	TypeAll       Type = "all"  // in a Query only
-)
-
-// Input is a new comment or a change to one. A nil or zero field is left alone.
-// A new comment needs Post and Content, and is the caller's own unless it names an author.
-type Input struct {
-	Post int64 `json:"post,omitzero"`
-	// Parent is the comment to answer; new(int64(0)) moves a reply to the top level.
-	Parent  *int64  `json:"parent,omitzero"`
-	Content *string `json:"content,omitzero"`
-	// Type is [TypeComment] or [TypeNote], and cannot be changed later.
-	Type Type `json:"type,omitzero"`
-	// Date overrides DateGMT. Either may be in any zone.
-	Date    time.Time `json:"date,omitzero"`
-	DateGMT time.Time `json:"date_gmt,omitzero"`
-
-	AuthorName      *string `json:"author_name,omitzero"`
-	AuthorEmail     *string `json:"author_email,omitzero"`
-	AuthorURL       *string `json:"author_url,omitzero"`
-	AuthorUserAgent string  `json:"author_user_agent,omitzero"`
-
-	// These take the right to moderate comments.
-	Status   Status `json:"status,omitzero"`
-	Author   int64  `json:"author,omitzero"`
-	AuthorIP string `json:"author_ip,omitzero"`
-
-	// Meta and ACF take a map or a struct of your own, and change only the keys in it.
-	Meta any `json:"meta,omitzero"`
-	ACF  any `json:"acf,omitzero"`
-	// Extra is sent beside the other fields.
-	Extra map[string]any `json:"-"`
-}
-
-// Query selects comments. The zero Query is the ten newest that are approved.
-type Query struct {
-	Context rest.Context `url:"context,omitempty"`
-	Page    int          `url:"page,omitempty"`
-	PerPage int          `url:"per_page,omitempty"` // 100 at most
-	Offset  int          `url:"offset,omitempty"`
-	Order   rest.Order   `url:"order,omitempty"`
-	OrderBy OrderBy      `url:"orderby,omitempty"`
-
-	Search  string  `url:"search,omitempty"`
-	Include []int64 `url:"include,comma,omitempty"`
-	Exclude []int64 `url:"exclude,comma,omitempty"`
-	Post    []int64 `url:"post,comma,omitempty"`
-	// Parent matches replies to these comments; 0 matches the top level.
-	Parent        []int64 `url:"parent,comma,omitempty"`
-	ParentExclude []int64 `url:"parent_exclude,comma,omitempty"`
-	// After and Before leave out the second that they name.
-	After  time.Time `url:"after,omitempty"`
-	Before time.Time `url:"before,omitempty"`
-
-	// These take the right to edit posts.
-	Status        Status  `url:"status,omitempty"`
-	Type          Type    `url:"type,omitempty"`
-	Author        []int64 `url:"author,comma,omitempty"`
-	AuthorExclude []int64 `url:"author_exclude,comma,omitempty"`
-	AuthorEmail   string  `url:"author_email,omitempty"`
-
-	// Extra holds the parameters that plugins add.
-	Extra url.Values `url:"-"`
-}
-
-// OrderBy is what comments are sorted by.
-type OrderBy string
-
-// The sort keys.
-const (
-	OrderByDate    OrderBy = "date"
-	OrderByDateGMT OrderBy = "date_gmt"
-	OrderByID      OrderBy = "id"
-	OrderByPost    OrderBy = "post"
-	OrderByParent  OrderBy = "parent"
-	OrderByType    OrderBy = "type"
-	OrderByInclude OrderBy = "include" // the order of Query.Include
 )

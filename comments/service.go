@@ -53,7 +53,7 @@ func (s *Service) Get(ctx context.Context, id int64, opts ...rest.Option) (*Comm
 }
 
 // GetMany returns the approved comments with the given ids, in that order.
-// Moderators get the others too with rest.Param("status", "any").
+// Moderators get the other statuses too with rest.Param("status", "any"), and notes and pingbacks with rest.Param("type", "all").
 func (s *Service) GetMany(ctx context.Context, ids []int64, opts ...rest.Option) ([]Comment, error) {
 	return s.items.GetMany(ctx, ids, opts...)
 }

@@ -147,13 +147,13 @@ func TestMenuUpdateKeepsTheDescription(t *testing.T) {
 func TestFontUploadLeavesTheCallersInputAlone(t *testing.T) {
 	site := script(reply(`{"id":2}`))
 	sources := []string{"https://example.com/a.woff", "spare"}
-	in := editor.FontFaceInput{Settings: editor.FontFaceSettings{Src: sources[:1]}, Extra: map[string]any{"licence": 7}}
+	in := editor.FontFaceInput{Settings: editor.FontFaceSettings{Src: sources[:1]}, Extra: map[string]any{"licence": 7, "free": false}}
 	files := []media.File{{Name: "a.woff2", Reader: strings.NewReader("font")}}
 	check(t, failure(editor.NewFontFamilies(site).Faces(1).Upload(t.Context(), files, in)))
 	equal(t, "fields", site.requests[0].Body.(rest.Multipart).Fields, url.Values{
-		"font_face_settings": {`{"src":["https://example.com/a.woff","file-0"]}`}, "licence": {"7"},
+		"font_face_settings": {`{"src":["https://example.com/a.woff","file-0"]}`}, "licence": {"7"}, "free": {"0"},
 	})
-	equal(t, "the input", []any{sources[1], len(in.Extra)}, []any{"spare", 1})
+	equal(t, "the input", []any{sources[1], len(in.Extra)}, []any{"spare", 2})
 }
 
 func TestFontUploadRefusesBadInput(t *testing.T) {
@@ -163,7 +163,7 @@ func TestFontUploadRefusesBadInput(t *testing.T) {
 	for cause, err := range map[string]error{
 		"at least one file": failure(faces.Upload(ctx, nil, editor.FontFaceInput{})),
 		"a Reader":          failure(faces.Upload(ctx, []media.File{{Name: "a.woff2"}}, editor.FontFaceInput{})),
-		`Extra["list"]`:     failure(faces.Upload(ctx, file, editor.FontFaceInput{Extra: map[string]any{"list": []int{1}}})),
+		`the key "a]"`:      failure(faces.Upload(ctx, file, editor.FontFaceInput{Extra: map[string]any{"list": map[string]int{"a]": 1}}})),
 		"missing.woff2":     failure(faces.UploadFile(ctx, filepath.Join(t.TempDir(), "missing.woff2"), editor.FontFaceInput{})),
 	} {
 		if err == nil || !strings.Contains(err.Error(), cause) {

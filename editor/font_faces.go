@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -145,7 +146,7 @@ func (s *FontFaceService) Create(ctx context.Context, in FontFaceInput, opts ...
 
 // Upload is Create with files, which the site stores and lists in Src after any addresses given there.
 // A name must end in .woff2, .woff, .ttf or .otf, to match the content.
-// The files are streamed, so the call is never retried. Values in Extra must be strings, numbers or booleans.
+// The files are streamed, so the call is never retried.
 func (s *FontFaceService) Upload(ctx context.Context, files []media.File, in FontFaceInput, opts ...rest.Option) (*FontFace, error) {
 	if len(files) == 0 {
 		return nil, errors.New("wordpress: uploading a font face needs at least one file")
@@ -162,30 +163,13 @@ func (s *FontFaceService) Upload(ctx context.Context, files []media.File, in Fon
 		body.Files = append(body.Files, rest.File{Field: part, Name: file.Name, Stream: rest.Stream{ContentType: file.ContentType, Reader: file.Reader, Size: file.Size}})
 	}
 	var err error
-	if body.Fields, err = in.formFields(); err != nil {
+	if in.Extra, err = withSettingsText(in.Extra, "font_face_settings", in.Settings); err != nil {
 		return nil, err
+	}
+	if body.Fields, err = phpform.Fields(in); err != nil {
+		return nil, fmt.Errorf("wordpress: cannot encode the font's fields: %w", err)
 	}
 	return rest.Send[FontFace](ctx, s.client, rest.Request{Method: http.MethodPost, Route: s.items.Route(), Body: body}, opts...)
-}
-
-func (in FontFaceInput) formFields() (url.Values, error) {
-	extra, err := withSettingsText(in.Extra, "font_face_settings", in.Settings)
-	if err != nil {
-		return nil, err
-	}
-	fields := url.Values{}
-	if in.ThemeJSONVersion != 0 {
-		fields.Set("theme_json_version", strconv.Itoa(in.ThemeJSONVersion))
-	}
-	for name, value := range extra {
-		switch value.(type) {
-		case string, bool, int, int64, float64:
-			fields.Set(name, fmt.Sprint(value))
-		default:
-			return nil, fmt.Errorf("wordpress: Extra[%q] is a %T, which cannot be sent beside a font file", name, value)
-		}
-	}
-	return fields, nil
 }
 
 // UploadFile is Upload for one file on disk.

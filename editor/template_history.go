@@ -2,12 +2,12 @@ package editor
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"net/http"
 	"strconv"
 
+	"github.com/wordpress/wordpress/internal/errcode"
 	"github.com/wordpress/wordpress/internal/fetch"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/internal/wholefields"
@@ -43,17 +43,12 @@ type templateHistory struct {
 
 func (s *TemplateService) history(id string) templateHistory {
 	// WordPress 6.1 takes the whole path for a template's id. Later versions have another code for a missing parent.
-	client := detectShadow(s.client, func(resp *rest.Response) bool { return hasCode(resp.Err(), "rest_template_not_found") })
+	client := detectShadow(s.client, func(resp *rest.Response) bool { return errcode.Is(resp.Err(), "rest_template_not_found") })
 	return templateHistory{client, s.route, id}
 }
 
 func (h templateHistory) path(below ...string) (string, error) {
 	return templatePath(h.route, h.templateID, below...)
-}
-
-func hasCode(err error, code string) bool {
-	refusal, refused := errors.AsType[*rest.Error](err)
-	return refused && refusal.Code == code
 }
 
 // TemplateRevisionService is the saved states of one template or part. WordPress 6.1 lacks it.
@@ -68,7 +63,7 @@ func (s *TemplateRevisionService) List(ctx context.Context, q posts.RevisionQuer
 		return nil, err
 	}
 	page, err := rest.NewCollection[TemplateRevision, posts.RevisionQuery, struct{}](s.client, route).List(ctx, q, opts...)
-	if hasCode(err, codeOnlyAFile) {
+	if errcode.Is(err, codeOnlyAFile) {
 		return &rest.Page[TemplateRevision]{Items: []TemplateRevision{}}, nil
 	}
 	return page, err
@@ -90,7 +85,7 @@ func (s *TemplateRevisionService) All(ctx context.Context, q posts.RevisionQuery
 		ctx, seen := sitepin.Hold(ctx), map[int64]bool{}
 		for next := q; ; next.Page++ {
 			page, err := s.List(ctx, next, opts...)
-			if next.Page > q.Page && (hasCode(err, "rest_revision_invalid_page_number") || hasCode(err, "rest_revision_invalid_offset_number")) {
+			if next.Page > q.Page && errcode.Is(err, "rest_revision_invalid_page_number", "rest_revision_invalid_offset_number") {
 				return
 			}
 			if err != nil {
@@ -151,7 +146,7 @@ func (s *TemplateAutosaveService) List(ctx context.Context, opts ...rest.Option)
 		return nil, err
 	}
 	autosaves, err := fetch.List[TemplateRevision](ctx, s.client, route, nil, opts)
-	if hasCode(err, codeOnlyAFile) {
+	if errcode.Is(err, codeOnlyAFile) {
 		return []TemplateRevision{}, nil
 	}
 	return autosaves, err

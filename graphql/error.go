@@ -1,8 +1,6 @@
 package graphql
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/wordpress/wordpress/batch"
-	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -137,27 +134,3 @@ func (a *answer) says(prefix string) bool {
 }
 
 func (a *answer) isSyntaxError() bool { return a.says("Syntax Error") }
-
-// readErrors also accepts a lone error and bare messages, which WPGraphQL and its extensions send at times.
-func readErrors(member []byte) []ErrorDetail {
-	var entries []json.RawMessage
-	if _, err := phpjson.Unmarshal(member, &entries); err != nil {
-		entries = []json.RawMessage{member}
-	}
-	var list []ErrorDetail
-	for _, entry := range entries {
-		var e ErrorDetail
-		if bytes.HasPrefix(bytes.TrimSpace(entry), []byte("{")) {
-			_, _ = phpjson.Unmarshal(entry, &e) // what cannot be read is still in the response
-		} else {
-			_, _ = phpjson.Unmarshal(entry, &e.Message)
-		}
-		if e.DebugMessage == "" {
-			// graphql-php 15 moved it here.
-			_, _ = phpjson.Unmarshal(e.Extensions["debugMessage"], &e.DebugMessage)
-		}
-		e.Message = cmp.Or(e.Message, "an error without a message")
-		list = append(list, e)
-	}
-	return list
-}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -27,6 +28,17 @@ type File struct {
 	Size int64
 	// ContentType follows from Name if it is empty.
 	ContentType string
+}
+
+// form returns a body that carries file beside the fields of in. WordPress also takes a file as the
+// whole body, but then holds all of it in PHP's memory, and mangles many names.
+func form(file File, in any) (rest.Multipart, error) {
+	fields, err := phpform.Fields(in)
+	if err != nil {
+		return rest.Multipart{}, fmt.Errorf("wordpress: cannot encode the upload's fields, so set them with Update: %w", err)
+	}
+	part, err := file.part()
+	return rest.Multipart{Fields: fields, Files: []rest.File{part}}, err
 }
 
 // part returns the file as WordPress takes it in a form.

@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/errcode"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
@@ -57,7 +58,7 @@ func (s *Service) UploadFromURL(ctx context.Context, address string, in Input, o
 	ctx = sitepin.Hold(ctx)
 	heeded := Input{Post: in.Post, GenerateSubSizes: in.GenerateSubSizes, ConvertFormat: in.ConvertFormat, Extra: map[string]any{"url": address}}
 	item, err := s.create(ctx, route, heeded, wholefields.Require(opts, "id"))
-	if codeOf(err) == codeNoDisposition {
+	if errcode.Is(err, codeNoDisposition) {
 		// The site took the JSON for a file.
 		return nil, fmt.Errorf("wordpress: uploading from a URL needs WordPress 7.1: %w", rest.ErrNoRoute)
 	}
@@ -91,11 +92,4 @@ func explainSize(err error) error {
 		return fmt.Errorf("wordpress: the file is %w for the site: %w", rest.ErrTooLarge, err)
 	}
 	return err
-}
-
-func codeOf(err error) string {
-	if refusal, refused := errors.AsType[*rest.Error](err); refused {
-		return refusal.Code
-	}
-	return ""
 }

@@ -1,4 +1,5 @@
-package media
+// Package phpform spells an input as the fields that travel beside an uploaded file.
+package phpform
 
 import (
 	"bytes"
@@ -9,22 +10,10 @@ import (
 	"strings"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
-	"github.com/wordpress/wordpress/rest"
 )
 
-// form returns a body that carries file beside the fields of in. WordPress also takes a file as the
-// whole body, but then holds all of it in PHP's memory, and mangles many names.
-func form(file File, in any) (rest.Multipart, error) {
-	fields, err := formFields(in)
-	if err != nil {
-		return rest.Multipart{}, fmt.Errorf("wordpress: cannot encode the upload's fields: %w", err)
-	}
-	part, err := file.part()
-	return rest.Multipart{Fields: fields, Files: []rest.File{part}}, err
-}
-
-// formFields spells the JSON of in as PHP's nested form fields. WordPress restores their types from its schema.
-func formFields(in any) (url.Values, error) {
+// Fields spells the JSON of in as PHP's nested form fields. WordPress restores their types from its schema.
+func Fields(in any) (url.Values, error) {
 	encoded, err := phpjson.Marshal(in)
 	if err != nil {
 		return nil, err
@@ -65,7 +54,7 @@ func addField(fields url.Values, name string, value any) error {
 	}
 	for key, member := range members {
 		if key == "" || strings.ContainsAny(key, "[]\r\n") {
-			return fmt.Errorf("a form cannot hold the key %q in %s; set it with Update", key, name)
+			return fmt.Errorf("a form cannot hold the key %q in %s", key, name)
 		}
 		if err := addField(fields, name+"["+key+"]", member); err != nil {
 			return err
