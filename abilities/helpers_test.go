@@ -6,10 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/wptest"
 )
 
@@ -20,7 +19,7 @@ func connect(t *testing.T, site *wptest.Server, settings ...func(*wordpress.Boot
 		set(b)
 	}
 	client, err := b.Build()
-	check(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() { client.Close() })
 	return client
 }
@@ -54,20 +53,6 @@ func calls(site *wptest.Server) (seen []string) {
 	}
 	site.ClearRequests()
 	return seen
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }
 
 func mentions(t *testing.T, err error, text string) {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/abilities"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/wptest"
 )
@@ -48,9 +49,9 @@ func TestNestedInputSurvivesTheURL(t *testing.T) {
 	site.RegisterAbility(readonly(echo("shop/echo", orderSchema)))
 	var got order
 	var resp *rest.Response
-	check(t, connect(t, site).Abilities.Run(t.Context(), "shop/echo", awkwardOrder(), &got, rest.Capture(&resp)))
-	equal(t, "input", got, awkwardOrder())
-	equal(t, "warnings", resp.Warnings, nil)
+	expect.NoError(t, connect(t, site).Abilities.Run(t.Context(), "shop/echo", awkwardOrder(), &got, rest.Capture(&resp)))
+	expect.Equal(t, "input", got, awkwardOrder())
+	expect.Equal(t, "warnings", resp.Warnings, nil)
 }
 
 func TestInputThatAURLCannotCarryIsRefused(t *testing.T) {
@@ -76,7 +77,7 @@ func TestInputThatAURLCannotCarryIsRefused(t *testing.T) {
 		if !errors.Is(err, abilities.ErrNotExpressible) {
 			t.Errorf("got %v, want ErrNotExpressible", err)
 		}
-		check(t, client.Abilities.Run(t.Context(), "shop/post", input, nil))
+		expect.NoError(t, client.Abilities.Run(t.Context(), "shop/post", input, nil))
 	}
 	for _, call := range calls(site) {
 		if strings.HasSuffix(call, "shop/clear/run") {
@@ -92,14 +93,14 @@ func TestAValueThatStaysTextIsWarnedOf(t *testing.T) {
 	var resp *rest.Response
 	var got map[string]any
 	input := map[string]any{"either": 1, "optional": 2, "undeclared": false}
-	check(t, connect(t, site).Abilities.Run(t.Context(), "shop/echo", input, &got, rest.Capture(&resp)))
+	expect.NoError(t, connect(t, site).Abilities.Run(t.Context(), "shop/echo", input, &got, rest.Capture(&resp)))
 
-	equal(t, "input", got, map[string]any{"either": "1", "optional": 2.0, "undeclared": "0"})
+	expect.Equal(t, "input", got, map[string]any{"either": "1", "optional": 2.0, "undeclared": "0"})
 	var paths []string
 	for _, w := range resp.Warnings {
 		paths = append(paths, w.Path)
 	}
-	equal(t, "warnings", paths, []string{"input.either", "input.undeclared"})
+	expect.Equal(t, "warnings", paths, []string{"input.either", "input.undeclared"})
 }
 
 func TestNilAndEmptyInputBothMeanNone(t *testing.T) {
@@ -111,7 +112,7 @@ func TestNilAndEmptyInputBothMeanNone(t *testing.T) {
 	client := connect(t, site)
 	for _, name := range []string{"shop/bare", "shop/object"} {
 		for _, input := range []any{nil, struct{}{}, (*order)(nil)} {
-			check(t, client.Abilities.Run(t.Context(), name, input, nil))
+			expect.NoError(t, client.Abilities.Run(t.Context(), name, input, nil))
 		}
 	}
 }

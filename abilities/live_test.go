@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/abilities"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/internal/livewp/liveclient"
 	"github.com/wordpress/wordpress/rest"
@@ -58,8 +59,8 @@ func TestLiveInputArrivesIntactByEveryMethod(t *testing.T) {
 			}
 			for name, method := range map[string]string{"live/get": "GET", "live/delete": "DELETE", "live/post": "POST"} {
 				var got echoed
-				check(t, client.Abilities.Run(t.Context(), name, want, &got, as))
-				equal(t, site.URL+" "+name, got, echoed{method, want})
+				expect.NoError(t, client.Abilities.Run(t.Context(), name, want, &got, as))
+				expect.Equal(t, site.URL+" "+name, got, echoed{method, want})
 			}
 		}
 	}
@@ -71,15 +72,15 @@ func TestLiveRunRecoversWhenAnnotationsChange(t *testing.T) {
 	t.Cleanup(func() { site.PHP(t, `delete_option('live_ability_writes');`) })
 	method := func(input any) string {
 		var got echoed
-		check(t, client.Abilities.Run(t.Context(), "live/changing", input, &got))
+		expect.NoError(t, client.Abilities.Run(t.Context(), "live/changing", input, &got))
 		return got.Method
 	}
 
-	equal(t, "at first", method(nil), "GET")
+	expect.Equal(t, "at first", method(nil), "GET")
 	site.PHP(t, `update_option('live_ability_writes', 1);`)
-	equal(t, "with input that only POST can carry", method(map[string]any{"extra": nil}), "POST")
+	expect.Equal(t, "with input that only POST can carry", method(map[string]any{"extra": nil}), "POST")
 	site.PHP(t, `delete_option('live_ability_writes');`)
-	equal(t, "changed back", method(nil), "GET")
+	expect.Equal(t, "changed back", method(nil), "GET")
 }
 
 func TestLiveResultsOfEveryKind(t *testing.T) {
@@ -89,13 +90,13 @@ func TestLiveResultsOfEveryKind(t *testing.T) {
 		word := "stale"
 		err := client.Abilities.Run(t.Context(), "live/nothing", struct{}{}, &word)
 		if site == noisy { // a page of nothing but PHP's messages may as well be a crash
-			equal(t, "unknown outcome", errors.Is(err, rest.ErrOutcomeUnknown), true)
+			expect.Equal(t, "unknown outcome", errors.Is(err, rest.ErrOutcomeUnknown), true)
 		} else {
-			check(t, err)
-			equal(t, "null", word, "")
+			expect.NoError(t, err)
+			expect.Equal(t, "null", word, "")
 		}
-		check(t, client.Abilities.Run(t.Context(), "live/word", nil, &word))
-		equal(t, "text", word, "a word")
+		expect.NoError(t, client.Abilities.Run(t.Context(), "live/word", nil, &word))
+		expect.Equal(t, "text", word, "a word")
 		if err := client.Abilities.Run(t.Context(), "live/throws", nil, nil); !errors.Is(err, rest.ErrOutcomeUnknown) {
 			t.Errorf("got %v, want ErrOutcomeUnknown", err)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/wordpress/wordpress/abilities"
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
 	"github.com/wordpress/wordpress/wptest"
@@ -38,10 +39,10 @@ func TestRunPicksItsMethodAndRemembersIt(t *testing.T) {
 		client := connect(t, site)
 		for range 2 {
 			var out note
-			check(t, client.Abilities.Run(t.Context(), " Shop/Task ", note{"a&b=c"}, &out, rest.Fields("text")))
-			equal(t, "result", out, note{"a&b=c"})
+			expect.NoError(t, client.Abilities.Run(t.Context(), " Shop/Task ", note{"a&b=c"}, &out, rest.Fields("text")))
+			expect.Equal(t, "result", out, note{"a&b=c"})
 		}
-		equal(t, "calls", calls(site), []string{"GET shop/task", tc.method + " shop/task/run", tc.method + " shop/task/run"})
+		expect.Equal(t, "calls", calls(site), []string{"GET shop/task", tc.method + " shop/task/run", tc.method + " shop/task/run"})
 	}
 }
 
@@ -50,12 +51,12 @@ func TestRunKeepsWhatItLearnsToOneSite(t *testing.T) {
 	first.RegisterAbility(readonly(echo("shop/task", anyObject)))
 	second.RegisterAbility(echo("shop/task", anyObject))
 	client := connect(t, first)
-	check(t, client.Abilities.Run(t.Context(), "shop/task", note{}, nil))
-	check(t, client.Reconfigure(func(b *wordpress.Bootstrapper) {
+	expect.NoError(t, client.Abilities.Run(t.Context(), "shop/task", note{}, nil))
+	expect.NoError(t, client.Reconfigure(func(b *wordpress.Bootstrapper) {
 		b.WithSite(second.URL).WithAuth(auth.AppPassword(second.Admin.Username, second.Admin.AppPassword))
 	}))
-	check(t, client.Abilities.Run(t.Context(), "shop/task", note{}, nil))
-	equal(t, "calls", calls(second), []string{"GET shop/task", "POST shop/task/run"})
+	expect.NoError(t, client.Abilities.Run(t.Context(), "shop/task", note{}, nil))
+	expect.Equal(t, "calls", calls(second), []string{"GET shop/task", "POST shop/task/run"})
 }
 
 func TestRunFindsTheMethodWithoutALogin(t *testing.T) {
@@ -63,9 +64,9 @@ func TestRunFindsTheMethodWithoutALogin(t *testing.T) {
 	site.RegisterAbility(destructive(echo("shop/task", anyObject)))
 	client := connect(t, site)
 	for range 2 {
-		check(t, client.Abilities.Run(t.Context(), "shop/task", note{"x"}, nil, rest.Anonymous()))
+		expect.NoError(t, client.Abilities.Run(t.Context(), "shop/task", note{"x"}, nil, rest.Anonymous()))
 	}
-	equal(t, "calls", calls(site), []string{
+	expect.Equal(t, "calls", calls(site), []string{
 		"GET shop/task", "POST shop/task/run", "GET shop/task/run", "DELETE shop/task/run", "DELETE shop/task/run",
 	})
 	err := client.Abilities.Run(t.Context(), "shop/task", map[string]any{"text": nil}, nil, rest.Anonymous())
@@ -79,15 +80,15 @@ func TestRunWorksWhereDescriptionsAreSwitchedOff(t *testing.T) {
 	site.RegisterAbility(readonly(echo("shop/task", anyObject)))
 	site.Inject(wptest.Fault{Method: "GET", Route: "/wp-abilities/v1/abilities/shop/task", Status: 404, Code: "rest_no_route"})
 	var out note
-	check(t, connect(t, site).Abilities.Run(t.Context(), "shop/task", note{"x"}, &out))
-	equal(t, "result", out, note{"x"})
+	expect.NoError(t, connect(t, site).Abilities.Run(t.Context(), "shop/task", note{"x"}, &out))
+	expect.Equal(t, "result", out, note{"x"})
 }
 
 func TestInputMeantForABodyNeverShowsInAURL(t *testing.T) {
 	site := wptest.NewServer(t)
 	site.RegisterAbility(echo("shop/sign-up", anyObject))
-	check(t, connect(t, site).Abilities.Run(t.Context(), "shop/sign-up", map[string]string{"password": "hunter2"}, nil, rest.Anonymous()))
-	equal(t, "calls", calls(site), []string{"GET shop/sign-up", "POST shop/sign-up/run"})
+	expect.NoError(t, connect(t, site).Abilities.Run(t.Context(), "shop/sign-up", map[string]string{"password": "hunter2"}, nil, rest.Anonymous()))
+	expect.Equal(t, "calls", calls(site), []string{"GET shop/sign-up", "POST shop/sign-up/run"})
 }
 
 func TestResultsAreCachedOnlyWhenAsked(t *testing.T) {
@@ -100,14 +101,14 @@ func TestResultsAreCachedOnlyWhenAsked(t *testing.T) {
 	site.RegisterAbility(destructive(echo("shop/clear", anyObject)))
 	client := connect(t, site, func(b *wordpress.Bootstrapper) { b.WithCache(cache.Options{TTL: time.Hour}) })
 	count := func(opts ...rest.Option) (n int) {
-		check(t, client.Abilities.Run(t.Context(), "shop/count", nil, &n, opts...))
+		expect.NoError(t, client.Abilities.Run(t.Context(), "shop/count", nil, &n, opts...))
 		return n
 	}
 	cached := rest.CacheFor(time.Hour)
 
-	equal(t, "counts", []int{count(), count(), count(cached), count(cached)}, []int{1, 2, 3, 3})
-	check(t, client.Abilities.Run(t.Context(), "shop/clear", nil, nil, cached))
-	equal(t, "count after a write", count(cached), 4)
+	expect.Equal(t, "counts", []int{count(), count(), count(cached), count(cached)}, []int{1, 2, 3, 3})
+	expect.NoError(t, client.Abilities.Run(t.Context(), "shop/clear", nil, nil, cached))
+	expect.Equal(t, "count after a write", count(cached), 4)
 }
 
 func TestRunDecodesAnyResult(t *testing.T) {
@@ -119,8 +120,8 @@ func TestRunDecodesAnyResult(t *testing.T) {
 		if want != nil {
 			got = nil
 		}
-		check(t, client.Abilities.Run(t.Context(), "shop/echo", want, &got))
-		equal(t, "result", got, want)
+		expect.NoError(t, client.Abilities.Run(t.Context(), "shop/echo", want, &got))
+		expect.Equal(t, "result", got, want)
 	}
 }
 
@@ -163,11 +164,11 @@ func TestALostPostIsNotRunAgain(t *testing.T) {
 	if err := client.Abilities.Run(t.Context(), "shop/buy", nil, nil); !errors.Is(err, rest.ErrOutcomeUnknown) {
 		t.Errorf("got %v, want ErrOutcomeUnknown", err)
 	}
-	equal(t, "calls", calls(site), []string{"GET shop/buy", "POST shop/buy/run"})
+	expect.Equal(t, "calls", calls(site), []string{"GET shop/buy", "POST shop/buy/run"})
 }
 
 func TestAResultThatCannotBeStoredIsRefusedBeforeTheRun(t *testing.T) {
 	site := wptest.NewServer(t)
 	mentions(t, connect(t, site).Abilities.Run(t.Context(), "shop/buy", nil, note{}), "pointer")
-	equal(t, "requests", len(site.Requests()), 0)
+	expect.Equal(t, "requests", len(site.Requests()), 0)
 }

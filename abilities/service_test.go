@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/abilities"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/wptest"
 )
@@ -20,16 +21,16 @@ func TestAllWalksEveryPage(t *testing.T) {
 		site.RegisterAbility(echo(want[i], anyObject))
 	}
 	for ability, err := range connect(t, site).Abilities.All(t.Context(), abilities.Query{}) {
-		check(t, err)
+		expect.NoError(t, err)
 		got = append(got, ability.Name)
 	}
-	equal(t, "names", got, want)
+	expect.Equal(t, "names", got, want)
 }
 
 func TestFiltersHoldOnASiteThatIgnoresThem(t *testing.T) {
 	site := wptest.NewServer(t)
 	site.Handle("GET /wp-abilities/v1/abilities", func(w http.ResponseWriter, r *http.Request) {
-		equal(t, "_fields", r.URL.Query().Get("_fields"), "label,name,meta")
+		expect.Equal(t, "_fields", r.URL.Query().Get("_fields"), "label,name,meta")
 		w.Header().Set("X-WP-Total", "3")
 		_, _ = io.WriteString(w, `[
 			{"name":"shop/list","meta":{"annotations":{"readonly":true}}},
@@ -37,7 +38,7 @@ func TestFiltersHoldOnASiteThatIgnoresThem(t *testing.T) {
 			{"name":"core/info","meta":{"annotations":{"readonly":true}}}]`)
 	})
 	page, err := connect(t, site).Abilities.List(t.Context(), abilities.Query{Namespace: "shop", ReadOnly: new(true)}, rest.Fields("label"))
-	check(t, err)
+	expect.NoError(t, err)
 	if len(page.Items) != 1 || page.Items[0].Name != "shop/list" || page.Total != -1 {
 		t.Errorf("got %+v, want only shop/list and an unknown total", page)
 	}
@@ -52,9 +53,9 @@ func TestGetNeverRunsAnAbility(t *testing.T) {
 	if _, err := client.Abilities.Get(t.Context(), "shop/report/run"); !errors.Is(err, rest.ErrNotFound) {
 		t.Errorf("got %v, want ErrNotFound", err)
 	}
-	equal(t, "calls", calls(site), nil)
-	check(t, client.Abilities.Run(t.Context(), "shop/run", nil, nil))
-	equal(t, "calls", calls(site), []string{"POST shop/run/run"})
+	expect.Equal(t, "calls", calls(site), nil)
+	expect.NoError(t, client.Abilities.Run(t.Context(), "shop/run", nil, nil))
+	expect.Equal(t, "calls", calls(site), []string{"POST shop/run/run"})
 }
 
 func TestBadNamesAreRefusedBeforeTheNetwork(t *testing.T) {
@@ -65,7 +66,7 @@ func TestBadNamesAreRefusedBeforeTheNetwork(t *testing.T) {
 	}
 	_, err := client.Abilities.Categories.Get(t.Context(), "a/b")
 	mentions(t, err, "category's slug")
-	equal(t, "requests", len(site.Requests()), 0)
+	expect.Equal(t, "requests", len(site.Requests()), 0)
 }
 
 func TestAnOldSiteIsToldWhichVersionItNeeds(t *testing.T) {
@@ -85,7 +86,7 @@ func TestAnOldSiteIsToldWhichVersionItNeeds(t *testing.T) {
 	for _, err := range service.Categories.All(ctx, abilities.CategoryQuery{}) {
 		errs["Categories.All"] = err
 	}
-	equal(t, "methods", len(errs), 7)
+	expect.Equal(t, "methods", len(errs), 7)
 	for method, err := range errs {
 		mentions(t, err, "WordPress 6.9")
 		if !errors.Is(err, rest.ErrNoRoute) {

@@ -8,11 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/batch"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/wptest"
 )
@@ -31,7 +30,7 @@ func newSite(t *testing.T, settings ...func(*wordpress.Bootstrapper)) (*wptest.S
 		set(b)
 	}
 	client, err := b.Build()
-	check(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() { client.Close() })
 	return site, client
 }
@@ -66,7 +65,7 @@ func chunkSizes(t *testing.T, site *wptest.Server) (sizes []int) {
 	for _, r := range site.Requests() {
 		if r.Method == http.MethodPost && r.Route == batchRoute {
 			var body struct{ Requests []json.RawMessage }
-			check(t, json.Unmarshal(r.Body, &body))
+			expect.NoError(t, json.Unmarshal(r.Body, &body))
 			sizes = append(sizes, len(body.Requests))
 		}
 	}
@@ -88,20 +87,6 @@ func runsOf[T batch.Result | batch.Imported](results []T) string {
 		}
 	}
 	return strings.Join(runs, ", ")
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }
 
 func matches(t *testing.T, err, target error) {

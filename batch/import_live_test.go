@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/wordpress/wordpress/batch"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/internal/livewp/liveclient"
 	"github.com/wordpress/wordpress/posts"
@@ -82,7 +83,7 @@ func TestLiveImportSurvivesDroppedRepliesAndCuts(t *testing.T) {
 		}
 	}
 	got := titles()
-	equal(t, "titles", slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
+	expect.Equal(t, "titles", slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
 	mu.Lock()
 	defer mu.Unlock()
 	if t.Logf("%d batch replies lost, %d runs cut off", lost, struck); struck == 0 {
@@ -100,23 +101,23 @@ func TestLiveImportFindsRewrittenSlugsAgain(t *testing.T) {
 		published("Привет мир", "Cyrillic"), published("one, two & three ?", "Punctuation"), published("plain", "Plain"))
 
 	first, err := client.Batch.Import(t.Context(), job)
-	check(t, err)
-	equal(t, "outcomes", runsOf(first), "7 created")
+	expect.NoError(t, err)
+	expect.Equal(t, "outcomes", runsOf(first), "7 created")
 	ids, slugs := idsAndSlugs(first)
-	equal(t, "slugs", slugs, []string{
+	expect.Equal(t, "slugs", slugs, []string{
 		"feed-2", "feed-2-2", "creme-brulee", "strasse-a-b-%c7%86-e-v1-2",
 		"%d0%bf%d1%80%d0%b8%d0%b2%d0%b5%d1%82-%d0%bc%d0%b8%d1%80", "one-two-three", "plain",
 	})
 	for _, item := range first {
-		equal(t, item.Key+" rewritten", item.Rewritten, item.Key != "plain")
+		expect.Equal(t, item.Key+" rewritten", item.Rewritten, item.Key != "plain")
 	}
 
 	rerun := func(when string) {
 		report, err := client.Batch.Import(t.Context(), job)
-		check(t, err)
-		equal(t, when, runsOf(report), "7 existing")
+		expect.NoError(t, err)
+		expect.Equal(t, when, runsOf(report), "7 existing")
 		again, _ := idsAndSlugs(report)
-		equal(t, when, again, ids)
+		expect.Equal(t, when, again, ids)
 	}
 	rerun("published")
 	var trash []batch.Op
@@ -124,9 +125,9 @@ func TestLiveImportFindsRewrittenSlugsAgain(t *testing.T) {
 		trash = append(trash, batch.Trash(postsRoute, id))
 	}
 	results, err := client.Batch.Run(t.Context(), trash)
-	check(t, errors.Join(err, results.Err()))
+	expect.NoError(t, errors.Join(err, results.Err()))
 	rerun("trashed")
-	equal(t, "posts", len(titles()), 7)
+	expect.Equal(t, "posts", len(titles()), 7)
 }
 
 func TestLiveImportLooksInEveryStatus(t *testing.T) {
@@ -141,10 +142,10 @@ func TestLiveImportLooksInEveryStatus(t *testing.T) {
 		items = append(items, published("in-"+status, "New"))
 	}
 	report, err := liveclient.Admin(t, site).Batch.Import(t.Context(), quickJob(postsRoute, items...))
-	check(t, err)
-	equal(t, "outcomes", runsOf(report), "5 existing")
+	expect.NoError(t, err)
+	expect.Equal(t, "outcomes", runsOf(report), "5 existing")
 	for i, item := range report {
-		equal(t, "status", string(item.Status), statuses[i])
+		expect.Equal(t, "status", string(item.Status), statuses[i])
 	}
 }
 
@@ -154,14 +155,14 @@ func TestLiveImportTellsPagesAndTermsApartByParent(t *testing.T) {
 	client := liveclient.Admin(t, site)
 	twice := func(job batch.Job) batch.Report {
 		created, err := client.Batch.Import(t.Context(), job)
-		check(t, err)
+		expect.NoError(t, err)
 		existing, err := client.Batch.Import(t.Context(), job)
-		check(t, err)
-		equal(t, job.Route, []string{runsOf(created), runsOf(existing)}, []string{"2 created", "2 existing"})
+		expect.NoError(t, err)
+		expect.Equal(t, job.Route, []string{runsOf(created), runsOf(existing)}, []string{"2 created", "2 existing"})
 		return existing
 	}
 	parents := twice(quickJob("/wp/v2/pages", published("north", "North"), published("2024", "A numeric slug is reserved")))
-	equal(t, "slug", parents[1].Slug, "2024-2")
+	expect.Equal(t, "slug", parents[1].Slug, "2024-2")
 	team := func(parent int64) batch.Item {
 		return batch.Item{Key: "team", Input: posts.Input{Title: new("Team"), Status: posts.StatusPublish, Parent: &parent}}
 	}
@@ -185,22 +186,22 @@ func TestLiveImportGetsPastBadItems(t *testing.T) {
 		published("last", "Last"))
 	stock := func(id int64) (n int) {
 		post, err := client.Posts.Get(t.Context(), id, rest.Edit())
-		check(t, err)
-		check(t, post.Meta.Get("stock", &n))
+		expect.NoError(t, err)
+		expect.NoError(t, post.Meta.Get("stock", &n))
 		return n
 	}
 
 	report, err := client.Batch.Import(t.Context(), job)
 	mentions(t, err, "3 of 6 items failed")
-	equal(t, "outcomes", runsOf(report), "2 created, 2 refused, 1 partial, 1 created")
-	equal(t, "meta of the item that the crash cut short", stock(report[1].ID), 7)
+	expect.Equal(t, "outcomes", runsOf(report), "2 created, 2 refused, 1 partial, 1 created")
+	expect.Equal(t, "meta of the item that the crash cut short", stock(report[1].ID), 7)
 
 	mended := quickJob(postsRoute, withMeta("half", map[string]any{"stock": 3}))
 	mended.Overwrite = true
 	_, err = client.Batch.Import(t.Context(), mended)
-	check(t, err)
-	equal(t, "mended meta", stock(report[4].ID), 3)
-	equal(t, "posts", titles(), []string{"First", "Crash after", "half", "Last"})
+	expect.NoError(t, err)
+	expect.Equal(t, "mended meta", stock(report[4].ID), 3)
+	expect.Equal(t, "posts", titles(), []string{"First", "Crash after", "half", "Last"})
 }
 
 func TestLiveImportReportsASlugThatItCannotFindAgain(t *testing.T) {
@@ -209,7 +210,7 @@ func TestLiveImportReportsASlugThatItCannotFindAgain(t *testing.T) {
 	site.Plugin(t, `add_filter('wp_unique_post_slug', fn ($slug) => 'news-' . md5($slug));`)
 	report, err := liveclient.Admin(t, site).Batch.Import(t.Context(), quickJob(postsRoute, published("renamed", "Renamed")))
 	matches(t, err, batch.ErrUntraceable)
-	equal(t, "outcomes", runsOf(report), "1 created")
+	expect.Equal(t, "outcomes", runsOf(report), "1 created")
 }
 
 func TestLiveImportFollowsAPluginThatRespellsSlugs(t *testing.T) {
@@ -219,10 +220,10 @@ func TestLiveImportFollowsAPluginThatRespellsSlugs(t *testing.T) {
 	client := liveclient.Admin(t, site)
 	for _, want := range []string{"2 created", "2 existing"} {
 		report, err := client.Batch.Import(t.Context(), quickJob(postsRoute, published("the-mug", "Mug"), published("the-teapot", "Teapot")))
-		check(t, err)
-		equal(t, "outcomes", runsOf(report), want)
+		expect.NoError(t, err)
+		expect.Equal(t, "outcomes", runsOf(report), want)
 		_, slugs := idsAndSlugs(report)
-		equal(t, "slugs", slugs, []string{"mug", "teapot"})
+		expect.Equal(t, "slugs", slugs, []string{"mug", "teapot"})
 	}
 }
 
@@ -232,10 +233,10 @@ func TestLiveImportReportsDraftsThatShareASlug(t *testing.T) {
 	var other, first, second int64
 	_, err := fmt.Sscan(site.PHP(t, `foreach (['Other', 'Twin', 'Twin'] as $title)
 		echo wp_insert_post(['post_name' => 'twin', 'post_title' => $title]), ' ';`), &other, &first, &second)
-	check(t, err)
+	expect.NoError(t, err)
 	report, err := liveclient.Admin(t, site).Batch.Import(t.Context(), quickJob(postsRoute, published("twin", "Twin")))
-	check(t, err)
-	equal(t, "item", report[0], batch.Imported{
+	expect.NoError(t, err)
+	expect.Equal(t, "item", report[0], batch.Imported{
 		Key: "twin", Outcome: batch.Existing, ID: first, Slug: "twin", Status: "draft", Duplicates: []int64{second},
 	})
 }

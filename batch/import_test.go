@@ -14,6 +14,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/batch"
 	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/wptest"
@@ -36,24 +37,24 @@ func TestImportCreatesOnlyWhatIsMissing(t *testing.T) {
 	inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
 		site.AddPost(wptest.Post{Slug: "p-000", Title: "Retitled by an editor", Status: "draft"})
 		_, err := client.Posts.Trash(t.Context(), site.AddPost(wptest.Post{Slug: "p-001"}).ID)
-		check(t, err)
+		expect.NoError(t, err)
 		site.AddPost(wptest.Post{Slug: "p-002-2", Title: "A stranger"})
 
 		var decided []int
 		job := batch.Job{Route: "wp/v2/posts/", Items: numbered("p", 40), OnProgress: func(p batch.Progress) {
-			equal(t, "progress", []int{p.Decided, p.Total}, []int{len(decided) + 1, 40})
+			expect.Equal(t, "progress", []int{p.Decided, p.Total}, []int{len(decided) + 1, 40})
 			decided = append(decided, p.Index)
 		}}
 		report, err := client.Batch.Import(t.Context(), job)
-		check(t, err)
-		equal(t, "outcomes", runsOf(report), "2 existing, 38 created")
-		equal(t, "progress calls", len(decided), 40)
-		equal(t, "status", report[1].Status, "trash")
+		expect.NoError(t, err)
+		expect.Equal(t, "outcomes", runsOf(report), "2 existing, 38 created")
+		expect.Equal(t, "progress calls", len(decided), 40)
+		expect.Equal(t, "status", report[1].Status, "trash")
 
 		report, err = importPosts(t, client, job.Items...)
-		check(t, err)
-		equal(t, "second run", runsOf(report), "40 existing")
-		equal(t, "chunks", chunkSizes(t, site), []int{25, 13})
+		expect.NoError(t, err)
+		expect.Equal(t, "second run", runsOf(report), "40 existing")
+		expect.Equal(t, "chunks", chunkSizes(t, site), []int{25, 13})
 	})
 }
 
@@ -61,13 +62,13 @@ func TestOverwriteLeavesTheTrashAlone(t *testing.T) {
 	inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
 		kept := site.AddPost(wptest.Post{Slug: "kept", Title: "Old"})
 		_, err := client.Posts.Trash(t.Context(), site.AddPost(wptest.Post{Slug: "binned"}).ID)
-		check(t, err)
+		expect.NoError(t, err)
 		items := []batch.Item{published("kept", "New"), published("binned", "New"), published("fresh", "New")}
 		report, err := client.Batch.Import(t.Context(), batch.Job{Route: postsRoute, Items: items, Overwrite: true})
-		check(t, err)
-		equal(t, "outcomes", runsOf(report), "1 updated, 1 existing, 1 created")
+		expect.NoError(t, err)
+		expect.Equal(t, "outcomes", runsOf(report), "1 updated, 1 existing, 1 created")
 		kept, _ = site.Post(kept.ID)
-		equal(t, "title", kept.Title, "New")
+		expect.Equal(t, "title", kept.Title, "New")
 	})
 }
 
@@ -75,8 +76,8 @@ func TestAParentThatTheTypeIgnoresDoesNotHideTheItem(t *testing.T) {
 	inBubble(t, func(t *testing.T, _ *wptest.Server, client *wordpress.WordpressClient) {
 		for _, want := range []string{"1 created", "1 existing"} {
 			report, err := importPosts(t, client, batch.Item{Key: "child", Input: posts.Input{Title: new("Child"), Parent: new(int64(7))}})
-			check(t, err)
-			equal(t, "outcomes", runsOf(report), want)
+			expect.NoError(t, err)
+			expect.Equal(t, "outcomes", runsOf(report), want)
 		}
 	})
 }
@@ -87,7 +88,7 @@ func TestAPasswordRevokedAfterTheLookupStopsTheImport(t *testing.T) {
 		revoke = func() { site.RevokeAppPassword(site.Admin.Username) }
 		report, err := importPosts(t, client, numbered("p", 60)...)
 		matches(t, err, rest.ErrUnauthorized)
-		equal(t, "outcomes", runsOf(report), "25 created, 35 not run")
+		expect.Equal(t, "outcomes", runsOf(report), "25 created, 35 not run")
 	}, afterEachBatch(func() { revoke() }))
 }
 
@@ -103,9 +104,9 @@ func TestAnInvalidJobSendsNothing(t *testing.T) {
 	} {
 		report, err := importPosts(t, client, published("fine", "Fine"), item)
 		mentions(t, err, mention)
-		equal(t, mention, runsOf(report), "1 not run, 1 refused")
+		expect.Equal(t, mention, runsOf(report), "1 not run, 1 refused")
 	}
-	equal(t, "requests", len(site.Requests()), 0)
+	expect.Equal(t, "requests", len(site.Requests()), 0)
 }
 
 func TestImportNeverTakesAFailedLookupForAbsence(t *testing.T) {
@@ -125,8 +126,8 @@ func TestImportNeverTakesAFailedLookupForAbsence(t *testing.T) {
 			sabotage(site)
 			report, err := importPosts(t, client, numbered("p", 3)...)
 			mentions(t, err, "GET "+postsRoute)
-			equal(t, name, runsOf(report), "3 not run")
-			equal(t, name, chunkSizes(t, site), nil)
+			expect.Equal(t, name, runsOf(report), "3 not run")
+			expect.Equal(t, name, chunkSizes(t, site), nil)
 		})
 	}
 }
@@ -163,10 +164,10 @@ func TestImportWaitsForALostRequestThatIsStillAtWork(t *testing.T) {
 	} {
 		inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
 			report, err := importPosts(t, client, numbered("p", 5)...)
-			check(t, err)
+			expect.NoError(t, err)
 			time.Sleep(time.Hour)
-			equal(t, name, runsOf(report), "5 created")
-			equal(t, name, len(site.Posts("post")), 5)
+			expect.Equal(t, name, runsOf(report), "5 created")
+			expect.Equal(t, name, len(site.Posts("post")), 5)
 		}, slow)
 	}
 }
@@ -177,14 +178,14 @@ func TestARerunWaitsForTheRunThatWasCutOff(t *testing.T) {
 		defer cancel()
 		report, err := client.Batch.Import(ctx, batch.Job{Route: postsRoute, Items: numbered("p", 5)})
 		matches(t, err, context.DeadlineExceeded)
-		equal(t, "first run", runsOf(report), "5 unknown")
+		expect.Equal(t, "first run", runsOf(report), "5 unknown")
 
 		// The second run's requests need not begin where the first one's did.
 		items := append(numbered("q", 3), numbered("p", 5)...)
 		_, err = client.Batch.Import(t.Context(), batch.Job{Route: postsRoute, Items: items}, batch.ChunkSize(1))
-		check(t, err)
+		expect.NoError(t, err)
 		time.Sleep(time.Hour)
-		equal(t, "posts", len(site.Posts("post")), 8)
+		expect.Equal(t, "posts", len(site.Posts("post")), 8)
 	}, detached(0, time.Second))
 }
 
@@ -193,15 +194,15 @@ func TestImportObeysRetryAfterAndGivesUpInTheEnd(t *testing.T) {
 		site.Inject(wptest.Fault{Method: "POST", Status: 429, RetryAfter: time.Minute})
 		began := time.Now()
 		_, err := importPosts(t, client, published("a", "A"))
-		check(t, err)
-		equal(t, "time", time.Since(began), 2*time.Second+time.Minute)
+		expect.NoError(t, err)
+		expect.Equal(t, "time", time.Since(began), 2*time.Second+time.Minute)
 
 		site.ClearRequests()
 		site.Inject(wptest.Fault{Method: "POST", Status: 502, Times: wptest.Always})
 		report, err := importPosts(t, client, numbered("p", 30)...)
 		mentions(t, err, "after 5 failures in a row")
-		equal(t, "outcomes", runsOf(report), "30 not run")
-		equal(t, "chunks", chunkSizes(t, site), []int{25, 12, 6, 3, 1})
+		expect.Equal(t, "outcomes", runsOf(report), "30 not run")
+		expect.Equal(t, "chunks", chunkSizes(t, site), []int{25, 12, 6, 3, 1})
 	})
 }
 
@@ -211,8 +212,8 @@ func TestALostReplyDoesNotHideRefusedMeta(t *testing.T) {
 		site.Inject(wptest.Fault{Method: "POST", DropReply: true})
 		report, err := importPosts(t, client, withMeta("good", map[string]any{"stock": 1}), withMeta("bad", map[string]any{"stock": "many"}))
 		mentions(t, err, `"bad"`)
-		equal(t, "outcomes", runsOf(report), "1 created, 1 partial")
-		equal(t, "posts", len(site.Posts("post")), 2)
+		expect.Equal(t, "outcomes", runsOf(report), "1 created, 1 partial")
+		expect.Equal(t, "posts", len(site.Posts("post")), 2)
 	})
 }
 
@@ -241,8 +242,8 @@ func TestImportSurvivesFaultsAndCutsAnywhere(t *testing.T) {
 				got = append(got, post.Slug)
 				want = append(want, fmt.Sprintf("p-%03d", i))
 			}
-			equal(t, fmt.Sprint("slugs, seed ", seed), got, want)
-			equal(t, "posts", len(got), len(items))
+			expect.Equal(t, fmt.Sprint("slugs, seed ", seed), got, want)
+			expect.Equal(t, "posts", len(got), len(items))
 		}, func(b *wordpress.Bootstrapper) { b.WithCache(cache.Options{TTL: time.Hour}).WithRequestDeduplication() })
 	}
 }

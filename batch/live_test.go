@@ -11,6 +11,7 @@ import (
 
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/batch"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/internal/livewp/liveclient"
 	"github.com/wordpress/wordpress/posts"
@@ -24,7 +25,7 @@ func scratch(t *testing.T, site *livewp.Site) (titles func() []string) {
 	var lastPost, lastTerm int
 	_, err := fmt.Sscan(site.PHP(t, `global $wpdb;
 		echo $wpdb->get_var("SELECT MAX(ID) FROM $wpdb->posts"), ' ', $wpdb->get_var("SELECT MAX(term_id) FROM $wpdb->terms");`), &lastPost, &lastTerm)
-	check(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() {
 		site.PHP(t, fmt.Sprintf(`global $wpdb;
 			foreach ($wpdb->get_col("SELECT ID FROM $wpdb->posts WHERE ID > %d") as $id) wp_delete_post($id, true);
@@ -59,10 +60,10 @@ func TestLiveTwoHundredCreatesTakeEightCalls(t *testing.T) {
 	titles := scratch(t, site)
 	proxied, batches := countBatches(t, site)
 	results, err := liveclient.Admin(t, proxied).Batch.Run(t.Context(), creates(200), rest.Fields("id"))
-	check(t, err)
-	equal(t, "outcomes", runsOf(results), "200 done")
-	equal(t, "batch calls", batches(), 8)
-	equal(t, "posts", len(titles()), 200)
+	expect.NoError(t, err)
+	expect.Equal(t, "outcomes", runsOf(results), "200 done")
+	expect.Equal(t, "batch calls", batches(), 8)
+	expect.Equal(t, "posts", len(titles()), 200)
 }
 
 func TestLiveRunFollowsTheSitesLimit(t *testing.T) {
@@ -72,16 +73,16 @@ func TestLiveRunFollowsTheSitesLimit(t *testing.T) {
 	client := liveclient.Admin(t, proxied)
 	run := func(n int) int64 {
 		results, err := client.Batch.Run(t.Context(), creates(n), rest.Fields("id"))
-		check(t, err)
-		check(t, results.Err())
+		expect.NoError(t, err)
+		expect.NoError(t, results.Err())
 		return batches()
 	}
 
 	site.Plugin(t, `add_filter('rest_get_max_batch_size', fn () => 30);`)
-	equal(t, "calls at a limit of 30", run(30), 1)
+	expect.Equal(t, "calls at a limit of 30", run(30), 1)
 	site.Plugin(t, `add_filter('rest_get_max_batch_size', fn () => 3, 20);`)
-	equal(t, "calls when it has fallen to 3, the first refused", run(6), 3)
-	equal(t, "calls after that", run(6), 2)
+	expect.Equal(t, "calls when it has fallen to 3, the first refused", run(6), 3)
+	expect.Equal(t, "calls after that", run(6), 2)
 }
 
 const liveMeta = `
@@ -104,10 +105,10 @@ func TestLiveRefusedMetaLeavesThePost(t *testing.T) {
 		ops = append(ops, batch.Create(postsRoute, posts.Input{Title: new(key), Meta: map[string]any{key: value}}))
 	}
 	results, err := liveclient.Admin(t, site).Batch.Run(t.Context(), ops)
-	check(t, err)
-	equal(t, "outcomes", runsOf(results), "1 refused, 5 partial")
+	expect.NoError(t, err)
+	expect.Equal(t, "outcomes", runsOf(results), "1 refused, 5 partial")
 	matches(t, results[1].Err, rest.ErrOutcomeUnknown)
-	equal(t, "posts", len(titles()), 5)
+	expect.Equal(t, "posts", len(titles()), 5)
 }
 
 // liveCrashes ends PHP before a post titled "Crash before" is saved, and once after one titled "Crash after" is.
@@ -123,8 +124,8 @@ func TestLiveAFatalErrorLeavesEarlierOperationsSaved(t *testing.T) {
 	ops[3] = batch.Create(postsRoute, posts.Input{Title: new("Crash before")})
 	results, err := liveclient.Admin(t, site).Batch.Run(t.Context(), ops, batch.ChunkSize(2))
 	matches(t, err, rest.ErrOutcomeUnknown)
-	equal(t, "outcomes", runsOf(results), "2 done, 2 unknown, 2 not run")
-	equal(t, "posts", titles(), []string{"Post 0", "Post 1", "Post 2"})
+	expect.Equal(t, "outcomes", runsOf(results), "2 done, 2 unknown, 2 not run")
+	expect.Equal(t, "posts", titles(), []string{"Post 0", "Post 1", "Post 2"})
 }
 
 func TestLiveBatchesWorkOnAwkwardHosts(t *testing.T) {
@@ -134,8 +135,8 @@ func TestLiveBatchesWorkOnAwkwardHosts(t *testing.T) {
 		client := liveclient.Admin(t, site)
 		for _, want := range []string{"2 created", "2 existing"} {
 			report, err := client.Batch.Import(t.Context(), quickJob(postsRoute, numbered("host", 2)...))
-			check(t, err)
-			equal(t, string(kind), runsOf(report), want)
+			expect.NoError(t, err)
+			expect.Equal(t, string(kind), runsOf(report), want)
 		}
 	}
 }
@@ -152,7 +153,7 @@ func TestLiveAnIgnoredTokenIsRenewedWithoutRepeatingAWrite(t *testing.T) {
 		return fmt.Sprint("token-", issued), time.Now().Add(time.Hour), nil
 	})
 	results, err := liveclient.Admin(t, site).Batch.Run(t.Context(), creates(2), rest.As(tokens))
-	check(t, err)
-	equal(t, "outcomes", runsOf(results), "2 done")
-	equal(t, "posts", titles(), []string{"Post 0", "Post 1"})
+	expect.NoError(t, err)
+	expect.Equal(t, "outcomes", runsOf(results), "2 done")
+	expect.Equal(t, "posts", titles(), []string{"Post 0", "Post 1"})
 }

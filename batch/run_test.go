@@ -15,6 +15,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/batch"
 	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
@@ -24,11 +25,11 @@ import (
 func TestRunSplitsAndKeepsOrder(t *testing.T) {
 	site, client := newSite(t)
 	results, err := client.Batch.Run(t.Context(), creates(60), rest.Fields("id", "title"))
-	check(t, err)
-	equal(t, "chunks", chunkSizes(t, site), []int{25, 25, 10})
+	expect.NoError(t, err)
+	expect.Equal(t, "chunks", chunkSizes(t, site), []int{25, 25, 10})
 	for i, result := range results {
 		var post posts.Post
-		check(t, result.Decode(&post))
+		expect.NoError(t, result.Decode(&post))
 		if post.Title.Raw != fmt.Sprint("Post ", i) || post.ID != result.ID || post.Link != "" {
 			t.Errorf("result %d has id %d and holds %+v", i, result.ID, post)
 		}
@@ -39,26 +40,26 @@ func TestChunkSizeCanOnlyLowerTheLimit(t *testing.T) {
 	site, client := newSite(t)
 	for _, size := range []int{20, 100} {
 		_, err := client.Batch.Run(t.Context(), creates(30), batch.ChunkSize(size))
-		check(t, err)
+		expect.NoError(t, err)
 	}
-	equal(t, "chunks", chunkSizes(t, site), []int{20, 10, 25, 5})
+	expect.Equal(t, "chunks", chunkSizes(t, site), []int{20, 10, 25, 5})
 }
 
 func TestNoOperationsMakeNoRequests(t *testing.T) {
 	site, client := newSite(t)
 	results, err := client.Batch.Run(t.Context(), nil)
-	check(t, errors.Join(err, results.Err()))
+	expect.NoError(t, errors.Join(err, results.Err()))
 	_, err = client.Batch.Import(t.Context(), batch.Job{Route: postsRoute})
-	check(t, err)
-	equal(t, "requests", len(site.Requests()), 0)
+	expect.NoError(t, err)
+	expect.Equal(t, "requests", len(site.Requests()), 0)
 }
 
 func TestABlockedOptionsRequestLeavesTheStockLimit(t *testing.T) {
 	site, client := newSite(t)
 	site.Inject(wptest.Fault{Method: "OPTIONS", Status: 403, Times: wptest.Always})
 	_, err := client.Batch.Run(t.Context(), creates(30))
-	check(t, err)
-	equal(t, "chunks", chunkSizes(t, site), []int{25, 5})
+	expect.NoError(t, err)
+	expect.Equal(t, "chunks", chunkSizes(t, site), []int{25, 5})
 }
 
 // limitedSite refuses batches of more than three in the given way, and answers OPTIONS only if it states that.
@@ -84,7 +85,7 @@ func limitedSite(t *testing.T, refusal string, statesLimit bool) (client *wordpr
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	client, err := wordpress.Bootstrap(server.URL).Build()
-	check(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() { client.Close() })
 	return client, sizes
 }
@@ -108,8 +109,8 @@ func TestALowerLimitIsFoundHoweverTheSiteWordsIt(t *testing.T) {
 	} {
 		client, sizes := limitedSite(t, tc.refusal, tc.statesLimit)
 		results, _ := client.Batch.Run(t.Context(), creates(8))
-		equal(t, tc.refusal, runsOf(results), tc.want)
-		equal(t, tc.refusal, *sizes, tc.sizes)
+		expect.Equal(t, tc.refusal, runsOf(results), tc.want)
+		expect.Equal(t, tc.refusal, *sizes, tc.sizes)
 	}
 }
 
@@ -117,16 +118,16 @@ func TestAReplyThatIsTooLargeIsNotTakenForARefusal(t *testing.T) {
 	site, client := newSite(t, func(b *wordpress.Bootstrapper) { b.WithMaxResponseBytes(1000) })
 	results, err := client.Batch.Run(t.Context(), creates(4))
 	matches(t, err, rest.ErrTooLarge)
-	equal(t, "outcomes", runsOf(results), "4 unknown")
-	equal(t, "posts", len(site.Posts("post")), 4)
+	expect.Equal(t, "outcomes", runsOf(results), "4 unknown")
+	expect.Equal(t, "posts", len(site.Posts("post")), 4)
 }
 
 func TestARequestThatIsTooLargeIsSplit(t *testing.T) {
 	site, client := newSite(t)
 	site.Inject(wptest.Fault{Method: "POST", Status: 413, Times: 3})
 	results, err := client.Batch.Run(t.Context(), creates(4))
-	check(t, err)
-	equal(t, "outcomes", runsOf(results), "1 refused, 3 done")
+	expect.NoError(t, err)
+	expect.Equal(t, "outcomes", runsOf(results), "1 refused, 3 done")
 	matches(t, results[0].Err, rest.ErrTooLarge)
 }
 
@@ -147,9 +148,9 @@ func TestInvalidOperationsFailAloneAndAreNotSent(t *testing.T) {
 	} {
 		site.ClearRequests()
 		results, err := client.Batch.Run(t.Context(), []batch.Op{op, batch.Update(postsRoute, mine.ID, map[string]any{"id": mine.ID})})
-		check(t, err)
-		equal(t, mention, runsOf(results), "1 refused, 1 done")
-		equal(t, "chunks", chunkSizes(t, site), []int{1})
+		expect.NoError(t, err)
+		expect.Equal(t, mention, runsOf(results), "1 refused, 1 done")
+		expect.Equal(t, "chunks", chunkSizes(t, site), []int{1})
 		mentions(t, results.Err(), mention)
 	}
 }
@@ -176,8 +177,8 @@ func TestAFailedRequestSortsTheOperations(t *testing.T) {
 			site.Inject(tc.fault)
 
 			results, err := client.Batch.Run(t.Context(), creates(60), rest.Retry(eager))
-			equal(t, "outcomes", runsOf(results), tc.want)
-			equal(t, "chunks", chunkSizes(t, site), []int{25, 25})
+			expect.Equal(t, "outcomes", runsOf(results), tc.want)
+			expect.Equal(t, "chunks", chunkSizes(t, site), []int{25, 25})
 			if err == nil || errors.Is(err, rest.ErrOutcomeUnknown) != (tc.want == unknown) {
 				t.Errorf("got error %v", err)
 			}
@@ -205,7 +206,7 @@ func TestRepliesThatCannotBeMatchedAreUnknown(t *testing.T) {
 			_, _ = io.WriteString(w, body)
 		})
 		results, _ := client.Batch.Run(t.Context(), creates(2))
-		equal(t, body, runsOf(results), want)
+		expect.Equal(t, body, runsOf(results), want)
 	}
 }
 
@@ -215,18 +216,18 @@ func TestCancellingBetweenRequestsLeavesNothingUnknown(t *testing.T) {
 	_, client := newSite(t, afterEachBatch(cancel))
 	results, err := client.Batch.Run(ctx, creates(30))
 	matches(t, err, context.Canceled)
-	equal(t, "outcomes", runsOf(results), "25 done, 5 not run")
+	expect.Equal(t, "outcomes", runsOf(results), "25 done, 5 not run")
 }
 
 func TestARunDoesNotCarryOnAtAnotherSite(t *testing.T) {
 	other := wptest.NewServer(t)
 	var client *wordpress.WordpressClient
 	_, client = newSite(t, afterEachBatch(func() {
-		check(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithSite(other.URL).WithoutAuth() }))
+		expect.NoError(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithSite(other.URL).WithoutAuth() }))
 	}))
 	results, err := client.Batch.Run(t.Context(), creates(30))
 	matches(t, err, rest.ErrSiteChanged)
-	equal(t, "outcomes", runsOf(results), "25 done, 5 not run")
+	expect.Equal(t, "outcomes", runsOf(results), "25 done, 5 not run")
 }
 
 func afterEachBatch(do func()) func(*wordpress.Bootstrapper) {
@@ -247,10 +248,10 @@ func TestIgnoredCredentialsStopTheRun(t *testing.T) {
 	site.RevokeAppPassword(site.Admin.Username)
 	results, err := client.Batch.Run(t.Context(), creates(60))
 	matches(t, err, rest.ErrUnauthorized)
-	equal(t, "outcomes", runsOf(results), "25 refused, 35 not run")
+	expect.Equal(t, "outcomes", runsOf(results), "25 refused, 35 not run")
 
 	results, err = client.Batch.Run(t.Context(), creates(2))
-	check(t, err) // it did not stop early
+	expect.NoError(t, err) // it did not stop early
 	matches(t, results[1].Err, rest.ErrUnauthorized)
 }
 
@@ -260,23 +261,23 @@ func TestRequireAllValidateStopsAtTheInvalidRequest(t *testing.T) {
 	ops[30] = batch.Create(postsRoute, posts.Input{Status: "bogus"})
 	results, err := client.Batch.Run(t.Context(), ops, batch.RequireAllValidate())
 	mentions(t, err, "rest_invalid_param")
-	equal(t, "outcomes", runsOf(results), "25 done, 5 not run, 1 refused, 29 not run")
+	expect.Equal(t, "outcomes", runsOf(results), "25 done, 5 not run, 1 refused, 29 not run")
 
 	ops[30] = batch.Create(postsRoute, "not an object")
 	results, err = client.Batch.Run(t.Context(), ops, batch.RequireAllValidate())
 	mentions(t, err, "operation 30")
-	equal(t, "outcomes", runsOf(results), "30 not run, 1 refused, 29 not run")
-	equal(t, "posts", len(site.Posts("post")), 25)
+	expect.Equal(t, "outcomes", runsOf(results), "30 not run, 1 refused, 29 not run")
+	expect.Equal(t, "posts", len(site.Posts("post")), 25)
 }
 
 func TestABatchInvalidatesTheCache(t *testing.T) {
 	site, client := newSite(t, func(b *wordpress.Bootstrapper) { b.WithCache(cache.Options{TTL: time.Hour}) })
 	id := site.AddPost(wptest.Post{Title: "Old"}).ID
 	_, err := client.Posts.Get(t.Context(), id)
-	check(t, err)
+	expect.NoError(t, err)
 	_, err = client.Batch.Run(t.Context(), []batch.Op{batch.Update(postsRoute, id, posts.Input{Title: new("New")})})
-	check(t, err)
+	expect.NoError(t, err)
 	post, err := client.Posts.Get(t.Context(), id)
-	check(t, err)
-	equal(t, "title", post.Title.Rendered, "New")
+	expect.NoError(t, err)
+	expect.Equal(t, "title", post.Title.Rendered, "New")
 }

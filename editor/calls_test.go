@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/editor"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -23,8 +24,8 @@ func TestTemplateIDsStayText(t *testing.T) {
 		"theme//a?force=1#b":    "theme/a%3Fforce%3D1%23b",
 	} {
 		site := script(reply(`{"id":"theme//home"}`))
-		check(t, failure(editor.NewTemplates(site).Get(t.Context(), id)))
-		equal(t, id, site.sent(), []string{"GET /wp/v2/templates/" + want})
+		expect.NoError(t, failure(editor.NewTemplates(site).Get(t.Context(), id)))
+		expect.Equal(t, id, site.sent(), []string{"GET /wp/v2/templates/" + want})
 	}
 }
 
@@ -38,7 +39,7 @@ func TestMalformedTemplateIDsAreRefusedBeforeTheNetwork(t *testing.T) {
 			}
 		}
 	}
-	equal(t, "requests", site.sent(), nil)
+	expect.Equal(t, "requests", site.sent(), nil)
 }
 
 func TestNamesCannotReachOtherRoutes(t *testing.T) {
@@ -60,7 +61,7 @@ func TestNamesCannotReachOtherRoutes(t *testing.T) {
 			}
 		}
 	}
-	equal(t, "requests", site.sent(), nil)
+	expect.Equal(t, "requests", site.sent(), nil)
 }
 
 func TestAnIDInTheInputIsRefused(t *testing.T) {
@@ -77,7 +78,7 @@ func TestAnIDInTheInputIsRefused(t *testing.T) {
 			t.Errorf("%s: got error %v", name, err)
 		}
 	}
-	equal(t, "requests", site.sent(), nil)
+	expect.Equal(t, "requests", site.sent(), nil)
 }
 
 func TestRetriedTemplateRemovalSucceedsOnlyAfterAnUncertainTry(t *testing.T) {
@@ -86,9 +87,9 @@ func TestRetriedTemplateRemovalSucceedsOnlyAfterAnUncertainTry(t *testing.T) {
 			resp := refusal(status, code)
 			resp.Call.Uncertain = uncertain
 			templates := editor.NewTemplates(script(resp, resp))
-			equal(t, code+": deleted", templates.Delete(t.Context(), "a//b") == nil, uncertain)
+			expect.Equal(t, code+": deleted", templates.Delete(t.Context(), "a//b") == nil, uncertain)
 			trashed, err := templates.Trash(t.Context(), "a//b")
-			equal(t, code+": trashed", err == nil && trashed.Status == rest.StatusTrash, uncertain)
+			expect.Equal(t, code+": trashed", err == nil && trashed.Status == rest.StatusTrash, uncertain)
 		}
 	}
 }
@@ -125,23 +126,23 @@ func TestTemplateRevisionWalk(t *testing.T) {
 				got = append(got, revision.WPID)
 			}
 		}
-		equal(t, name, []any{got, failed}, []any{test.want, test.fails})
+		expect.Equal(t, name, []any{got, failed}, []any{test.want, test.fails})
 	}
 }
 
 func TestAutosaveOfAnotherUserIsFoundByItsID(t *testing.T) {
 	site := script(reply(`{"wp_id":9,"author":1}`), reply(`[{"wp_id":9,"author":1},{"wp_id":8,"author":2}]`))
 	autosave, err := editor.NewTemplates(site).Autosaves("a//b").Get(t.Context(), 8)
-	check(t, err)
-	equal(t, "author", autosave.Author, 2)
+	expect.NoError(t, err)
+	expect.Equal(t, "author", autosave.Author, 2)
 }
 
 func TestMenuUpdateKeepsTheDescription(t *testing.T) {
 	site := script(reply(`{"id":4,"description":"Kept"}`), reply(`{"id":4}`))
-	check(t, failure(editor.NewMenus(site).Update(t.Context(), 4, editor.MenuInput{AutoAdd: new(true)}, rest.Fields("name"), rest.Header("X-Tenant", "a"))))
-	equal(t, "requests", site.sent(), []string{"GET /wp/v2/menus/4?_fields=id%2Cdescription&context=edit", "PUT /wp/v2/menus/4?_fields=name"})
-	equal(t, "the read", []any{site.requests[0].NoCache, site.requests[0].Header.Get("X-Tenant")}, []any{true, "a"})
-	equal(t, "body", site.requests[1].Body, any(editor.MenuInput{AutoAdd: new(true), Description: new("Kept")}))
+	expect.NoError(t, failure(editor.NewMenus(site).Update(t.Context(), 4, editor.MenuInput{AutoAdd: new(true)}, rest.Fields("name"), rest.Header("X-Tenant", "a"))))
+	expect.Equal(t, "requests", site.sent(), []string{"GET /wp/v2/menus/4?_fields=id%2Cdescription&context=edit", "PUT /wp/v2/menus/4?_fields=name"})
+	expect.Equal(t, "the read", []any{site.requests[0].NoCache, site.requests[0].Header.Get("X-Tenant")}, []any{true, "a"})
+	expect.Equal(t, "body", site.requests[1].Body, any(editor.MenuInput{AutoAdd: new(true), Description: new("Kept")}))
 }
 
 func TestFontUploadLeavesTheCallersInputAlone(t *testing.T) {
@@ -149,11 +150,11 @@ func TestFontUploadLeavesTheCallersInputAlone(t *testing.T) {
 	sources := []string{"https://example.com/a.woff", "spare"}
 	in := editor.FontFaceInput{Settings: editor.FontFaceSettings{Src: sources[:1]}, Extra: map[string]any{"licence": 7, "free": false}}
 	files := []media.File{{Name: "a.woff2", Reader: strings.NewReader("font")}}
-	check(t, failure(editor.NewFontFamilies(site).Faces(1).Upload(t.Context(), files, in)))
-	equal(t, "fields", site.requests[0].Body.(rest.Multipart).Fields, url.Values{
+	expect.NoError(t, failure(editor.NewFontFamilies(site).Faces(1).Upload(t.Context(), files, in)))
+	expect.Equal(t, "fields", site.requests[0].Body.(rest.Multipart).Fields, url.Values{
 		"font_face_settings": {`{"src":["https://example.com/a.woff","file-0"]}`}, "licence": {"7"}, "free": {"0"},
 	})
-	equal(t, "the input", []any{sources[1], len(in.Extra)}, []any{"spare", 2})
+	expect.Equal(t, "the input", []any{sources[1], len(in.Extra)}, []any{"spare", 2})
 }
 
 func TestFontUploadRefusesBadInput(t *testing.T) {
@@ -170,17 +171,17 @@ func TestFontUploadRefusesBadInput(t *testing.T) {
 			t.Errorf("got error %v, want one that names %s", err, cause)
 		}
 	}
-	equal(t, "requests", site.sent(), nil)
+	expect.Equal(t, "requests", site.sent(), nil)
 }
 
 func TestPreviewsAreReadsAndTheFallbackIsNeverCached(t *testing.T) {
 	ctx, site := t.Context(), script(reply(`{}`), reply(`{}`), reply(`{}`), reply(`{"id":1}`))
-	check(t, failure(editor.NewBlockTypes(site).Render(ctx, "archives", editor.BlockRenderInput{Attributes: map[string]any{"type": "yearly"}})))
-	check(t, failure(editor.NewWidgetTypes(site).Encode(ctx, "text", editor.WidgetFormInput{})))
-	check(t, failure(editor.NewWidgetTypes(site).Render(ctx, "text", editor.WidgetInstance{})))
-	check(t, failure(editor.NewBlockEditor(site).NavigationFallback(ctx)))
+	expect.NoError(t, failure(editor.NewBlockTypes(site).Render(ctx, "archives", editor.BlockRenderInput{Attributes: map[string]any{"type": "yearly"}})))
+	expect.NoError(t, failure(editor.NewWidgetTypes(site).Encode(ctx, "text", editor.WidgetFormInput{})))
+	expect.NoError(t, failure(editor.NewWidgetTypes(site).Render(ctx, "text", editor.WidgetInstance{})))
+	expect.NoError(t, failure(editor.NewBlockEditor(site).NavigationFallback(ctx)))
 	for _, req := range site.requests {
-		equal(t, req.String()+" is a write", req.IsWrite(), false)
+		expect.Equal(t, req.String()+" is a write", req.IsWrite(), false)
 	}
-	equal(t, "the fallback skips the cache", site.requests[3].NoCache, true)
+	expect.Equal(t, "the fallback skips the cache", site.requests[3].NoCache, true)
 }

@@ -11,6 +11,7 @@ import (
 	"testing/iotest"
 
 	"github.com/wordpress/wordpress/editor"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -69,14 +70,14 @@ func TestExportFindsASignatureSplitAcrossWrites(t *testing.T) {
 		return reply(""), err
 	})
 	var got strings.Builder
-	check(t, failure(editor.NewBlockEditor(site).ExportTheme(t.Context(), &got)))
-	equal(t, "file", got.String(), file)
+	expect.NoError(t, failure(editor.NewBlockEditor(site).ExportTheme(t.Context(), &got)))
+	expect.Equal(t, "file", got.String(), file)
 }
 
 func TestExportReportsTheWritersError(t *testing.T) {
 	client := serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, archive(t, 10)) })
 	reader, writer := io.Pipe()
-	check(t, reader.Close())
+	expect.NoError(t, reader.Close())
 	if err := failure(client.BlockEditor.ExportTheme(t.Context(), writer)); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got error %v", err)
 	}

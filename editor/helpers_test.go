@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -45,20 +43,6 @@ func reply(body string) *rest.Response {
 
 func refusal(status int, code string) *rest.Response {
 	return &rest.Response{StatusCode: status, Body: fmt.Appendf(nil, `{"code":%q,"message":"No.","data":{"status":%d}}`, code, status)}
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }
 
 func failure(_ any, err error) error { return err }

@@ -5,25 +5,26 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/editor"
+	"github.com/wordpress/wordpress/internal/expect"
 )
 
 // decode reads a reply as the client does, and checks that the result survives encoding/json.
 func decode[T any](t *testing.T, body string) (model T) {
 	t.Helper()
 	resp := reply(body)
-	check(t, resp.Decode(&model))
-	equal(t, "warnings", resp.Warnings, nil)
+	expect.NoError(t, resp.Decode(&model))
+	expect.Equal(t, "warnings", resp.Warnings, nil)
 	stored, err := json.Marshal(model)
-	check(t, err)
+	expect.NoError(t, err)
 	var restored T
-	check(t, json.Unmarshal(stored, &restored))
-	equal(t, "after a round trip", restored, model)
+	expect.NoError(t, json.Unmarshal(stored, &restored))
+	expect.Equal(t, "after a round trip", restored, model)
 	return model
 }
 
 func TestThemeFeaturesInEverySpelling(t *testing.T) {
 	got := decode[editor.ThemeSupports](t, `{"custom-logo":{"width":"120","header-text":[]},"custom-header":false,"post-thumbnails":true,"html5":["gallery"]}`)
-	equal(t, "supports", got, editor.ThemeSupports{
+	expect.Equal(t, "supports", got, editor.ThemeSupports{
 		CustomLogo:     editor.Feature[editor.CustomLogo]{Enabled: true, Options: editor.CustomLogo{Width: 120, HeaderText: editor.Strings{}}},
 		PostThumbnails: editor.Feature[[]string]{Enabled: true},
 		HTML5:          editor.Feature[[]string]{Enabled: true, Options: []string{"gallery"}},
@@ -33,8 +34,8 @@ func TestThemeFeaturesInEverySpelling(t *testing.T) {
 func TestAnUnreadableOptionCostsOnlyItself(t *testing.T) {
 	var supports editor.ThemeSupports
 	resp := reply(`{"custom-logo":{"width":"wide","height":40},"title-tag":true}`)
-	check(t, resp.Decode(&supports))
-	equal(t, "the rest", []any{supports.CustomLogo.Options.Height, supports.TitleTag}, []any{40, true})
+	expect.NoError(t, resp.Decode(&supports))
+	expect.Equal(t, "the rest", []any{supports.CustomLogo.Options.Height, supports.TitleTag}, []any{40, true})
 	if len(resp.Warnings) != 1 || resp.Warnings[0].Path != "custom-logo" {
 		t.Errorf("got warnings %v", resp.Warnings)
 	}
@@ -42,13 +43,13 @@ func TestAnUnreadableOptionCostsOnlyItself(t *testing.T) {
 
 func TestStringsReadOneOrMany(t *testing.T) {
 	for body, want := range map[string]editor.Strings{`"a"`: {"a"}, `["a","b"]`: {"a", "b"}, `[""]`: {}, `{"1":"a"}`: {"a"}, `null`: nil, `false`: nil} {
-		equal(t, body, decode[editor.MenuItem](t, `{"classes":`+body+`}`).Classes, want)
+		expect.Equal(t, body, decode[editor.MenuItem](t, `{"classes":`+body+`}`).Classes, want)
 	}
 }
 
 func TestInnerBlocksAsObjectsOrTemplates(t *testing.T) {
 	got := decode[editor.BlockExample](t, `{"innerBlocks":[["a/b"],["c/d",{"n":1},[{"name":"e/f"}]]]}`)
-	equal(t, "blocks", got.InnerBlocks, []editor.InnerBlock{
+	expect.Equal(t, "blocks", got.InnerBlocks, []editor.InnerBlock{
 		{Name: "a/b"}, {Name: "c/d", Attributes: map[string]any{"n": 1.0}, InnerBlocks: []editor.InnerBlock{{Name: "e/f"}}},
 	})
 }
@@ -57,7 +58,7 @@ func TestFormShorthandsAreSpelledOut(t *testing.T) {
 	got := decode[editor.Form](t, `{"layout":{"type":"panel","openAs":"modal","summary":"title"},"fields":["slug",
 		{"id":"more","layout":{"type":"card","isOpened":false,"summary":["date",{"id":"author","visibility":"always"}]}},
 		{"id":"row","layout":{"type":"row","styles":{"a":{"flex":2}},"openAs":{"type":"dropdown","applyLabel":"OK"}}}]}`)
-	equal(t, "form", got, editor.Form{
+	expect.Equal(t, "form", got, editor.Form{
 		Layout: editor.FormLayout{Type: "panel", OpenAs: editor.PanelOpening{Type: "modal"}, Summary: editor.FormSummary{{ID: "title"}}},
 		Fields: []editor.FormField{
 			{ID: "slug"},
@@ -77,6 +78,6 @@ func TestGlobalStylesIDUnderAnyPermalinks(t *testing.T) {
 		`{"self":[{"href":"https://example.com/wp-json/wp/v2/themes/a"}]}`:                                                         0,
 		``: 0,
 	} {
-		equal(t, links, editor.Theme{Links: json.RawMessage(links)}.GlobalStylesID(), want)
+		expect.Equal(t, links, editor.Theme{Links: json.RawMessage(links)}.GlobalStylesID(), want)
 	}
 }

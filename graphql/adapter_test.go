@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/graphql"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -14,7 +15,7 @@ import (
 func throughAdapter(t *testing.T, adapter *graphql.Adapter, body string) (string, error) {
 	t.Helper()
 	req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "", strings.NewReader(body))
-	must(t, err)
+	expect.NoError(t, err)
 	resp, err := adapter.Do(req)
 	if err != nil {
 		return "", err
@@ -31,7 +32,7 @@ func TestAdapterHandsRepliesToTheLibrary(t *testing.T) {
 		want := e.Response.Body
 		e.Response.Body = "<b>Warning</b>: oops<br />\n" + want
 		got, err := throughAdapter(t, scripted(t, e).Adapter(), e.Request.Body)
-		must(t, err)
+		expect.NoError(t, err)
 		equal(t, got, want)
 	}
 }
@@ -41,7 +42,7 @@ func TestAdapterAppliesItsOptionsToQueriesOnly(t *testing.T) {
 	adapter := scripted(t, replying(200, titleReply).to("GET", getPath(titleQuery), ""), mutation).Adapter(graphql.ByGET())
 	for _, body := range []string{`{"query":"` + titleQuery + `","variables":null}`, mutation.Request.Body} {
 		_, err := throughAdapter(t, adapter, body)
-		must(t, err)
+		expect.NoError(t, err)
 	}
 }
 

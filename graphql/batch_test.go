@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/graphql"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -43,10 +44,10 @@ func (e exchange) answeredBy(other exchange) exchange {
 func wantAllDone(t *testing.T, s *graphql.Service, ops []graphql.Op) {
 	t.Helper()
 	results, err := s.Batch(t.Context(), ops)
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, len(results), len(ops))
 	for i, result := range results {
-		must(t, result.Err)
+		expect.NoError(t, result.Err)
 		equal(t, ops[i].Out.(*numbered).N, i)
 	}
 }
@@ -72,12 +73,12 @@ func TestBatchHasAResultForEachOperation(t *testing.T) {
 	var first titleData
 	results, err := scripted(t, recorded(t, "batch")).Batch(t.Context(),
 		[]graphql.Op{{Document: titleQuery, Out: &first}, {Document: "{nope}"}, {Document: "{generalSettings{email}}"}}, graphql.Persisted())
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, first.GeneralSettings.Title, "Test Site")
 	equal(t, outcomes(results)[:2], "df")
 	mentions(t, responseError(t, results[1].Err), `"nope"`)
 	mentions(t, results.Err(), "operations failed; the first is operation 1", `"nope"`)
-	must(t, results[:1].Err())
+	expect.NoError(t, results[:1].Err())
 	if results[0].Extensions["debug"] == nil || results[0].Response.Attempts != 1 {
 		t.Errorf("first result = %+v", results[0])
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/graphql"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -46,14 +47,14 @@ func TestMissingPluginIsNamed(t *testing.T) {
 func TestMutationFallsBackOnlyWhenItCannotHaveRun(t *testing.T) {
 	created := recorded(t, "mutation-ok")
 	created.Request.Path = plainPath
-	must(t, scripted(t, notFound, created).Mutate(t.Context(), createMutation, hello, nil))
+	expect.NoError(t, scripted(t, notFound, created).Mutate(t.Context(), createMutation, hello, nil))
 
 	const probe = `{"query":"{__typename}"}`
 	page, typename := replying(200, htmlPage), replying(200, `{"data":{"__typename":"RootQuery"}}`)
 	first, probed := page.to("POST", "/graphql", ""), page.to("POST", "/graphql", probe)
 	s := scripted(t, first, probed, typename.to("POST", plainPath, probe), created, created)
 	for range 2 {
-		must(t, s.Mutate(t.Context(), createMutation, hello, nil))
+		expect.NoError(t, s.Mutate(t.Context(), createMutation, hello, nil))
 	}
 	err := scripted(t, first, probed, page.to("POST", plainPath, probe)).Mutate(t.Context(), createMutation, hello, nil)
 	matches(t, err, graphql.ErrNotInstalled, true)
@@ -84,7 +85,7 @@ func TestWhatWasLearnedStaysWithItsSite(t *testing.T) {
 	client := connect(t, serve(t, notFound.to("GET", "", ""), unsupported, replying(200, titleReply)), graphql.Options{Persisted: true})
 	wantTitle(t, client.GraphQL, persistedTitle)
 	other := serve(t, recorded(t, smartCache+"apq-hit"))
-	must(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithSite(other) }))
+	expect.NoError(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithSite(other) }))
 	wantTitle(t, client.GraphQL, persistedTitle)
 }
 
@@ -109,9 +110,9 @@ func TestSetEndpointStaysWithItsSite(t *testing.T) {
 	reply := replying(200, titleReply)
 	client := connect(t, serve(t), graphql.Options{Endpoint: "/old", GET: true})
 	second, third := serve(t, reply.to("GET", getPath(titleQuery), "")), serve(t, reply.to("POST", "/new", ""))
-	must(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithSite(second) }))
+	expect.NoError(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithSite(second) }))
 	wantTitle(t, client.GraphQL, titleQuery)
-	must(t, client.Reconfigure(func(b *wordpress.Bootstrapper) {
+	expect.NoError(t, client.Reconfigure(func(b *wordpress.Bootstrapper) {
 		b.WithGraphQLOptions(graphql.Options{Endpoint: "/new"}).WithSite(third)
 	}))
 	wantTitle(t, client.GraphQL, titleQuery)

@@ -20,6 +20,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/graphql"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
 )
@@ -53,9 +54,9 @@ func recorded(t *testing.T, name string) exchange {
 		name = "wpgraphql/" + name
 	}
 	data, err := os.ReadFile("testdata/" + name + ".json")
-	must(t, err)
+	expect.NoError(t, err)
 	var e exchange
-	must(t, json.Unmarshal(data, &e))
+	expect.NoError(t, json.Unmarshal(data, &e))
 	return e
 }
 
@@ -81,7 +82,7 @@ func (e exchange) op(t *testing.T) graphql.Op {
 		Query, OperationName string
 		Variables            map[string]any
 	}
-	must(t, json.Unmarshal([]byte(e.Request.Body), &sent))
+	expect.NoError(t, json.Unmarshal([]byte(e.Request.Body), &sent))
 	return graphql.Op{Document: sent.Query, Name: sent.OperationName, Variables: sent.Variables}
 }
 
@@ -141,7 +142,7 @@ func connect(t *testing.T, site string, options graphql.Options) *wordpress.Word
 	t.Helper()
 	client, err := wordpress.Bootstrap(site).WithGraphQLOptions(options).
 		WithRetryPolicy(instantRetries()).WithCache(cache.Options{TTL: time.Hour}).Build()
-	must(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() { client.Close() })
 	return client
 }
@@ -155,18 +156,9 @@ func scripted(t *testing.T, script ...exchange) *graphql.Service {
 	return connect(t, serve(t, script...), graphql.Options{}).GraphQL
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
-	if diff := gocmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
+	expect.Equal(t, "value", got, want)
 }
 
 func matches(t *testing.T, err, target error, want bool) {
@@ -198,6 +190,6 @@ func responseError(t *testing.T, err error) *graphql.Error {
 func wantTitle(t *testing.T, s *graphql.Service, document string, opts ...rest.Option) {
 	t.Helper()
 	var out titleData
-	must(t, s.Query(t.Context(), document, nil, &out, opts...))
+	expect.NoError(t, s.Query(t.Context(), document, nil, &out, opts...))
 	equal(t, out.GeneralSettings.Title, "Test Site")
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/graphql"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -14,7 +15,7 @@ const smartCachePlugin = "wp-graphql-smart-cache"
 
 func (l *liveSite) save(t *testing.T, alias, document string) {
 	t.Helper()
-	must(t, l.s.Mutate(t.Context(),
+	expect.NoError(t, l.s.Mutate(t.Context(),
 		`mutation($alias:String!,$text:String){createGraphqlDocument(input:{title:"Saved",status:PUBLISH,alias:[$alias],content:$text}){clientMutationId}}`,
 		map[string]string{"alias": alias, "text": document}, nil, l.admin))
 	l.sent(t, "POST")
@@ -68,12 +69,12 @@ func TestLiveSavedDocuments(t *testing.T) {
 	l.save(t, "create", createMutation)
 	for _, how := range []rest.Option{graphql.ByGET(), graphql.ByPOST()} {
 		var out titleData
-		must(t, l.s.QuerySaved(t.Context(), "title", nil, &out, how))
+		expect.NoError(t, l.s.QuerySaved(t.Context(), "title", nil, &out, how))
 		equal(t, out.GeneralSettings.Title, "Test Site")
 	}
-	must(t, l.s.MutateSaved(t.Context(), "create", titled("gql-a"), nil, l.admin))
+	expect.NoError(t, l.s.MutateSaved(t.Context(), "create", titled("gql-a"), nil, l.admin))
 	results, err := l.s.Batch(t.Context(), []graphql.Op{{ID: "title"}, {ID: "unknown"}, {ID: "create", Mutation: true, Variables: titled("gql-b")}}, l.admin)
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, outcomes(results), "dfd")
 	l.created(t, "gql-a", "gql-b")
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/graphql"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -14,7 +15,7 @@ func TestLiveEndpointIsFoundOnEveryKindOfSite(t *testing.T) {
 	for _, kind := range []livewp.Kind{livewp.PlainPermalinks, livewp.IndexPermalinks, livewp.Subdirectory, livewp.Warnings, livewp.Multisite} {
 		t.Run(string(kind), func(t *testing.T) {
 			l := live(t, livewp.Variant(t, kind))
-			must(t, l.s.Mutate(t.Context(), createMutation, titled("gql-a"), nil, l.admin))
+			expect.NoError(t, l.s.Mutate(t.Context(), createMutation, titled("gql-a"), nil, l.admin))
 			l.created(t, "gql-a")
 			wantTitle(t, l.s, titleQuery, graphql.ByGET())
 		})
@@ -50,7 +51,7 @@ func TestLiveVariablesAndOperationName(t *testing.T) {
 	const text = `R&D <b> "q" \ + %20 #? é 🙂`
 	for _, how := range []rest.Option{graphql.ByPOST(), graphql.ByGET(), graphql.Persisted()} {
 		var out struct{ Echo string }
-		must(t, l.s.Query(t.Context(), "query Other{__typename} query Echo($t:String){echo(text:$t)}", titled(text), &out, graphql.OperationName("Echo"), how))
+		expect.NoError(t, l.s.Query(t.Context(), "query Other{__typename} query Echo($t:String){echo(text:$t)}", titled(text), &out, graphql.OperationName("Echo"), how))
 		equal(t, out.Echo, text)
 	}
 }
@@ -85,7 +86,7 @@ func TestLiveCachingAndRetries(t *testing.T) {
 	wantTitle(t, l.s, titleQuery)
 	wantTitle(t, l.s, titleQuery, graphql.ByGET())
 	l.sent(t, "GET GET POST")
-	must(t, l.s.Query(t.Context(), createMutation, titled("gql-a"), nil, graphql.ByGET(), l.admin))
+	expect.NoError(t, l.s.Query(t.Context(), createMutation, titled("gql-a"), nil, graphql.ByGET(), l.admin))
 	wantTitle(t, l.s, titleQuery, graphql.ByGET())
 	l.sent(t, "POST GET")
 }
@@ -111,14 +112,14 @@ func TestLiveWalk(t *testing.T) {
 	connection := allPosts
 	connection.Variables = map[string]int{"first": 500}
 	want, err := collect(t, l.s, connection)
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, fmt.Sprint(len(want)), l.PHP(t, `echo wp_count_posts()->publish;`))
 	l.sent(t, "POST POST")
 
 	connection.Variables = map[string]int{"first": 25}
 	var got []int64
 	for item, err := range graphql.All[post](t.Context(), l.s, connection, graphql.ByGET()) {
-		must(t, err)
+		expect.NoError(t, err)
 		if got = append(got, item.DatabaseID); len(got) == 50 {
 			equal(t, l.PHP(t, fmt.Sprintf(`echo substr(get_the_title(%d), 0, 4);`, item.DatabaseID)), "gql-")
 			l.PHP(t, fmt.Sprintf(`wp_delete_post(%d, true);`, item.DatabaseID))
@@ -149,7 +150,7 @@ func TestLiveBatch(t *testing.T) {
 			var last titleData
 			ops[10] = graphql.Op{Document: titleQuery, Out: &last}
 			results, err := l.s.Batch(t.Context(), ops, l.admin)
-			must(t, err)
+			expect.NoError(t, err)
 			equal(t, outcomes(results), "ddfdddddddd")
 			equal(t, last.GeneralSettings.Title, "Test Site")
 			l.sent(t, c.requests)
@@ -163,7 +164,7 @@ func TestLiveSyntaxErrorInABatchRunsTheRestOnce(t *testing.T) {
 	results, err := l.s.Batch(t.Context(), []graphql.Op{
 		{Document: createMutation, Variables: titled("gql-a")}, {Document: "{posts{"}, {Document: createMutation, Variables: titled("gql-b")},
 	}, l.admin)
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, outcomes(results), "dfd")
 	l.created(t, "gql-a", "gql-b")
 }
@@ -171,6 +172,6 @@ func TestLiveSyntaxErrorInABatchRunsTheRestOnce(t *testing.T) {
 func TestLiveAdapter(t *testing.T) {
 	l := live(t, livewp.Variant(t, livewp.Warnings))
 	_, err := throughAdapter(t, l.s.Adapter(l.admin, graphql.ByGET()), `{"query":"`+createMutation+`","variables":{"t":"gql-a"}}`)
-	must(t, err)
+	expect.NoError(t, err)
 	l.created(t, "gql-a")
 }

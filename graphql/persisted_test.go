@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/graphql"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -65,9 +66,9 @@ func TestSavedDocumentsRunByID(t *testing.T) {
 		recorded(t, smartCache+"apq-not-found").to("GET", byAlias.Request.Path, ""))
 	for _, how := range []rest.Option{graphql.Persisted(), graphql.ByPOST(), graphql.ByGET()} { // the last from the cache
 		var out struct{ GeneralSettings struct{ Timezone string } }
-		must(t, s.QuerySaved(t.Context(), "zone", nil, &out, how))
+		expect.NoError(t, s.QuerySaved(t.Context(), "zone", nil, &out, how))
 		equal(t, out.GeneralSettings.Timezone, "Asia/Kolkata")
 	}
-	must(t, s.MutateSaved(t.Context(), "create", hello, nil, graphql.ByGET()))
+	expect.NoError(t, s.MutateSaved(t.Context(), "create", hello, nil, graphql.ByGET()))
 	mentions(t, s.QuerySaved(t.Context(), "zone", nil, nil, graphql.ByGET()), "PersistedQueryNotFound")
 }

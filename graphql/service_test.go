@@ -13,6 +13,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/graphql"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -29,7 +30,7 @@ func TestQueryDecodesIntoStructs(t *testing.T) {
 		ID int64 `json:"id"`
 	}{4}
 	var extensions struct{ Debug []struct{ Type string } }
-	must(t, scripted(t, e).Query(t.Context(), e.op(t).Document, variables, &out, graphql.OperationName("One"), graphql.Extensions(&extensions)))
+	expect.NoError(t, scripted(t, e).Query(t.Context(), e.op(t).Document, variables, &out, graphql.OperationName("One"), graphql.Extensions(&extensions)))
 	equal(t, out.Post.DatabaseID, 4)
 	equal(t, out.Post.DateGmt, time.Date(2023, 11, 14, 17, 43, 20, 0, time.UTC))
 	equal(t, extensions.Debug[0].Type, "DEBUG_LOGS_INACTIVE")
@@ -39,7 +40,7 @@ func TestHiddenThingsAreNullWithoutAnError(t *testing.T) {
 	for _, name := range []string{"private-field", "app-password-wrong"} {
 		e := recorded(t, name)
 		var out map[string]json.RawMessage
-		must(t, scripted(t, e).Query(t.Context(), e.op(t).Document, nil, &out))
+		expect.NoError(t, scripted(t, e).Query(t.Context(), e.op(t).Document, nil, &out))
 		equal(t, string(out["viewer"]), "null")
 	}
 }
@@ -56,7 +57,7 @@ func TestQueryByGETIsRetriedAndCached(t *testing.T) {
 	for _, attempts := range []int{3, 0} {
 		var out struct{ Post struct{ DatabaseID int64 } }
 		var resp *rest.Response
-		must(t, s.Query(t.Context(), "query One($id:ID!){post(id:$id,idType:DATABASE_ID){databaseId slug}}", map[string]any{"id": 4}, &out,
+		expect.NoError(t, s.Query(t.Context(), "query One($id:ID!){post(id:$id,idType:DATABASE_ID){databaseId slug}}", map[string]any{"id": 4}, &out,
 			graphql.OperationName("One"), graphql.ByGET(), rest.Capture(&resp)))
 		equal(t, out.Post.DatabaseID, 4)
 		equal(t, resp.Attempts, attempts)
@@ -81,10 +82,10 @@ func TestMutationsGoByPOSTAndInvalidate(t *testing.T) {
 	var out struct {
 		CreatePost struct{ Post struct{ DatabaseID int64 } }
 	}
-	must(t, s.Mutate(t.Context(), createMutation, hello, &out, graphql.ByGET()))
+	expect.NoError(t, s.Mutate(t.Context(), createMutation, hello, &out, graphql.ByGET()))
 	equal(t, out.CreatePost.Post.DatabaseID, 135)
 	wantTitle(t, s, titleQuery)
-	must(t, s.Query(t.Context(), createMutation, hello, nil, graphql.Persisted()))
+	expect.NoError(t, s.Query(t.Context(), createMutation, hello, nil, graphql.Persisted()))
 	wantTitle(t, s, titleQuery)
 }
 
@@ -115,8 +116,8 @@ func TestQueryTooLongForAURLGoesByPOST(t *testing.T) {
 	post := replying(200, titleReply).to("POST", "/graphql", "")
 	s := scripted(t, post, post, replying(414, htmlPage).to("GET", "", ""), post)
 	long := map[string]string{"text": strings.Repeat("é", 2000)}
-	must(t, s.Query(t.Context(), titleQuery, long, nil, graphql.ByGET()))
-	must(t, s.Query(t.Context(), titleQuery, long, nil, graphql.Persisted()))
+	expect.NoError(t, s.Query(t.Context(), titleQuery, long, nil, graphql.ByGET()))
+	expect.NoError(t, s.Query(t.Context(), titleQuery, long, nil, graphql.Persisted()))
 	wantTitle(t, s, titleQuery, graphql.ByGET())
 }
 
@@ -124,10 +125,10 @@ func TestClientPolicyForPOSTRetriesQueriesButNotMutations(t *testing.T) {
 	failure := replying(503, htmlPage)
 	client := connect(t, serve(t, failure, replying(200, titleReply), failure, failure, recorded(t, "mutation-ok")), graphql.Options{})
 	policy := instantRetries(http.MethodPost)
-	must(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithRetryPolicy(policy) }))
+	expect.NoError(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithRetryPolicy(policy) }))
 	wantTitle(t, client.GraphQL, titleQuery)
 	matches(t, client.GraphQL.Mutate(t.Context(), createMutation, hello, nil), rest.ErrOutcomeUnknown, true)
-	must(t, client.GraphQL.Mutate(t.Context(), createMutation, hello, nil, rest.Retry(policy)))
+	expect.NoError(t, client.GraphQL.Mutate(t.Context(), createMutation, hello, nil, rest.Retry(policy)))
 }
 
 func TestMistakesAreFoundBeforeSending(t *testing.T) {
@@ -156,9 +157,9 @@ func TestOptionsFollowReconfigure(t *testing.T) {
 	reply := replying(200, titleReply)
 	client := connect(t, serve(t, reply.to("POST", "/graphql", ""), reply.to("GET", "/api?query="+titleQuery, ""), reply.to("POST", "/graphql", "")), graphql.Options{})
 	wantTitle(t, client.GraphQL, titleQuery)
-	must(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithGraphQLOptions(graphql.Options{Endpoint: " api\n", GET: true}) }))
+	expect.NoError(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithGraphQLOptions(graphql.Options{Endpoint: " api\n", GET: true}) }))
 	wantTitle(t, client.GraphQL, titleQuery)
-	must(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithoutGraphQLOptions() }))
+	expect.NoError(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithoutGraphQLOptions() }))
 	wantTitle(t, client.GraphQL, titleQuery)
 }
 
@@ -167,7 +168,7 @@ func TestIdenticalQueriesInFlightAreSharedOnlyByGET(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			site := new(slowSite)
 			client, err := wordpress.Bootstrap("https://example.com").WithHTTPClient(&http.Client{Transport: site}).WithRequestDeduplication().Build()
-			must(t, err)
+			expect.NoError(t, err)
 			defer client.Close()
 			var callers sync.WaitGroup
 			for range 3 {

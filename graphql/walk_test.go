@@ -7,6 +7,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/graphql"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -51,12 +52,12 @@ func TestAllFollowsCursorsAndCanBeRunAgain(t *testing.T) {
 	first, last := recorded(t, "page-first"), recorded(t, "page-last")
 	walk := graphql.All[post](t.Context(), scripted(t, first, first, last), recordedConnection(t, first))
 	for _, err := range walk {
-		must(t, err)
+		expect.NoError(t, err)
 		break
 	}
 	var ids []int64
 	for item, err := range walk {
-		must(t, err)
+		expect.NoError(t, err)
 		ids = append(ids, item.DatabaseID)
 	}
 	equal(t, ids, []int64{122, 102, 82, 62, 42, 22})
@@ -66,7 +67,7 @@ func TestAllGoesOnAfterAClampedPage(t *testing.T) {
 	clamped := recorded(t, "page-over-100")
 	connection := recordedConnection(t, clamped)
 	ids, err := collect(t, scripted(t, clamped, pageOf("end", 34).asking(connection.Document, `{"n":500,"after":"YXJyYXljb25uZWN0aW9uOjM1"}`)), connection)
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, len(ids), 101)
 }
 
@@ -74,14 +75,14 @@ func TestAllReadsOnAfterARestart(t *testing.T) {
 	restart := recorded(t, "page-deleted-cursor").to("POST", "", "")
 	s := scripted(t, pageOf("a", 1, 133), pageOf("dead", 140, 139), restart, pageOf("b", 140, 138), pageOf("end", 137))
 	ids, err := collect(t, s, allPosts)
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, ids, []int64{1, 133, 140, 139, 138, 137})
 }
 
 func TestAllLeavesTheCacheAfterARestart(t *testing.T) {
 	s := scripted(t, pageOf("a", 1), pageOf("dead", 2), pageOf("a", 1), pageOf("end", 3))
 	ids, err := collect(t, s, allPosts, graphql.ByGET())
-	must(t, err)
+	expect.NoError(t, err)
 	equal(t, ids, []int64{1, 2, 3})
 }
 
@@ -114,7 +115,7 @@ func TestAllSuppliesAPageSize(t *testing.T) {
 		"query($n:Int,$c:String,$after:String){a(first:0,after:$c) b(first:$n,after:$after){x}}": `{"n":100}`,
 	} {
 		_, err := collect(t, scripted(t, pageOf("end").asking(document, variables)), graphql.Connection{Document: document, Path: "posts"})
-		must(t, err)
+		expect.NoError(t, err)
 	}
 }
 
@@ -160,7 +161,7 @@ func TestAllStaysAtOneSite(t *testing.T) {
 	var last error
 	for _, err := range graphql.All[post](t.Context(), client.GraphQL, allPosts) {
 		last = err
-		must(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithSite(other) }))
+		expect.NoError(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithSite(other) }))
 	}
 	matches(t, last, rest.ErrSiteChanged, true)
 }

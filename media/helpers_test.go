@@ -5,10 +5,9 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/retry"
 	"github.com/wordpress/wordpress/wptest"
@@ -63,7 +62,5 @@ func simulated(t *testing.T, opts ...wptest.Option) (*media.Service, *wptest.Ser
 
 func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
+	expect.Equal(t, "value", got, want)
 }

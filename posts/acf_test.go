@@ -9,6 +9,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -48,16 +49,16 @@ func replaying(t *testing.T, name string) rest.Doer {
 			Body   string
 		}
 	}
-	check(t, json.Unmarshal(must(os.ReadFile("testdata/acf/"+name+".json"))(t), &recording))
+	expect.NoError(t, json.Unmarshal(expect.Must(os.ReadFile("testdata/acf/"+name+".json"))(t), &recording))
 	return rest.DoerFunc(func(_ context.Context, req *rest.Request) (*rest.Response, error) {
-		recorded := must(url.Parse(recording.Request.Path))(t)
-		equal(t, "path", "/wp-json"+req.Route, recorded.Path)
-		equal(t, "query", req.Query, recorded.Query())
+		recorded := expect.Must(url.Parse(recording.Request.Path))(t)
+		expect.Equal(t, "path", "/wp-json"+req.Route, recorded.Path)
+		expect.Equal(t, "query", req.Query, recorded.Query())
 		if recording.Request.Body != "" {
 			var got, want any
-			check(t, json.Unmarshal(must(json.Marshal(req.Body))(t), &got))
-			check(t, json.Unmarshal([]byte(recording.Request.Body), &want))
-			equal(t, "body", got, want)
+			expect.NoError(t, json.Unmarshal(expect.Must(json.Marshal(req.Body))(t), &got))
+			expect.NoError(t, json.Unmarshal([]byte(recording.Request.Body), &want))
+			expect.Equal(t, "body", got, want)
 		}
 		return &rest.Response{StatusCode: recording.Response.Status, Body: []byte(recording.Response.Body), Call: rest.Call{Strict: true}}, nil
 	})
@@ -70,36 +71,36 @@ func TestEmptyACFFieldsReadAsZero(t *testing.T) {
 		route string
 		id    int64
 	}{"blank": {"/wp/v2/posts", 9}, "unset": {"/wp/v2/posts", 4}, "no-fields": {"/wp/v2/pages", 2}} {
-		got := must(posts.Of[event](replaying(t, name), c.route).Get(t.Context(), c.id, onlyACF))(t)
-		equal(t, name+": id", got.ID, c.id)
-		equal(t, name, got.ACF, eventFields{})
+		got := expect.Must(posts.Of[event](replaying(t, name), c.route).Get(t.Context(), c.id, onlyACF))(t)
+		expect.Equal(t, name+": id", got.ID, c.id)
+		expect.Equal(t, name, got.ACF, eventFields{})
 	}
 }
 
 func TestACFIsWrittenAndReadThroughAStruct(t *testing.T) {
-	got := must(posts.Of[event](replaying(t, "write"), "/wp/v2/posts").Update(t.Context(), 5, posts.Input{ACF: concert}, onlyACF))(t)
-	equal(t, "fields", got.ACF, concert)
+	got := expect.Must(posts.Of[event](replaying(t, "write"), "/wp/v2/posts").Update(t.Context(), 5, posts.Input{ACF: concert}, onlyACF))(t)
+	expect.Equal(t, "fields", got.ACF, concert)
 }
 
 func TestFormattedACFIsReadByKey(t *testing.T) {
-	post := must(posts.New(replaying(t, "set-standard")).Get(t.Context(), 5, onlyACF, posts.FormattedACF()))(t)
+	post := expect.Must(posts.New(replaying(t, "set-standard")).Get(t.Context(), 5, onlyACF, posts.FormattedACF()))(t)
 	var price float64
-	check(t, post.ACF.Get("price", &price))
-	equal(t, "price", price, 12.5)
+	expect.NoError(t, post.ACF.Get("price", &price))
+	expect.Equal(t, "price", price, 12.5)
 	var photo struct{ Filename string }
-	check(t, post.ACF.Get("photo", &photo))
-	equal(t, "photo", photo.Filename, "dot.png")
+	expect.NoError(t, post.ACF.Get("photo", &photo))
+	expect.Equal(t, "photo", photo.Filename, "dot.png")
 	wantError(t, post.ACF.Get("absent", &price), rest.ErrNotFound)
 }
 
 func TestACFBlanksAreRefusedUnlessSentAsNull(t *testing.T) {
-	post := must(posts.New(replaying(t, "unset")).Get(t.Context(), 4, onlyACF))(t)
+	post := expect.Must(posts.New(replaying(t, "unset")).Get(t.Context(), 4, onlyACF))(t)
 	_, err := posts.New(replaying(t, "write-back-unset")).Update(t.Context(), 7, posts.Input{ACF: post.ACF}, onlyACF)
 	if refusal, ok := errors.AsType[*rest.Error](err); !ok || refusal.StatusCode != http.StatusBadRequest || refusal.Data.Params["acf"] == "" {
 		t.Errorf("error = %v, want a refusal of acf", err)
 	}
 	post.ACF["rows"] = json.RawMessage(`[{"big":9007199254740993,"links":[]}]`)
-	equal(t, "values", string(must(json.Marshal(posts.BlanksAsNull(post.ACF)))(t)),
+	expect.Equal(t, "values", string(expect.Must(json.Marshal(posts.BlanksAsNull(post.ACF)))(t)),
 		`{"day":null,"featured":false,"photo":null,"price":null,"related":null,"rows":[{"big":9007199254740993,"links":null}],`+
 			`"starts":null,"subtitle":null,"venue":{"city":null,"seats":null}}`)
 }

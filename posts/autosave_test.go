@@ -3,6 +3,7 @@ package posts_test
 import (
 	"testing"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/fakesite"
 	"github.com/wordpress/wordpress/posts"
 )
@@ -19,5 +20,5 @@ func TestAutosaveOfAnotherUserIsFoundByItsID(t *testing.T) {
 	site := fakesite.Script(fakesite.Reply{Body: newest}, fakesite.Reply{Body: "[" + newest + "," + older + "]"})
 	type withoutID struct{ Author int64 }
 	autosaves := posts.NewAutosaves[withoutID, posts.Input](fakesite.Build(t, site.Bootstrap()), "/wp/v2/posts/7")
-	equal(t, "author", must(autosaves.Get(t.Context(), 8))(t).Author, 1)
+	expect.Equal(t, "author", expect.Must(autosaves.Get(t.Context(), 8))(t).Author, 1)
 }

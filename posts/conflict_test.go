@@ -9,6 +9,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
@@ -29,20 +30,20 @@ func TestUpdateIfUnchangedSeesEditsWithinTheSameSecond(t *testing.T) {
 			t.Run(field, func(t *testing.T) {
 				noon := time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 				site, client := newSite(t, wptest.WithClock(func() time.Time { return noon }))
-				check(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithCache(cache.Options{}) }))
+				expect.NoError(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithCache(cache.Options{}) }))
 				site.RegisterMeta("post", wptest.Meta{Key: "colour"})
 				site.RegisterField("post", "price", 1)
 				site.RegisterTaxonomy(wptest.Taxonomy{Name: "genres", PostTypes: []string{"post"}})
 				jazz := site.AddTerm(wptest.Term{Taxonomy: "genres", Name: "Jazz"})
 				id := site.AddPost(wptest.Post{Title: "Hello", Content: "Ours", Excerpt: "Short", Terms: map[string][]int64{"genres": {jazz.ID}}}).ID
 
-				read := must(client.Posts.Get(t.Context(), id, readAs))(t)
+				read := expect.Must(client.Posts.Get(t.Context(), id, readAs))(t)
 				site.UpdatePost(id, edit)
 				_, err := client.Posts.UpdateIfUnchanged(t.Context(), read, posts.Input{Extra: map[string]any{"price": 3}})
 				wantError(t, err, rest.ErrConflict)
 				conflict, _ := errors.AsType[*posts.ConflictError](err)
-				equal(t, "conflict", conflict, &posts.ConflictError{Route: "/wp/v2/posts", ID: id, Fields: []string{field}})
-				equal(t, "writes", writesTo(site), 0)
+				expect.Equal(t, "conflict", conflict, &posts.ConflictError{Route: "/wp/v2/posts", ID: id, Fields: []string{field}})
+				expect.Equal(t, "writes", writesTo(site), 0)
 			})
 		}
 	}
@@ -53,9 +54,9 @@ func TestUpdateIfUnchangedIgnoresWhatPluginsWorkOut(t *testing.T) {
 	site, client := newSite(t, wptest.WithClock(func() time.Time { return noon }))
 	site.RegisterField("post", "views", 1)
 	id := site.AddPost(wptest.Post{Title: "Hello"}).ID
-	read := must(client.Posts.Get(t.Context(), id, rest.Embed()))(t)
+	read := expect.Must(client.Posts.Get(t.Context(), id, rest.Embed()))(t)
 	site.UpdatePost(id, func(p *wptest.Post) { p.Fields = map[string]any{"views": 2} })
-	equal(t, "title", must(client.Posts.UpdateIfUnchanged(t.Context(), read, retitle))(t).Title.Raw, "Retitled")
+	expect.Equal(t, "title", expect.Must(client.Posts.UpdateIfUnchanged(t.Context(), read, retitle))(t).Title.Raw, "Retitled")
 }
 
 func TestUpdateIfUnchangedTakesAnyType(t *testing.T) {
@@ -66,8 +67,8 @@ func TestUpdateIfUnchangedTakesAnyType(t *testing.T) {
 		Content struct{ Raw string }
 	}
 	service := posts.Of[slim](client, "/wp/v2/posts")
-	read := must(service.Get(t.Context(), id, rest.Edit()))(t)
-	must(service.UpdateIfUnchanged(t.Context(), read, posts.Input{Content: new("Retitled")}))(t)
+	read := expect.Must(service.Get(t.Context(), id, rest.Edit()))(t)
+	expect.Must(service.UpdateIfUnchanged(t.Context(), read, posts.Input{Content: new("Retitled")}))(t)
 	_, err := service.UpdateIfUnchanged(t.Context(), read, retitle)
 	wantError(t, err, rest.ErrConflict)
 }
@@ -78,20 +79,20 @@ func TestUpdateIfUnchangedRefusesACopyThatCannotBeCompared(t *testing.T) {
 	for want, read := range map[string]*posts.Post{
 		"no id":        nil,
 		"modified_gmt": {ID: id},
-		"rest.Edit":    must(client.Posts.Get(t.Context(), id))(t),
+		"rest.Edit":    expect.Must(client.Posts.Get(t.Context(), id))(t),
 	} {
 		_, err := client.Posts.UpdateIfUnchanged(t.Context(), read, retitle)
 		if err == nil || errors.Is(err, rest.ErrConflict) || !strings.Contains(err.Error(), want) {
 			t.Errorf("error = %v, want it to say %q", err, want)
 		}
 	}
-	equal(t, "writes", writesTo(site), 0)
+	expect.Equal(t, "writes", writesTo(site), 0)
 }
 
 func TestUpdateIfUnchangedDoesNotRetryItsWrite(t *testing.T) {
 	site, client := newSite(t)
-	check(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithRetryPolicy(retry.Standard()) }))
-	read := must(client.Posts.Get(t.Context(), site.AddPost(wptest.Post{Title: "Hello"}).ID))(t)
+	expect.NoError(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithRetryPolicy(retry.Standard()) }))
+	read := expect.Must(client.Posts.Get(t.Context(), site.AddPost(wptest.Post{Title: "Hello"}).ID))(t)
 	site.Inject(wptest.Fault{Method: http.MethodPut, Status: http.StatusTooManyRequests})
 	_, err := client.Posts.UpdateIfUnchanged(t.Context(), read, retitle)
 	wantError(t, err, rest.ErrRateLimited)

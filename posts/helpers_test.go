@@ -6,10 +6,9 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/wptest"
@@ -19,7 +18,7 @@ import (
 func newSite(t *testing.T, opts ...wptest.Option) (*wptest.Server, *wordpress.WordpressClient) {
 	t.Helper()
 	site := wptest.NewServer(t, append(opts, wptest.InProcess())...)
-	client := must(wordpress.Bootstrap(site.URL).WithHTTPClient(site.HTTPClient()).
+	client := expect.Must(wordpress.Bootstrap(site.URL).WithHTTPClient(site.HTTPClient()).
 		WithAuth(auth.AppPassword(site.Admin.Username, site.Admin.AppPassword)).Build())(t)
 	t.Cleanup(func() { client.Close() })
 	return site, client
@@ -51,28 +50,6 @@ func writesTo(site *wptest.Server) (n int) {
 		}
 	}
 	return n
-}
-
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		check(t, err)
-		return value
-	}
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }
 
 func wantError(t *testing.T, err, want error) {

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -15,7 +16,7 @@ import (
 func countRetitled(t *testing.T, service *posts.Service[posts.Post]) int {
 	t.Helper()
 	q := posts.Query{Search: "Retitled", Status: []posts.Status{posts.StatusAny, posts.StatusTrash}}
-	return must(service.List(t.Context(), q, rest.Fields("id")))(t).Total
+	return expect.Must(service.List(t.Context(), q, rest.Fields("id")))(t).Total
 }
 
 func TestLiveUpsertKeepsOnePostHoweverTheSlugIsSpelled(t *testing.T) {
@@ -26,19 +27,19 @@ func TestLiveUpsertKeepsOnePostHoweverTheSlugIsSpelled(t *testing.T) {
 		"plain": "plain", " Hello, Big World ! ": "hello-big-world", "Café 2": "cafe-2", "東京": "%e6%9d%b1%e4%ba%ac", "щи": "shchi", long: long,
 	}
 	for asked, stored := range spellings {
-		first := must(client.Posts.Upsert(t.Context(), asked, publish))(t)
-		equal(t, asked, []any{first.Created, first.Slug, first.Post.Status}, []any{true, stored, posts.StatusPublish})
+		first := expect.Must(client.Posts.Upsert(t.Context(), asked, publish))(t)
+		expect.Equal(t, asked, []any{first.Created, first.Slug, first.Post.Status}, []any{true, stored, posts.StatusPublish})
 		again := func(in posts.Input, slug string, wasTrashed bool, status posts.Status) {
 			t.Helper()
-			got := must(client.Posts.Upsert(t.Context(), asked, in))(t)
-			equal(t, asked, []any{got.Post.ID, got.Created, got.Slug, got.WasTrashed, got.Post.Status}, []any{first.Post.ID, false, slug, wasTrashed, status})
+			got := expect.Must(client.Posts.Upsert(t.Context(), asked, in))(t)
+			expect.Equal(t, asked, []any{got.Post.ID, got.Created, got.Slug, got.WasTrashed, got.Post.Status}, []any{first.Post.ID, false, slug, wasTrashed, status})
 		}
 		again(retitle, stored, false, posts.StatusPublish)
-		must(client.Posts.Trash(t.Context(), first.Post.ID))(t)
+		expect.Must(client.Posts.Trash(t.Context(), first.Post.ID))(t)
 		again(retitle, stored+"__trashed", true, posts.StatusTrash)
 		again(publish, stored, true, posts.StatusPublish)
 	}
-	equal(t, "posts", countRetitled(t, client.Posts), len(spellings))
+	expect.Equal(t, "posts", countRetitled(t, client.Posts), len(spellings))
 }
 
 func TestLiveUpsertKeepsNothingUnderASlugItCannotFindAgain(t *testing.T) {
@@ -47,18 +48,18 @@ func TestLiveUpsertKeepsNothingUnderASlugItCannotFindAgain(t *testing.T) {
 		for slug, service := range map[string]*posts.Service[posts.Post]{"feed": client.Posts, "2024": client.Pages} {
 			_, err := service.Upsert(t.Context(), slug, in)
 			refusal, _ := errors.AsType[*posts.SlugError](err)
-			equal(t, fmt.Sprint(err), refusal, &posts.SlugError{Route: service.Route(), Slug: slug, Offered: slug + "-2"})
-			equal(t, "kept", countRetitled(t, service), 0)
+			expect.Equal(t, fmt.Sprint(err), refusal, &posts.SlugError{Route: service.Route(), Slug: slug, Offered: slug + "-2"})
+			expect.Equal(t, "kept", countRetitled(t, service), 0)
 		}
 	}
 }
 
 func TestLiveUpsertTouchesNothingElseWhenItFails(t *testing.T) {
 	site, client := liveSite(t)
-	must(client.Posts.Create(t.Context(), posts.Input{Title: new("A draft without a slug")}))(t)
+	expect.Must(client.Posts.Create(t.Context(), posts.Input{Title: new("A draft without a slug")}))(t)
 	_, err := client.Posts.Upsert(t.Context(), "©", retitle)
 	wantError(t, err, rest.ErrConflict)
-	equal(t, "posts", countRetitled(t, client.Posts), 0)
+	expect.Equal(t, "posts", countRetitled(t, client.Posts), 0)
 
 	badMeta := publish
 	badMeta.Meta = map[string]any{"seats": "many"}
@@ -68,16 +69,16 @@ func TestLiveUpsertTouchesNothingElseWhenItFails(t *testing.T) {
 			t.Error("the meta was accepted")
 		}
 	}
-	equal(t, "posts after refused meta", countRetitled(t, client.Posts), 1)
+	expect.Equal(t, "posts after refused meta", countRetitled(t, client.Posts), 1)
 }
 
 func TestLiveUpsertFindsAStatusThatAnyLeavesOut(t *testing.T) {
 	site, client := liveSite(t)
 	site.Plugin(t, `add_action('init', fn() => register_post_status('archived', ['protected' => true, 'exclude_from_search' => true]));`)
-	archived := must(client.Posts.Upsert(t.Context(), "shelved", posts.Input{Title: new("Old"), Status: "archived"}))(t)
-	got := must(client.Posts.Upsert(t.Context(), "shelved", retitle))(t)
-	equal(t, "result", []any{got.Post.ID, got.Post.Status, got.Slug}, []any{archived.Post.ID, posts.Status("archived"), "shelved"})
-	equal(t, "surplus posts", countRetitled(t, client.Posts), 0)
+	archived := expect.Must(client.Posts.Upsert(t.Context(), "shelved", posts.Input{Title: new("Old"), Status: "archived"}))(t)
+	got := expect.Must(client.Posts.Upsert(t.Context(), "shelved", retitle))(t)
+	expect.Equal(t, "result", []any{got.Post.ID, got.Post.Status, got.Slug}, []any{archived.Post.ID, posts.Status("archived"), "shelved"})
+	expect.Equal(t, "surplus posts", countRetitled(t, client.Posts), 0)
 }
 
 func TestLiveUpsertTellsPagesApartByParent(t *testing.T) {
@@ -85,16 +86,16 @@ func TestLiveUpsertTellsPagesApartByParent(t *testing.T) {
 	under := func(parent int64, slug string) int64 {
 		in := publish
 		in.Parent = &parent
-		return must(client.Pages.Upsert(t.Context(), slug, in))(t).Post.ID
+		return expect.Must(client.Pages.Upsert(t.Context(), slug, in))(t).Post.ID
 	}
 	about := under(0, "about-us")
 	nested := under(about, "team")
 	_, err := client.Pages.Upsert(t.Context(), "team", publish)
 	wantError(t, err, rest.ErrConflict)
 	top := under(0, "team")
-	equal(t, "nested", under(about, "team"), nested)
-	equal(t, "top level", must(client.Pages.Upsert(t.Context(), "team", publish))(t).Post.ID, top)
-	equal(t, "pages", countRetitled(t, client.Pages), 3)
+	expect.Equal(t, "nested", under(about, "team"), nested)
+	expect.Equal(t, "top level", expect.Must(client.Pages.Upsert(t.Context(), "team", publish))(t).Post.ID, top)
+	expect.Equal(t, "pages", countRetitled(t, client.Pages), 3)
 }
 
 func TestLiveSimultaneousUpsertsAgreeOnOnePost(t *testing.T) {
@@ -111,16 +112,16 @@ func TestLiveSimultaneousUpsertsAgreeOnOnePost(t *testing.T) {
 			callers.Go(func() { results[i], errs[i] = client.Posts.Upsert(t.Context(), slug, publish) })
 		}
 		callers.Wait()
-		check(t, errors.Join(errs[:]...))
+		expect.NoError(t, errors.Join(errs[:]...))
 		created := 0
 		for _, result := range results {
-			equal(t, "post", []any{result.Post.ID, result.Slug}, []any{results[0].Post.ID, []string{"raced", "creme-race"}[n]})
+			expect.Equal(t, "post", []any{result.Post.ID, result.Slug}, []any{results[0].Post.ID, []string{"raced", "creme-race"}[n]})
 			if result.Created {
 				created++
 			}
 		}
-		equal(t, "callers that created it", created, 1)
-		equal(t, "posts", countRetitled(t, client.Posts), n+1)
+		expect.Equal(t, "callers that created it", created, 1)
+		expect.Equal(t, "posts", countRetitled(t, client.Posts), n+1)
 	}
 }
 
@@ -128,21 +129,21 @@ func TestLiveUpdateIfUnchangedCatchesBackToBackEdits(t *testing.T) {
 	site, client := liveSite(t)
 	site.Plugin(t, `add_filter('the_content', fn($html) => $html . uniqid());`)
 	ctx := t.Context()
-	read := must(client.Posts.Create(ctx, posts.Input{Title: new("Contested"), Content: new("<!-- wp:paragraph --><p>0</p><!-- /wp:paragraph -->")}))(t)
+	read := expect.Must(client.Posts.Create(ctx, posts.Input{Title: new("Contested"), Content: new("<!-- wp:paragraph --><p>0</p><!-- /wp:paragraph -->")}))(t)
 	for i := range 5 {
 		stale := read
-		read = must(client.Posts.UpdateIfUnchanged(ctx, read, posts.Input{Content: new(fmt.Sprint("Edit ", i))}))(t)
+		read = expect.Must(client.Posts.UpdateIfUnchanged(ctx, read, posts.Input{Content: new(fmt.Sprint("Edit ", i))}))(t)
 		_, err := client.Posts.UpdateIfUnchanged(ctx, stale, retitle)
 		wantError(t, err, rest.ErrConflict)
 	}
-	listed := must(client.Posts.GetMany(ctx, []int64{read.ID}, rest.Edit(), rest.Embed()))(t)
-	equal(t, "title", listed[0].Title.Raw, "Contested")
-	must(client.Posts.UpdateIfUnchanged(ctx, &listed[0], retitle))(t)
+	listed := expect.Must(client.Posts.GetMany(ctx, []int64{read.ID}, rest.Edit(), rest.Embed()))(t)
+	expect.Equal(t, "title", listed[0].Title.Raw, "Contested")
+	expect.Must(client.Posts.UpdateIfUnchanged(ctx, &listed[0], retitle))(t)
 
-	block := must(client.Blocks.Create(ctx, posts.Input{Title: new("Block"), Excerpt: new("Short"), Status: posts.StatusPublish}))(t)
-	must(client.Blocks.UpdateIfUnchanged(ctx, must(client.Blocks.Get(ctx, block.ID))(t), retitle))(t)
+	block := expect.Must(client.Blocks.Create(ctx, posts.Input{Title: new("Block"), Excerpt: new("Short"), Status: posts.StatusPublish}))(t)
+	expect.Must(client.Blocks.UpdateIfUnchanged(ctx, expect.Must(client.Blocks.Get(ctx, block.ID))(t), retitle))(t)
 
-	check(t, client.Posts.Delete(ctx, read.ID))
+	expect.NoError(t, client.Posts.Delete(ctx, read.ID))
 	_, err := client.Posts.UpdateIfUnchanged(ctx, read, retitle)
 	wantError(t, err, rest.ErrNotFound)
 }

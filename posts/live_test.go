@@ -7,6 +7,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/internal/livewp/liveclient"
 	"github.com/wordpress/wordpress/posts"
@@ -33,16 +34,16 @@ func liveSite(t *testing.T) (*livewp.Site, *wordpress.WordpressClient) {
 func TestLivePartialUpdateChangesOnlyWhatItNames(t *testing.T) {
 	_, client := liveSite(t)
 	ctx := t.Context()
-	tag := must(client.Tags.Create(ctx, terms.Input{Name: new("Partial")}))(t)
-	category := must(client.Categories.Create(ctx, terms.Input{Name: new("Partial")}))(t)
+	tag := expect.Must(client.Tags.Create(ctx, terms.Input{Name: new("Partial")}))(t)
+	category := expect.Must(client.Categories.Create(ctx, terms.Input{Name: new("Partial")}))(t)
 	due := time.Date(2099, 3, 4, 20, 0, 0, 123, time.FixedZone("", -8*3600))
-	post := must(client.Posts.Create(ctx, posts.Input{
+	post := expect.Must(client.Posts.Create(ctx, posts.Input{
 		Title: new(`A \ title`), Content: new("<p>Text</p>"), Excerpt: new("Short"), Slug: new("partial"), Status: posts.StatusPublish, Date: due,
 		Sticky: new(true), Format: posts.FormatAside, CommentStatus: rest.DiscussionClosed, Tags: []int64{tag.ID}, Categories: []int64{category.ID},
 	}))(t)
-	equal(t, "status", post.Status, posts.StatusFuture)
-	equal(t, "instant", post.DateGMT.Time, due.Truncate(time.Second))
-	equal(t, "clock in Kolkata", post.Date.String(), "2099-03-05T09:30:00")
+	expect.Equal(t, "status", post.Status, posts.StatusFuture)
+	expect.Equal(t, "instant", post.DateGMT.Time, due.Truncate(time.Second))
+	expect.Equal(t, "clock in Kolkata", post.Date.String(), "2099-03-05T09:30:00")
 
 	for _, step := range []struct {
 		in     posts.Input
@@ -57,11 +58,11 @@ func TestLivePartialUpdateChangesOnlyWhatItNames(t *testing.T) {
 			p.Date = rest.NewLocalTime(time.Date(2099, 3, 5, 10, 30, 0, 0, time.UTC))
 		}},
 	} {
-		must(client.Posts.Update(ctx, post.ID, step.in))(t)
-		got := must(client.Posts.Get(ctx, post.ID, rest.Edit()))(t)
+		expect.Must(client.Posts.Update(ctx, post.ID, step.in))(t)
+		got := expect.Must(client.Posts.Get(ctx, post.ID, rest.Edit()))(t)
 		step.expect(post)
 		post.Modified, post.ModifiedGMT, post.Links, post.ClassList = got.Modified, got.ModifiedGMT, got.Links, got.ClassList
-		equal(t, fmt.Sprintf("after %+v", step.in), got, post)
+		expect.Equal(t, fmt.Sprintf("after %+v", step.in), got, post)
 	}
 }
 
@@ -69,14 +70,14 @@ func TestLiveLookupsFindWhatTheCallerMaySee(t *testing.T) {
 	site, client := liveSite(t)
 	var ids []int64
 	for _, status := range []posts.Status{posts.StatusPublish, posts.StatusPrivate, posts.StatusDraft} {
-		ids = append(ids, must(client.Posts.Create(t.Context(), posts.Input{Title: new("Seen"), Slug: new("seen-" + string(status)), Status: status}))(t).ID)
+		ids = append(ids, expect.Must(client.Posts.Create(t.Context(), posts.Input{Title: new("Seen"), Slug: new("seen-" + string(status)), Status: status}))(t).ID)
 	}
-	twin := must(client.Posts.Create(t.Context(), posts.Input{Title: new("Twin"), Slug: new("seen-publish")}))(t)
-	equal(t, "a draft's slug", twin.Slug, "seen-publish")
-	equal(t, "the published one first", must(client.Posts.BySlug(t.Context(), "seen-publish"))(t).ID, ids[0])
-	equal(t, "when asked", must(client.Posts.BySlug(t.Context(), "seen-private", rest.Param("status", "any")))(t).Status, posts.StatusPrivate)
+	twin := expect.Must(client.Posts.Create(t.Context(), posts.Input{Title: new("Twin"), Slug: new("seen-publish")}))(t)
+	expect.Equal(t, "a draft's slug", twin.Slug, "seen-publish")
+	expect.Equal(t, "the published one first", expect.Must(client.Posts.BySlug(t.Context(), "seen-publish"))(t).ID, ids[0])
+	expect.Equal(t, "when asked", expect.Must(client.Posts.BySlug(t.Context(), "seen-private", rest.Param("status", "any")))(t).Status, posts.StatusPrivate)
 	sees := func(who string, caller rest.Option, want []int64) {
-		equal(t, who, idsOf(must(client.Posts.GetMany(t.Context(), ids, caller))(t)), want)
+		expect.Equal(t, who, idsOf(expect.Must(client.Posts.GetMany(t.Context(), ids, caller))(t)), want)
 		_, err := client.Posts.BySlug(t.Context(), "seen-private", caller)
 		wantError(t, err, rest.ErrNotFound)
 	}
@@ -119,34 +120,34 @@ func TestLiveCustomTypeInItsOwnNamespace(t *testing.T) {
 	}
 	ctx, gigs, genres := t.Context(), posts.Of[gig](client, "/shop/v1/gigs"), terms.Of[genre](client, "/shop/v1/genres")
 
-	jazz := must(genres.Create(ctx, terms.Input{Name: new("Jazz"), Meta: map[string]string{"colour": "blue"}}))(t)
-	equal(t, "term meta", jazz.Meta.Colour, "blue")
-	bebop := must(genres.Create(ctx, terms.Input{Name: new("Bebop"), Parent: &jazz.ID}))(t)
-	folk := must(genres.Create(ctx, terms.Input{Name: new("Folk")}))(t)
+	jazz := expect.Must(genres.Create(ctx, terms.Input{Name: new("Jazz"), Meta: map[string]string{"colour": "blue"}}))(t)
+	expect.Equal(t, "term meta", jazz.Meta.Colour, "blue")
+	bebop := expect.Must(genres.Create(ctx, terms.Input{Name: new("Bebop"), Parent: &jazz.ID}))(t)
+	folk := expect.Must(genres.Create(ctx, terms.Input{Name: new("Folk")}))(t)
 	add := func(city string, genres ...int64) int64 {
-		return must(gigs.Create(ctx, posts.Input{
+		return expect.Must(gigs.Create(ctx, posts.Input{
 			Title: &city, Status: posts.StatusPublish, Meta: gigMeta{Seats: 40, Acts: []string{"a", "b"}},
 			Extra: map[string]any{"city": city, "genres": genres},
 		}))(t).ID
 	}
 	pune, oslo, lima := add("Pune", jazz.ID, folk.ID), add("Oslo", bebop.ID), add("Lima", folk.ID)
 
-	got := must(gigs.Update(ctx, oslo, posts.Input{Meta: gigMeta{Seats: 50}}))(t)
-	equal(t, "meta", got.Meta, gigMeta{Seats: 50, Acts: []string{"a", "b"}})
-	equal(t, "genres", got.Genres, []int64{bebop.ID})
+	got := expect.Must(gigs.Update(ctx, oslo, posts.Input{Meta: gigMeta{Seats: 50}}))(t)
+	expect.Equal(t, "meta", got.Meta, gigMeta{Seats: 50, Acts: []string{"a", "b"}})
+	expect.Equal(t, "genres", got.Genres, []int64{bebop.ID})
 	var city string
-	check(t, got.Field("city", &city))
-	equal(t, "city", city, "Oslo")
-	equal(t, "deleted meta", must(gigs.Update(ctx, oslo, posts.Input{Meta: map[string]any{"seats": nil}}))(t).Meta.Seats, 0)
-	equal(t, "revision", must(gigs.Revisions(oslo).List(ctx, posts.RevisionQuery{}))(t).Items[0].Parent, oslo)
+	expect.NoError(t, got.Field("city", &city))
+	expect.Equal(t, "city", city, "Oslo")
+	expect.Equal(t, "deleted meta", expect.Must(gigs.Update(ctx, oslo, posts.Input{Meta: map[string]any{"seats": nil}}))(t).Meta.Seats, 0)
+	expect.Equal(t, "revision", expect.Must(gigs.Revisions(oslo).List(ctx, posts.RevisionQuery{}))(t).Items[0].Parent, oslo)
 
 	matching := func(q posts.Query) (ids []int64) {
 		for item, err := range gigs.All(ctx, q) {
-			ids = append(ids, must(item, err)(t).ID)
+			ids = append(ids, expect.Must(item, err)(t).ID)
 		}
 		return ids
 	}
-	equal(t, "custom filter", matching(posts.Query{Extra: map[string][]string{"city": {"Lima"}}}), []int64{lima})
+	expect.Equal(t, "custom filter", matching(posts.Query{Extra: map[string][]string{"city": {"Lima"}}}), []int64{lima})
 	for name, c := range map[string]struct {
 		filter posts.TermFilter
 		want   []int64
@@ -158,7 +159,7 @@ func TestLiveCustomTypeInItsOwnNamespace(t *testing.T) {
 		"none":     {posts.TermFilter{}, nil},
 	} {
 		c.filter.Taxonomy = "genres"
-		equal(t, name, matching(posts.Query{Terms: posts.TermFilters{c.filter}}), c.want)
+		expect.Equal(t, name, matching(posts.Query{Terms: posts.TermFilters{c.filter}}), c.want)
 	}
 }
 
@@ -177,27 +178,27 @@ func TestLiveACF(t *testing.T) {
 	});`)
 	ctx, events := t.Context(), posts.Of[event](client, "/wp/v2/posts")
 
-	blank := must(client.Posts.Create(ctx, posts.Input{Title: new("Blank")}))(t)
+	blank := expect.Must(client.Posts.Create(ctx, posts.Input{Title: new("Blank")}))(t)
 	if _, err := client.Posts.Update(ctx, blank.ID, posts.Input{ACF: blank.ACF}); err == nil {
 		t.Error("ACF now takes its own blanks back, so BlanksAsNull may be needless")
 	}
 	var resp *rest.Response
-	equal(t, "blank", must(events.Update(ctx, blank.ID, posts.Input{ACF: posts.BlanksAsNull(blank.ACF)}, rest.Capture(&resp)))(t).ACF, eventFields{})
-	equal(t, "warnings", resp.Warnings, nil)
+	expect.Equal(t, "blank", expect.Must(events.Update(ctx, blank.ID, posts.Input{ACF: posts.BlanksAsNull(blank.ACF)}, rest.Capture(&resp)))(t).ACF, eventFields{})
+	expect.Equal(t, "warnings", resp.Warnings, nil)
 
 	want := concert
-	want.Photo, want.Related = 0, []int64{must(client.Posts.BySlug(ctx, "seed-1"))(t).ID}
-	created := must(events.Create(ctx, posts.Input{Title: new("Concert"), ACF: want}))(t)
-	equal(t, "created", created.ACF, want)
+	want.Photo, want.Related = 0, []int64{expect.Must(client.Posts.BySlug(ctx, "seed-1"))(t).ID}
+	created := expect.Must(events.Create(ctx, posts.Input{Title: new("Concert"), ACF: want}))(t)
+	expect.Equal(t, "created", created.ACF, want)
 	want.Price = 9
-	equal(t, "by key", must(events.UpdateIfUnchanged(ctx, created, posts.Input{ACF: map[string]any{"price": 9}}))(t).ACF, want)
+	expect.Equal(t, "by key", expect.Must(events.UpdateIfUnchanged(ctx, created, posts.Input{ACF: map[string]any{"price": 9}}))(t).ACF, want)
 	_, err := events.UpdateIfUnchanged(ctx, created, retitle)
 	wantError(t, err, rest.ErrConflict)
 
 	var day string
-	check(t, must(client.Posts.Get(ctx, created.ID, posts.FormattedACF()))(t).ACF.Get("day", &day))
-	equal(t, "formatted day", day, "31/01/2027")
+	expect.NoError(t, expect.Must(client.Posts.Get(ctx, created.ID, posts.FormattedACF()))(t).ACF.Get("day", &day))
+	expect.Equal(t, "formatted day", day, "31/01/2027")
 	var ofCategory eventFields
-	check(t, must(client.Categories.Create(ctx, terms.Input{Name: new("ACF"), ACF: map[string]any{"price": 3}}))(t).ACF.Decode(&ofCategory))
-	equal(t, "a category's fields", ofCategory, eventFields{Price: 3})
+	expect.NoError(t, expect.Must(client.Categories.Create(ctx, terms.Input{Name: new("ACF"), ACF: map[string]any{"price": 3}}))(t).ACF.Decode(&ofCategory))
+	expect.Equal(t, "a category's fields", ofCategory, eventFields{Price: 3})
 }

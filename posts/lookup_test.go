@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/wptest"
 )
@@ -28,9 +29,9 @@ func TestGetManyFindsWhatTheCallerMaySee(t *testing.T) {
 	} {
 		site.ClearRequests()
 		var resp *rest.Response
-		equal(t, name, idsOf(must(client.Posts.GetMany(t.Context(), ids, c.option, rest.Capture(&resp)))(t)), c.want)
-		equal(t, name+": requests", len(site.Requests()), c.requests)
-		equal(t, name+": captured status", resp.StatusCode, http.StatusOK)
+		expect.Equal(t, name, idsOf(expect.Must(client.Posts.GetMany(t.Context(), ids, c.option, rest.Capture(&resp)))(t)), c.want)
+		expect.Equal(t, name+": requests", len(site.Requests()), c.requests)
+		expect.Equal(t, name+": captured status", resp.StatusCode, http.StatusOK)
 	}
 }
 
@@ -40,9 +41,9 @@ func TestGetManyAsksOnceForEachHundred(t *testing.T) {
 	for i := range 250 {
 		ids = append(ids, site.AddPost(wptest.Post{Title: "Post", Status: []string{"publish", "draft"}[i/200]}).ID)
 	}
-	equal(t, "ids", idsOf(must(client.Posts.GetMany(t.Context(), append(ids, 99999)))(t)), ids)
-	equal(t, "requests", len(site.Requests()), 3)
-	equal(t, "ids in parallel", idsOf(must(client.Posts.GetMany(t.Context(), ids, rest.Parallel(3)))(t)), ids)
+	expect.Equal(t, "ids", idsOf(expect.Must(client.Posts.GetMany(t.Context(), append(ids, 99999)))(t)), ids)
+	expect.Equal(t, "requests", len(site.Requests()), 3)
+	expect.Equal(t, "ids in parallel", idsOf(expect.Must(client.Posts.GetMany(t.Context(), ids, rest.Parallel(3)))(t)), ids)
 }
 
 func TestGetManyDoesNotPassAFailureOffAsMissingDrafts(t *testing.T) {
@@ -59,6 +60,6 @@ func TestBySlugFindsADraftOnlyWhenAsked(t *testing.T) {
 
 	_, err := client.Posts.BySlug(t.Context(), "secret")
 	wantError(t, err, rest.ErrNotFound)
-	equal(t, "requests", len(site.Requests()), 1)
-	equal(t, "secret", must(client.Posts.BySlug(t.Context(), "secret", rest.Param("status", "any")))(t).ID, draft.ID)
+	expect.Equal(t, "requests", len(site.Requests()), 1)
+	expect.Equal(t, "secret", expect.Must(client.Posts.BySlug(t.Context(), "secret", rest.Param("status", "any")))(t).ID, draft.ID)
 }

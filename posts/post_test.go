@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/wptest"
@@ -20,31 +21,31 @@ import (
 const embeddedPage = "../testdata/payloads/posts-100-embed.json"
 
 func TestRealPostsDecodeWholeAndRoundTrip(t *testing.T) {
-	body := string(must(os.ReadFile(embeddedPage))(t))
-	page := must(posts.New(answering(body)).List(t.Context(), posts.Query{}))(t)
-	equal(t, "posts", len(page.Items), 100)
+	body := string(expect.Must(os.ReadFile(embeddedPage))(t))
+	page := expect.Must(posts.New(answering(body)).List(t.Context(), posts.Query{}))(t)
+	expect.Equal(t, "posts", len(page.Items), 100)
 	for _, post := range page.Items {
-		equal(t, "unknown members", post.Extra, nil)
-		equal(t, "author", must(post.EmbeddedAuthor())(t).ID, post.Author)
-		equal(t, "tags", len(must(post.EmbeddedTerms("post_tag"))(t)), len(post.Tags))
+		expect.Equal(t, "unknown members", post.Extra, nil)
+		expect.Equal(t, "author", expect.Must(post.EmbeddedAuthor())(t).ID, post.Author)
+		expect.Equal(t, "tags", len(expect.Must(post.EmbeddedTerms("post_tag"))(t)), len(post.Tags))
 	}
-	saved := must(json.Marshal(page.Items))(t)
+	saved := expect.Must(json.Marshal(page.Items))(t)
 	var loaded []posts.Post
-	check(t, json.Unmarshal(saved, &loaded))
-	equal(t, "content", loaded[99].Content, page.Items[99].Content)
-	if !bytes.Equal(must(json.Marshal(loaded))(t), saved) {
+	expect.NoError(t, json.Unmarshal(saved, &loaded))
+	expect.Equal(t, "content", loaded[99].Content, page.Items[99].Content)
+	if !bytes.Equal(expect.Must(json.Marshal(loaded))(t), saved) {
 		t.Error("the posts changed on their way through encoding/json")
 	}
 }
 
 func TestHiddenEmbedsAreNotFound(t *testing.T) {
-	post := must(posts.New(answering(`{"id":7,"_embedded":{
+	post := expect.Must(posts.New(answering(`{"id":7,"_embedded":{
 		"author":[{"code":"rest_user_invalid_id","message":"No.","data":{"status":404}}],
 		"wp:term":[[{"id":3,"taxonomy":"category"}],[],{"code":"rest_forbidden","message":"No.","data":{"status":401}}]}}`)).Get(t.Context(), 7))(t)
 	_, err := post.EmbeddedAuthor()
 	wantError(t, err, rest.ErrNotFound)
-	equal(t, "terms", len(must(post.EmbeddedTerms())(t)), 1)
-	equal(t, "replies", len(must(post.EmbeddedReplies())(t)), 0)
+	expect.Equal(t, "terms", len(expect.Must(post.EmbeddedTerms())(t)), 1)
+	expect.Equal(t, "replies", len(expect.Must(post.EmbeddedReplies())(t)), 0)
 
 	if _, err = new(posts.Post).EmbeddedFeaturedMedia(); err == nil || !strings.Contains(err.Error(), "rest.Embed") {
 		t.Errorf("error = %v, want it to name rest.Embed", err)
@@ -61,13 +62,13 @@ func TestInputTellsUnsetFromEmpty(t *testing.T) {
 		`{"date":null}`:                                              {Extra: map[string]any{"date": nil}},
 	} {
 		site.ClearRequests()
-		must(client.Posts.Update(t.Context(), id, in))(t)
-		equal(t, "body", string(site.Requests()[0].Body), want)
+		expect.Must(client.Posts.Update(t.Context(), id, in))(t)
+		expect.Equal(t, "body", string(site.Requests()[0].Body), want)
 	}
 }
 
 func TestTermFiltersEncodeAsWordPressReadsThem(t *testing.T) {
-	got := must(rest.EncodeQuery(posts.Query{
+	got := expect.Must(rest.EncodeQuery(posts.Query{
 		Tags:        []int64{1, 2},
 		TaxRelation: posts.RelationOr,
 		Terms: posts.TermFilters{
@@ -76,7 +77,7 @@ func TestTermFiltersEncodeAsWordPressReadsThem(t *testing.T) {
 			{Taxonomy: "moods", Exclude: true},
 		},
 	}))(t)
-	equal(t, "query", got, url.Values{
+	expect.Equal(t, "query", got, url.Values{
 		"tags": {"1,2"}, "tax_relation": {"OR"},
 		"genres[terms]": {"3,4"}, "genres[operator]": {"AND"},
 		"genres_exclude[terms]": {"5"}, "genres_exclude[include_children]": {"true"},

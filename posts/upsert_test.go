@@ -11,6 +11,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/wptest"
@@ -31,14 +32,14 @@ func beforeCreate(client rest.Doer, interfere func()) *posts.Service[posts.Post]
 func TestUpsertFindsThePostInEveryStatusPastTheCache(t *testing.T) {
 	for _, status := range []string{"publish", "draft", "pending", "private"} {
 		site, client := newSite(t)
-		check(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithCache(cache.Options{}) }))
+		expect.NoError(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithCache(cache.Options{}) }))
 		site.Inject(wptest.Fault{Method: http.MethodPost, Status: http.StatusForbidden, Code: "rest_cannot_create"})
 		_, err := client.Posts.Upsert(t.Context(), "hello", retitle)
 		wantError(t, err, rest.ErrForbidden)
 
 		id := site.AddPost(wptest.Post{Slug: "hello", Status: status}).ID
-		got := must(client.Posts.Upsert(t.Context(), "hello", retitle, rest.Fields("title")))(t)
-		equal(t, status, []any{got.Post.ID, got.Post.Title.Raw, string(got.Post.Status), got.Created}, []any{id, "Retitled", status, false})
+		got := expect.Must(client.Posts.Upsert(t.Context(), "hello", retitle, rest.Fields("title")))(t)
+		expect.Equal(t, status, []any{got.Post.ID, got.Post.Title.Raw, string(got.Post.Status), got.Created}, []any{id, "Retitled", status, false})
 	}
 }
 
@@ -47,8 +48,8 @@ func TestUpsertAfterALostReplyMakesNoDuplicate(t *testing.T) {
 	site.Inject(wptest.Fault{Method: http.MethodPost, DropReply: true})
 	_, err := client.Posts.Upsert(t.Context(), "hello", publish)
 	wantError(t, err, rest.ErrOutcomeUnknown)
-	equal(t, "created", must(client.Posts.Upsert(t.Context(), "hello", publish))(t).Created, false)
-	equal(t, "posts", len(site.Posts("post")), 1)
+	expect.Equal(t, "created", expect.Must(client.Posts.Upsert(t.Context(), "hello", publish))(t).Created, false)
+	expect.Equal(t, "posts", len(site.Posts("post")), 1)
 }
 
 func TestUpsertAdmitsItsCreateWhenTheCheckAfterItFails(t *testing.T) {
@@ -57,16 +58,16 @@ func TestUpsertAdmitsItsCreateWhenTheCheckAfterItFails(t *testing.T) {
 	_, err := client.Posts.Upsert(t.Context(), "hello", publish)
 	wantError(t, err, rest.ErrRateLimited)
 	wantError(t, err, rest.ErrOutcomeUnknown)
-	equal(t, "posts", len(site.Posts("post")), 1)
+	expect.Equal(t, "posts", len(site.Posts("post")), 1)
 }
 
 func TestUpsertYieldsToACallerThatCreatedFirst(t *testing.T) {
 	site, client := newSite(t)
 	var theirs wptest.Post
 	service := beforeCreate(client, func() { theirs = site.AddPost(wptest.Post{Slug: "hello", Title: "Theirs"}) })
-	got := must(service.Upsert(t.Context(), "hello", publish))(t)
-	equal(t, "result", []any{got.Post.ID, got.Post.Title.Raw, got.Created}, []any{theirs.ID, "Retitled", false})
-	equal(t, "posts", len(site.Posts("post")), 1)
+	got := expect.Must(service.Upsert(t.Context(), "hello", publish))(t)
+	expect.Equal(t, "result", []any{got.Post.ID, got.Post.Title.Raw, got.Created}, []any{theirs.ID, "Retitled", false})
+	expect.Equal(t, "posts", len(site.Posts("post")), 1)
 }
 
 func TestUpsertNamesASurplusPostThatItCannotDelete(t *testing.T) {
@@ -86,7 +87,7 @@ func TestUpsertRefusesASlugThatPostsShare(t *testing.T) {
 		})
 		_, err := client.Posts.Upsert(t.Context(), "hello", publish)
 		wantError(t, err, rest.ErrConflict)
-		equal(t, "writes", writesTo(site), 0)
+		expect.Equal(t, "writes", writesTo(site), 0)
 	})
 }
 
@@ -98,7 +99,7 @@ func TestUpsertRefusesTheSlugOfAHiddenPost(t *testing.T) {
 	if _, ok := errors.AsType[*posts.SlugError](err); !ok {
 		t.Errorf("error = %v, want a SlugError", err)
 	}
-	equal(t, "writes", writesTo(site), 0)
+	expect.Equal(t, "writes", writesTo(site), 0)
 }
 
 func TestUpsertTellsACallerWithoutRightsWhy(t *testing.T) {
@@ -118,7 +119,7 @@ func TestUpsertOverwritesNothingWhenTheFilterIsIgnored(t *testing.T) {
 	if _, err := client.Posts.Upsert(t.Context(), "hello", publish); err == nil || !strings.Contains(err.Error(), "ignores the slug filter") {
 		t.Errorf("error = %v, want it to blame the filter", err)
 	}
-	equal(t, "writes", writesTo(site), 0)
+	expect.Equal(t, "writes", writesTo(site), 0)
 }
 
 func TestUpsertRefusesBadSlugsBeforeTheNetwork(t *testing.T) {
@@ -136,5 +137,5 @@ func TestUpsertRefusesBadSlugsBeforeTheNetwork(t *testing.T) {
 			t.Errorf("%q: error = %v, want it to say %q", slug, err, want)
 		}
 	}
-	equal(t, "requests", len(site.Requests()), 0)
+	expect.Equal(t, "requests", len(site.Requests()), 0)
 }

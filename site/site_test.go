@@ -9,8 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/site"
 )
@@ -28,9 +27,7 @@ func (c *canned) Do(_ context.Context, req *rest.Request) (*rest.Response, error
 
 func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
+	expect.Equal(t, "value", got, want)
 }
 
 // readsAs checks a reply's decoding, and that the result survives encoding/json.

@@ -6,6 +6,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/abilities"
 	"github.com/wordpress/wordpress/internal/coverage"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 )
 
@@ -54,36 +55,36 @@ func abilitiesAll(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 	ctx, service := t.Context(), client.Abilities
 	names := func(q abilities.Query) (names []string) {
 		for ability, err := range service.All(ctx, q) {
-			check(t, err)
+			expect.NoError(t, err)
 			names = append(names, ability.Name)
 		}
 		return names
 	}
 
-	page := must(service.List(ctx, abilities.Query{Category: "sums", Page: 2, PerPage: 2}))(t)
-	equal(t, "second page", []int{len(page.Items), page.Total}, []int{1, 3})
-	equal(t, "namespace", names(abilities.Query{Namespace: "double", PerPage: 2}), []string{"double/get", "double/delete", "double/post"})
-	equal(t, "not read-only", names(abilities.Query{Category: "sums", ReadOnly: new(false)}), []string{"double/post"})
-	equal(t, "destructive", names(abilities.Query{Category: "sums", Destructive: new(true), Idempotent: new(true)}), []string{"double/delete"})
+	page := expect.Must(service.List(ctx, abilities.Query{Category: "sums", Page: 2, PerPage: 2}))(t)
+	expect.Equal(t, "second page", []int{len(page.Items), page.Total}, []int{1, 3})
+	expect.Equal(t, "namespace", names(abilities.Query{Namespace: "double", PerPage: 2}), []string{"double/get", "double/delete", "double/post"})
+	expect.Equal(t, "not read-only", names(abilities.Query{Category: "sums", ReadOnly: new(false)}), []string{"double/post"})
+	expect.Equal(t, "destructive", names(abilities.Query{Category: "sums", Destructive: new(true), Idempotent: new(true)}), []string{"double/delete"})
 
-	ability := must(service.Get(ctx, "double/delete"))(t)
-	equal(t, "ability", []string{ability.Label, ability.Category, ability.Meta.Annotations.Method()}, []string{"Double", "sums", "DELETE"})
+	ability := expect.Must(service.Get(ctx, "double/delete"))(t)
+	expect.Equal(t, "ability", []string{ability.Label, ability.Category, ability.Meta.Annotations.Method()}, []string{"Double", "sums", "DELETE"})
 	for _, name := range []string{"double/get", "double/delete", "double/post"} {
 		var out struct{ Result int }
-		check(t, service.Run(ctx, name, map[string]int{"n": 21}, &out))
-		equal(t, name, out.Result, 42)
+		expect.NoError(t, service.Run(ctx, name, map[string]int{"n": 21}, &out))
+		expect.Equal(t, name, out.Result, 42)
 	}
 	var info struct{ URL string }
-	check(t, service.Run(ctx, "core/get-site-info", map[string][]string{"fields": {"url"}}, &info))
-	equal(t, "site", info.URL, wp.URL)
+	expect.NoError(t, service.Run(ctx, "core/get-site-info", map[string][]string{"fields": {"url"}}, &info))
+	expect.Equal(t, "site", info.URL, wp.URL)
 
 	var level int
-	check(t, must(service.Categories.Get(ctx, "sums"))(t).Meta.Get("level", &level))
-	equal(t, "category meta", level, 2)
+	expect.NoError(t, expect.Must(service.Categories.Get(ctx, "sums"))(t).Meta.Get("level", &level))
+	expect.Equal(t, "category meta", level, 2)
 	walked := 0
 	for _, err := range service.Categories.All(ctx, abilities.CategoryQuery{PerPage: 2}) {
-		check(t, err)
+		expect.NoError(t, err)
 		walked++
 	}
-	equal(t, "categories", walked, must(service.Categories.List(ctx, abilities.CategoryQuery{}))(t).Total)
+	expect.Equal(t, "categories", walked, expect.Must(service.Categories.List(ctx, abilities.CategoryQuery{}))(t).Total)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/batch"
 	"github.com/wordpress/wordpress/internal/coverage"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -27,15 +28,15 @@ func batchVerbs(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site)
 	create := batch.Create(route, posts.Input{Title: new(`Back\slash`), Extra: map[string]any{"excerpt": "Extra"}}, rest.Header("X-Test", "1"))
 
 	held, err := client.Batch.Run(ctx, []batch.Op{create, batch.Create(route, posts.Input{Status: "bogus"})}, batch.RequireAllValidate())
-	equal(t, "stopped", err != nil, true)
-	equal(t, "outcomes", []batch.Outcome{held[0].Outcome, held[1].Outcome}, []batch.Outcome{batch.NotRun, batch.Refused})
+	expect.Equal(t, "stopped", err != nil, true)
+	expect.Equal(t, "outcomes", []batch.Outcome{held[0].Outcome, held[1].Outcome}, []batch.Outcome{batch.NotRun, batch.Refused})
 
-	created := must(client.Batch.Run(ctx, []batch.Op{create}, batch.RequireAllValidate()))(t)[0]
+	created := expect.Must(client.Batch.Run(ctx, []batch.Op{create}, batch.RequireAllValidate()))(t)[0]
 	var post posts.Post
-	check(t, created.Decode(&post))
-	equal(t, "created", []string{post.Title.Raw, post.Excerpt.Raw}, []string{`Back\slash`, "Extra"})
+	expect.NoError(t, created.Decode(&post))
+	expect.Equal(t, "created", []string{post.Title.Raw, post.Excerpt.Raw}, []string{`Back\slash`, "Extra"})
 
-	results := must(client.Batch.Run(ctx, []batch.Op{
+	results := expect.Must(client.Batch.Run(ctx, []batch.Op{
 		batch.Update(route, created.ID, posts.Input{Title: new("Updated")}),
 		batch.Trash(route, created.ID),
 		batch.Delete(route, created.ID),
@@ -44,10 +45,10 @@ func batchVerbs(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site)
 	}, rest.Fields("id", "title", "status")))(t)
 	for i, status := range []posts.Status{posts.StatusDraft, "trash", "trash"} {
 		var post posts.Post
-		check(t, results[i].Decode(&post))
-		equal(t, "item", []any{results[i].ID, post.Title.Raw, post.Status}, []any{created.ID, "Updated", status})
+		expect.NoError(t, results[i].Decode(&post))
+		expect.Equal(t, "item", []any{results[i].ID, post.Title.Raw, post.Status}, []any{created.ID, "Updated", status})
 	}
-	equal(t, "deleted twice", errors.Is(results[3].Err, rest.ErrNotFound), true)
+	expect.Equal(t, "deleted twice", errors.Is(results[3].Err, rest.ErrNotFound), true)
 	refusal, _ := errors.AsType[*rest.Error](results[4].Err)
-	equal(t, "comment", refusal != nil && refusal.Code == "rest_batch_not_allowed", true)
+	expect.Equal(t, "comment", refusal != nil && refusal.Code == "rest_batch_not_allowed", true)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/internal/coverage"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/site"
 )
@@ -79,17 +80,17 @@ func newAviary(t *testing.T, binding coverage.Binding, editList string) aviary {
 	}))
 	t.Cleanup(server.Close)
 	var routes site.Routes
-	check(t, json.Unmarshal([]byte(birdRoutes), &routes))
+	expect.NoError(t, json.Unmarshal([]byte(birdRoutes), &routes))
 	recorder := coverage.NewRecorder(routes, []coverage.Binding{binding})
-	client := must(wordpress.Bootstrap(server.URL).WithMiddleware(recorder.Middleware).Build())(t)
+	client := expect.Must(wordpress.Bootstrap(server.URL).WithMiddleware(recorder.Middleware).Build())(t)
 	t.Cleanup(func() { client.Close() })
 	return aviary{recorder, client, rest.NewCollection[bird, birdQuery, birdInput](client, "/birds")}
 }
 
 func (a aviary) exercise(t *testing.T, deleteWith ...rest.Option) {
-	must(a.birds.List(t.Context(), birdQuery{}))(t)
-	must(a.birds.Update(t.Context(), 1, birdInput{}))(t)
-	check(t, a.birds.Delete(t.Context(), 1, deleteWith...))
+	expect.Must(a.birds.List(t.Context(), birdQuery{}))(t)
+	expect.Must(a.birds.Update(t.Context(), 1, birdInput{}))(t)
+	expect.NoError(t, a.birds.Delete(t.Context(), 1, deleteWith...))
 }
 
 func (a aviary) gaps() (names []string) {
@@ -131,7 +132,7 @@ func TestCheckerNamesWhatTheTypesLack(t *testing.T) {
 			test.change(&binding)
 			a := newAviary(t, binding, `[]`)
 			a.exercise(t, rest.Param("heir", "2"))
-			equal(t, "gaps", a.gaps(), test.want)
+			expect.Equal(t, "gaps", a.gaps(), test.want)
 		})
 	}
 }
@@ -139,27 +140,27 @@ func TestCheckerNamesWhatTheTypesLack(t *testing.T) {
 func TestCheckerWantsDeclaredParametersSent(t *testing.T) {
 	a := newAviary(t, birdBinding(), `[]`)
 	a.exercise(t)
-	equal(t, "gaps", a.gaps(), []string{"DELETE /birds/{id} heir"})
+	expect.Equal(t, "gaps", a.gaps(), []string{"DELETE /birds/{id} heir"})
 }
 
 func TestCheckerHoldsRepliesWithoutASchemaAgainstTheModel(t *testing.T) {
 	a := newAviary(t, birdBinding(), `[{"id":1,"wings":2}]`)
 	a.exercise(t, rest.Param("heir", "2"))
-	must(a.birds.List(t.Context(), birdQuery{}, rest.Edit()))(t)
-	equal(t, "gaps", a.gaps(), []string{"REPLY /birds wings"})
+	expect.Must(a.birds.List(t.Context(), birdQuery{}, rest.Edit()))(t)
+	expect.Equal(t, "gaps", a.gaps(), []string{"REPLY /birds wings"})
 }
 
 func TestCheckerCountsOnlyTypedCallsThatSucceed(t *testing.T) {
 	a := newAviary(t, birdBinding(), `[]`)
 	ctx, list := t.Context(), rest.Request{Route: "/birds"}
-	must(a.client.Raw(ctx, list))(t)
-	must(a.client.Do(ctx, &list))(t)
-	must(rest.Send[[]bird](ctx, a.client, list))(t)
-	check(t, rest.Delete(ctx, a.client, "/birds/1", rest.Param("heir", "2")))
+	expect.Must(a.client.Raw(ctx, list))(t)
+	expect.Must(a.client.Do(ctx, &list))(t)
+	expect.Must(rest.Send[[]bird](ctx, a.client, list))(t)
+	expect.NoError(t, rest.Delete(ctx, a.client, "/birds/1", rest.Param("heir", "2")))
 	if _, err := a.birds.Update(ctx, 404, birdInput{}); err == nil {
 		t.Fatal("updating a missing bird succeeded")
 	}
-	equal(t, "gaps", a.gaps(), []string{"GET /birds", "POST /birds/{id}", "DELETE /birds/{id}", "DELETE /birds/{id} force", "DELETE /birds/{id} heir"})
+	expect.Equal(t, "gaps", a.gaps(), []string{"GET /birds", "POST /birds/{id}", "DELETE /birds/{id}", "DELETE /birds/{id} force", "DELETE /birds/{id} heir"})
 }
 
 func TestCheckerCatchesWarnings(t *testing.T) {
@@ -175,7 +176,7 @@ func TestCheckerCatchesWarnings(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newAviary(t, birdBinding(), `[{"id":"robin"}]`)
-			check(t, read(t.Context(), a))
+			expect.NoError(t, read(t.Context(), a))
 			if warnings := a.Warnings(); len(warnings) != 1 || !strings.Contains(warnings[0], "0.id") {
 				t.Errorf("warnings = %q, want one about 0.id", warnings)
 			}
@@ -184,12 +185,12 @@ func TestCheckerCatchesWarnings(t *testing.T) {
 }
 
 func TestCheckerNamesUnboundRoutes(t *testing.T) {
-	equal(t, "unbound", newAviary(t, coverage.Binding{Routes: []string{"/birds"}}, `[]`).Unbound(), []string{"/birds/{id}"})
+	expect.Equal(t, "unbound", newAviary(t, coverage.Binding{Routes: []string{"/birds"}}, `[]`).Unbound(), []string{"/birds/{id}"})
 }
 
 func TestOnlyGapsInTheInventoryAreRequired(t *testing.T) {
 	inventory := coverage.ParseInventory(newAviary(t, birdBinding(), `[]`).Inventory().String())
-	equal(t, "operations", inventory.Operations(), 3)
+	expect.Equal(t, "operations", inventory.Operations(), 3)
 	for gap, want := range map[coverage.Gap]bool{
 		{Subject: "GET /birds"}:                            true,
 		{Subject: "GET /birds", Name: "flock.terms"}:       true,
@@ -198,7 +199,7 @@ func TestOnlyGapsInTheInventoryAreRequired(t *testing.T) {
 		{Subject: "GET /birds", Name: "colour"}:            false,
 		{Subject: "REPLY /birds", Name: "wings"}:           false,
 	} {
-		equal(t, gap.String()+"required of a newer site", inventory.Requires(gap, true), want)
+		expect.Equal(t, gap.String()+"required of a newer site", inventory.Requires(gap, true), want)
 	}
-	equal(t, "a reply's member is required of 7.1", inventory.Requires(coverage.Gap{Subject: "REPLY /birds", Name: "wings"}, false), true)
+	expect.Equal(t, "a reply's member is required of 7.1", inventory.Requires(coverage.Gap{Subject: "REPLY /birds", Name: "wings"}, false), true)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/comments"
 	"github.com/wordpress/wordpress/internal/coverage"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -30,8 +31,8 @@ func init() {
 func commentsPost(t *testing.T, client *wordpress.WordpressClient, in posts.Input) int64 {
 	t.Helper()
 	in.Title, in.Status, in.CommentStatus = new("Discuss"), posts.StatusPublish, rest.DiscussionOpen
-	post := must(client.Posts.Create(t.Context(), in))(t)
-	t.Cleanup(func() { check(t, client.Posts.Delete(context.Background(), post.ID)) })
+	post := expect.Must(client.Posts.Create(t.Context(), in))(t)
+	t.Cleanup(func() { expect.NoError(t, client.Posts.Delete(context.Background(), post.ID)) })
 	return post.ID
 }
 
@@ -39,7 +40,7 @@ func commentsFound(t *testing.T, client *wordpress.WordpressClient, post int64, 
 	t.Helper()
 	q.Post = []int64{post}
 	for comment, err := range client.Comments.All(t.Context(), q, opts...) {
-		ids = append(ids, must(comment, err)(t).ID)
+		ids = append(ids, expect.Must(comment, err)(t).ID)
 	}
 	return ids
 }
@@ -51,45 +52,45 @@ func commentsThread(t *testing.T, client *wordpress.WordpressClient, wp *livewp.
 		Post: post, Content: new(`Is it C:\temp?`), Date: written, Status: comments.StatusApproved,
 		AuthorName: new("Vi"), AuthorEmail: new("vi@example.test"), AuthorURL: new("https://example.test/vi"),
 	}
-	question := must(client.Comments.Create(ctx, in))(t)
-	equal(t, "question", []any{question.Content.Raw, question.AuthorName, question.AuthorURL, question.Author, question.Type, question.Date.String()},
+	question := expect.Must(client.Comments.Create(ctx, in))(t)
+	expect.Equal(t, "question", []any{question.Content.Raw, question.AuthorName, question.AuthorURL, question.Author, question.Type, question.Date.String()},
 		[]any{`Is it C:\temp?`, "Vi", "https://example.test/vi", int64(0), comments.TypeComment, "2024-03-05T19:30:00"})
-	equal(t, "instant", question.DateGMT.Time, written)
+	expect.Equal(t, "instant", question.DateGMT.Time, written)
 
 	in = comments.Input{Post: post, Parent: &question.ID, Content: new("Yes.")}
-	answer := must(client.Comments.Create(ctx, in))(t)
+	answer := expect.Must(client.Comments.Create(ctx, in))(t)
 	_, err := client.Comments.Create(ctx, in)
-	equal(t, "a repeat conflicts", errors.Is(err, rest.ErrConflict), true)
-	embedded := must(client.Comments.Get(ctx, answer.ID, rest.Embed(comments.EmbedAuthor, comments.EmbedParent)))(t)
-	equal(t, "embedded author", must(embedded.EmbeddedAuthor())(t).ID, wp.Admin.ID)
-	equal(t, "embedded parent", must(embedded.EmbeddedParent())(t).ID, question.ID)
-	equal(t, "a nested field", must(client.Comments.Get(ctx, answer.ID, rest.Fields("content.rendered")))(t).Content.Text(), "Yes.")
+	expect.Equal(t, "a repeat conflicts", errors.Is(err, rest.ErrConflict), true)
+	embedded := expect.Must(client.Comments.Get(ctx, answer.ID, rest.Embed(comments.EmbedAuthor, comments.EmbedParent)))(t)
+	expect.Equal(t, "embedded author", expect.Must(embedded.EmbeddedAuthor())(t).ID, wp.Admin.ID)
+	expect.Equal(t, "embedded parent", expect.Must(embedded.EmbeddedParent())(t).ID, question.ID)
+	expect.Equal(t, "a nested field", expect.Must(client.Comments.Get(ctx, answer.ID, rest.Fields("content.rendered")))(t).Content.Text(), "Yes.")
 
 	for name, q := range map[string]comments.Query{
 		"top level": {Parent: []int64{0}}, "no replies": {ParentExclude: []int64{question.ID}}, "search": {Search: "temp"},
 		"email": {AuthorEmail: "vi@example.test"}, "not by": {AuthorExclude: []int64{wp.Admin.ID}}, "exclude": {Exclude: []int64{answer.ID}},
 		"that second": {After: written.Add(-time.Second), Before: written.Add(time.Second)},
 	} {
-		equal(t, name, commentsFound(t, client, post, q), []int64{question.ID})
+		expect.Equal(t, name, commentsFound(t, client, post, q), []int64{question.ID})
 	}
 	var scanned []int64
 	for comment, err := range client.Comments.Scan(ctx, comments.Query{Post: []int64{post}}) {
-		scanned = append(scanned, must(comment, err)(t).ID)
+		scanned = append(scanned, expect.Must(comment, err)(t).ID)
 	}
-	equal(t, "scan", scanned, []int64{question.ID, answer.ID})
-	equal(t, "many", must(client.Comments.GetMany(ctx, []int64{answer.ID, question.ID}))(t)[1].ID, question.ID)
+	expect.Equal(t, "scan", scanned, []int64{question.ID, answer.ID})
+	expect.Equal(t, "many", expect.Must(client.Comments.GetMany(ctx, []int64{answer.ID, question.ID}))(t)[1].ID, question.ID)
 
-	moved := must(client.Comments.Update(ctx, answer.ID, comments.Input{Parent: new(int64(0))}))(t)
-	equal(t, "moved", []any{moved.Parent, moved.Content.Raw}, []any{int64(0), "Yes."})
-	check(t, client.Comments.Delete(ctx, answer.ID))
+	moved := expect.Must(client.Comments.Update(ctx, answer.ID, comments.Input{Parent: new(int64(0))}))(t)
+	expect.Equal(t, "moved", []any{moved.Parent, moved.Content.Raw}, []any{int64(0), "Yes."})
+	expect.NoError(t, client.Comments.Delete(ctx, answer.ID))
 	_, err = client.Comments.Get(ctx, answer.ID)
-	equal(t, "deleted", errors.Is(err, rest.ErrNotFound), true)
+	expect.Equal(t, "deleted", errors.Is(err, rest.ErrNotFound), true)
 }
 
 func commentsModeration(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site) {
 	author := usersAdd(t, client, "host", users.RoleAuthor)
 	ctx, post := t.Context(), commentsPost(t, client, posts.Input{Author: author.ID})
-	id := must(client.Comments.Create(ctx, comments.Input{
+	id := expect.Must(client.Comments.Create(ctx, comments.Input{
 		Post: post, Content: new("Nice."), Status: comments.StatusHold, AuthorIP: "203.0.113.9", AuthorUserAgent: `Browser\1.0`,
 	}))(t).ID
 
@@ -100,30 +101,30 @@ func commentsModeration(t *testing.T, client *wordpress.WordpressClient, _ *live
 		{comments.StatusSpam, comments.StatusSpam},
 		{comments.StatusUnspam, comments.StatusApproved},
 	} {
-		got := must(client.Comments.Update(ctx, id, comments.Input{Status: step.set}))(t)
-		equal(t, "after "+string(step.set), []any{got.Status, got.AuthorIP, got.AuthorUserAgent}, []any{step.want, "203.0.113.9", `Browser\1.0`})
-		equal(t, "found as "+string(got.Status), commentsFound(t, client, post, comments.Query{Status: got.Status}), []int64{id})
+		got := expect.Must(client.Comments.Update(ctx, id, comments.Input{Status: step.set}))(t)
+		expect.Equal(t, "after "+string(step.set), []any{got.Status, got.AuthorIP, got.AuthorUserAgent}, []any{step.want, "203.0.113.9", `Browser\1.0`})
+		expect.Equal(t, "found as "+string(got.Status), commentsFound(t, client, post, comments.Query{Status: got.Status}), []int64{id})
 	}
-	equal(t, "a visitor may filter by approved", commentsFound(t, client, post, comments.Query{Status: comments.StatusApproved}, rest.Anonymous()), []int64{id})
+	expect.Equal(t, "a visitor may filter by approved", commentsFound(t, client, post, comments.Query{Status: comments.StatusApproved}, rest.Anonymous()), []int64{id})
 
-	equal(t, "trashed", must(client.Comments.Trash(ctx, id))(t).Status, comments.StatusTrash)
-	equal(t, "under all", commentsFound(t, client, post, comments.Query{Status: comments.StatusAll}), nil)
-	equal(t, "under any", commentsFound(t, client, post, comments.Query{Status: comments.StatusAny, Type: comments.TypeAll}), []int64{id})
-	equal(t, "restored", must(client.Comments.Update(ctx, id, comments.Input{Status: comments.StatusUntrash}))(t).Status, comments.StatusApproved)
+	expect.Equal(t, "trashed", expect.Must(client.Comments.Trash(ctx, id))(t).Status, comments.StatusTrash)
+	expect.Equal(t, "under all", commentsFound(t, client, post, comments.Query{Status: comments.StatusAll}), nil)
+	expect.Equal(t, "under any", commentsFound(t, client, post, comments.Query{Status: comments.StatusAny, Type: comments.TypeAll}), []int64{id})
+	expect.Equal(t, "restored", expect.Must(client.Comments.Update(ctx, id, comments.Input{Status: comments.StatusUntrash}))(t).Status, comments.StatusApproved)
 
 	// The post's author may edit its comments, but not read where they came from.
-	edited := must(client.Comments.Update(ctx, id, comments.Input{Content: new("Very nice.")}, usersLogin(t, client, author)))(t)
-	equal(t, "edited by the post's author", edited.Content.Raw, "Very nice.")
+	edited := expect.Must(client.Comments.Update(ctx, id, comments.Input{Content: new("Very nice.")}, usersLogin(t, client, author)))(t)
+	expect.Equal(t, "edited by the post's author", edited.Content.Raw, "Very nice.")
 }
 
 func commentsProtected(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site) {
 	ctx, post := t.Context(), commentsPost(t, client, posts.Input{Password: new("open sesame")})
-	id := must(client.Comments.Create(ctx, comments.Input{Post: post, Content: new("Secret.")}))(t).ID
+	id := expect.Must(client.Comments.Create(ctx, comments.Input{Post: post, Content: new("Secret.")}))(t).ID
 	_, err := client.Comments.Get(ctx, id, rest.Anonymous())
-	equal(t, "closed without the password", errors.Is(err, rest.ErrUnauthorized), true)
-	equal(t, "one", must(client.Comments.Get(ctx, id, rest.Anonymous(), comments.Password("open sesame")))(t).Content.Text(), "Secret.")
-	equal(t, "list", commentsFound(t, client, post, comments.Query{}, rest.Anonymous(), comments.Password("open sesame")), []int64{id})
-	check(t, client.Comments.Delete(ctx, id, comments.Password("open sesame")))
+	expect.Equal(t, "closed without the password", errors.Is(err, rest.ErrUnauthorized), true)
+	expect.Equal(t, "one", expect.Must(client.Comments.Get(ctx, id, rest.Anonymous(), comments.Password("open sesame")))(t).Content.Text(), "Secret.")
+	expect.Equal(t, "list", commentsFound(t, client, post, comments.Query{}, rest.Anonymous(), comments.Password("open sesame")), []int64{id})
+	expect.NoError(t, client.Comments.Delete(ctx, id, comments.Password("open sesame")))
 }
 
 func commentsNotes(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
@@ -131,12 +132,12 @@ func commentsNotes(t *testing.T, client *wordpress.WordpressClient, wp *livewp.S
 		t.Skip("notes came with WordPress 6.9")
 	}
 	post := commentsPost(t, client, posts.Input{})
-	note := must(client.Comments.Create(t.Context(), comments.Input{
+	note := expect.Must(client.Comments.Create(t.Context(), comments.Input{
 		Post: post, Type: comments.TypeNote, Content: new("Shorten this."), Meta: map[string]string{"_wp_note_status": "resolved"},
 	}))(t)
 	var status string
-	check(t, note.Meta.Get("_wp_note_status", &status))
-	equal(t, "note status", status, "resolved")
-	equal(t, "among comments", commentsFound(t, client, post, comments.Query{}), nil)
-	equal(t, "among notes", commentsFound(t, client, post, comments.Query{Type: comments.TypeNote}), []int64{note.ID})
+	expect.NoError(t, note.Meta.Get("_wp_note_status", &status))
+	expect.Equal(t, "note status", status, "resolved")
+	expect.Equal(t, "among comments", commentsFound(t, client, post, comments.Query{}), nil)
+	expect.Equal(t, "among notes", commentsFound(t, client, post, comments.Query{Type: comments.TypeNote}), []int64{note.ID})
 }

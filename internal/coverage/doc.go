@@ -22,9 +22,9 @@
 //	}
 //
 //	func termsTags(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
-//		tag := must(client.Tags.Create(t.Context(), terms.Input{Name: new("Go")}))(t)
-//		equal(t, "slug", tag.Slug, "go")
-//		check(t, client.Tags.Delete(t.Context(), tag.ID))
+//		tag := expect.Must(client.Tags.Create(t.Context(), terms.Input{Name: new("Go")}))(t)
+//		expect.Equal(t, "slug", tag.Slug, "go")
+//		expect.NoError(t, client.Tags.Delete(t.Context(), tag.ID))
 //	}
 //
 // The client is the administrator's; rest.As and rest.Anonymous make a call as someone else. An exercise

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/editor"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -31,27 +32,27 @@ func editorBlockTypes(t *testing.T, client *wordpress.WordpressClient, wp *livew
 		'render_callback' => fn($attributes) => json_encode([$attributes['size'], $attributes['data'] ?? null, get_the_ID()]),
 	]));`)
 	name := func(b editor.BlockType) string { return b.Name }
-	paragraph := editorFind(t, must(types.List(ctx, editor.BlockTypeQuery{}))(t), name, "core/paragraph")
-	equal(t, "paragraph", []any{paragraph.Title, paragraph.Category, paragraph.Attributes["content"].Selector, paragraph.Supports["anchor"]}, []any{"Paragraph", "text", "p", true})
-	equal(t, "by its bare name", must(types.Get(ctx, "paragraph"))(t).Name, "core/paragraph")
-	equal(t, "namespace", editorPluck(must(types.List(ctx, editor.BlockTypeQuery{Namespace: "acme"}))(t), name), []string{"acme/card"})
+	paragraph := editorFind(t, expect.Must(types.List(ctx, editor.BlockTypeQuery{}))(t), name, "core/paragraph")
+	expect.Equal(t, "paragraph", []any{paragraph.Title, paragraph.Category, paragraph.Attributes["content"].Selector, paragraph.Supports["anchor"]}, []any{"Paragraph", "text", "p", true})
+	expect.Equal(t, "by its bare name", expect.Must(types.Get(ctx, "paragraph"))(t).Name, "core/paragraph")
+	expect.Equal(t, "namespace", editorPluck(expect.Must(types.List(ctx, editor.BlockTypeQuery{Namespace: "acme"}))(t), name), []string{"acme/card"})
 	editorFails(t, rest.ErrNotFound)(types.Get(ctx, "acme/missing"))
 
-	card := must(types.Get(ctx, "acme/card"))(t)
-	equal(t, "card", []any{card.IsDynamic, card.Parent, card.ProvidesContext}, []any{true, []string{"core/group"}, map[string]string{"acme/size": "size"}})
-	equal(t, "attribute", card.Attributes["size"], editor.BlockAttribute{Type: editor.Strings{"integer", "null"}, Default: 2.0})
-	equal(t, "styles", card.Styles, []editor.BlockStyle{{Name: "flat", Label: "Flat"}})
-	equal(t, "example", card.Example.InnerBlocks, []editor.InnerBlock{{Name: "core/heading", Attributes: map[string]any{"level": 3.0}}})
-	equal(t, "variation", card.Variations[0].InnerBlocks, []editor.InnerBlock{{
+	card := expect.Must(types.Get(ctx, "acme/card"))(t)
+	expect.Equal(t, "card", []any{card.IsDynamic, card.Parent, card.ProvidesContext}, []any{true, []string{"core/group"}, map[string]string{"acme/size": "size"}})
+	expect.Equal(t, "attribute", card.Attributes["size"], editor.BlockAttribute{Type: editor.Strings{"integer", "null"}, Default: 2.0})
+	expect.Equal(t, "styles", card.Styles, []editor.BlockStyle{{Name: "flat", Label: "Flat"}})
+	expect.Equal(t, "example", card.Example.InnerBlocks, []editor.InnerBlock{{Name: "core/heading", Attributes: map[string]any{"level": 3.0}}})
+	expect.Equal(t, "variation", card.Variations[0].InnerBlocks, []editor.InnerBlock{{
 		Name: "core/group", Attributes: map[string]any{}, InnerBlocks: []editor.InnerBlock{{Name: "core/paragraph", Attributes: map[string]any{"content": "Hi"}}},
 	}})
 	if wp.AtLeast("6.4") {
-		equal(t, "hooks", card.BlockHooks, map[string]editor.HookPosition{"acme/deck": editor.HookAfter})
+		expect.Equal(t, "hooks", card.BlockHooks, map[string]editor.HookPosition{"acme/deck": editor.HookAfter})
 	}
 
-	equal(t, "rendered", must(types.Render(ctx, "acme/card", editor.BlockRenderInput{PostID: 1}))(t).Rendered, "[2,null,1]")
+	expect.Equal(t, "rendered", expect.Must(types.Render(ctx, "acme/card", editor.BlockRenderInput{PostID: 1}))(t).Rendered, "[2,null,1]")
 	in := editor.BlockRenderInput{PostID: 2, Attributes: map[string]any{"size": 5, "data": map[string]any{"on": true}}}
-	equal(t, "with attributes", must(types.Render(ctx, "acme/card", in))(t).Rendered, `[5,{"on":true},2]`)
+	expect.Equal(t, "with attributes", expect.Must(types.Render(ctx, "acme/card", in))(t).Rendered, `[5,{"on":true},2]`)
 	editorFails(t, rest.ErrNotFound)(types.Render(ctx, "core/spacer", editor.BlockRenderInput{}))
 }
 
@@ -62,13 +63,13 @@ func editorBlockPatterns(t *testing.T, client *wordpress.WordpressClient, wp *li
 		register_block_pattern('acme/hello', ['title' => 'Hello', 'description' => 'Greets', 'content' => '`+editorParagraph("Hi")+`',
 			'viewportWidth' => 800, 'inserter' => false, 'categories' => ['acme'], 'keywords' => ['hi'], 'blockTypes' => ['core/group'], 'postTypes' => ['page']]);
 	});`)
-	patterns := must(client.BlockPatterns.List(t.Context()))(t)
-	equal(t, "pattern", editorFind(t, patterns, func(p editor.BlockPattern) string { return p.Name }, "acme/hello"), editor.BlockPattern{
+	patterns := expect.Must(client.BlockPatterns.List(t.Context()))(t)
+	expect.Equal(t, "pattern", editorFind(t, patterns, func(p editor.BlockPattern) string { return p.Name }, "acme/hello"), editor.BlockPattern{
 		Name: "acme/hello", Title: "Hello", Description: "Greets", Content: editorParagraph("Hi"), ViewportWidth: 800, Inserter: new(false),
 		Categories: editor.Strings{"acme"}, Keywords: editor.Strings{"hi"}, BlockTypes: editor.Strings{"core/group"}, PostTypes: editor.Strings{"page"},
 	})
-	categories := must(client.BlockPatterns.Categories(t.Context()))(t)
-	equal(t, "category", editorFind(t, categories, func(c editor.BlockPatternCategory) string { return c.Name }, "acme").Label, "Acme")
+	categories := expect.Must(client.BlockPatterns.Categories(t.Context()))(t)
+	expect.Equal(t, "category", editorFind(t, categories, func(c editor.BlockPatternCategory) string { return c.Name }, "acme").Label, "Acme")
 }
 
 func editorDirectories(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
@@ -85,15 +86,15 @@ func editorDirectories(t *testing.T, client *wordpress.WordpressClient, wp *live
 		]]])];
 	}, 10, 3);`)
 
-	blocks := must(client.BlockDirectory.Search(t.Context(), editor.BlockDirectoryQuery{Term: "map", Page: 2, PerPage: 5}))(t)
+	blocks := expect.Must(client.BlockDirectory.Search(t.Context(), editor.BlockDirectoryQuery{Term: "map", Page: 2, PerPage: 5}))(t)
 	editorContains(t, "age", blocks.Items[0].HumanizedUpdated, " ago")
-	equal(t, "blocks", blocks.Items, []editor.DirectoryBlock{{
+	expect.Equal(t, "blocks", blocks.Items, []editor.DirectoryBlock{{
 		ID: "acme-map", Name: "acme/map", Title: "map 2 5", Description: "Shows a map", Icon: "block-default", Rating: 4.5, RatingCount: 12,
 		ActiveInstalls: 3000, Author: "Acme", AuthorBlockRating: 4, AuthorBlockCount: 2,
 		LastUpdated: rest.Time{Time: time.Date(2024, 3, 1, 21, 30, 0, 0, time.UTC)}, HumanizedUpdated: blocks.Items[0].HumanizedUpdated,
 	}}, editorIgnoreLinks)
 
-	patterns := must(client.PatternDirectory.Search(t.Context(), editor.PatternDirectoryQuery{Search: "hello", Category: 3, Keyword: 11, Slug: []string{"greeting"}}))(t)
+	patterns := expect.Must(client.PatternDirectory.Search(t.Context(), editor.PatternDirectoryQuery{Search: "hello", Category: 3, Keyword: 11, Slug: []string{"greeting"}}))(t)
 	want := editor.DirectoryPattern{
 		ID: 7, Title: "hello 3 11 greeting", Description: "Greets", Content: "<p>Hi</p>", ViewportWidth: 800,
 		Categories: editor.Strings{"text"}, Keywords: editor.Strings{},
@@ -101,7 +102,7 @@ func editorDirectories(t *testing.T, client *wordpress.WordpressClient, wp *live
 	if wp.AtLeast("6.2") {
 		want.BlockTypes = editor.Strings{"core/group"}
 	}
-	equal(t, "patterns", patterns.Items, []editor.DirectoryPattern{want})
+	expect.Equal(t, "patterns", patterns.Items, []editor.DirectoryPattern{want})
 }
 
 func editorURLDetails(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
@@ -110,9 +111,9 @@ func editorURLDetails(t *testing.T, client *wordpress.WordpressClient, wp *livew
 		'body' => '<html><head><title>Salt &amp; pepper</title><link rel="icon" href="/icon.png"><meta name="description" content="Spices">'
 			. '<meta property="og:image" content="/photo.jpg"></head></html>',
 	], 10, 3);`)
-	details := must(client.BlockEditor.URLDetails(t.Context(), wp.URL+"/article?a=1&b=2"))(t)
-	equal(t, "text", []string{details.Title, details.Description}, []string{"Salt & pepper", "Spices"})
-	equal(t, "images", []string{path.Base(details.Icon), path.Base(details.Image)}, []string{"icon.png", "photo.jpg"})
+	details := expect.Must(client.BlockEditor.URLDetails(t.Context(), wp.URL+"/article?a=1&b=2"))(t)
+	expect.Equal(t, "text", []string{details.Title, details.Description}, []string{"Salt & pepper", "Spices"})
+	expect.Equal(t, "images", []string{path.Base(details.Icon), path.Base(details.Image)}, []string{"icon.png", "photo.jpg"})
 	editorFails(t, rest.ErrNotFound)(client.BlockEditor.URLDetails(t.Context(), wp.URL+"/gone"))
 }
 
@@ -125,19 +126,19 @@ func editorIcons(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Sit
 		editorFails(t, rest.ErrNoRoute)(client.IconCollections.List(ctx, editor.IconCollectionQuery{}))
 		return
 	}
-	plus := must(client.Icons.Get(ctx, "plus"))(t)
-	equal(t, "icon", []string{plus.Name, plus.Label, plus.Collection}, []string{"core/plus", "Plus", "core"})
+	plus := expect.Must(client.Icons.Get(ctx, "plus"))(t)
+	expect.Equal(t, "icon", []string{plus.Name, plus.Label, plus.Collection}, []string{"core/plus", "Plus", "core"})
 	editorContains(t, "content", plus.Content, "<svg")
 	name := func(icon editor.Icon) string { return icon.Name }
-	all := must(client.Icons.List(ctx, editor.IconQuery{}))(t)
-	found := must(client.Icons.List(ctx, editor.IconQuery{Collection: "core", Search: "plus"}))(t)
-	equal(t, "found", editorFind(t, found, name, "core/plus"), *plus)
-	equal(t, "the search narrows", len(found) < len(all), true)
+	all := expect.Must(client.Icons.List(ctx, editor.IconQuery{}))(t)
+	found := expect.Must(client.Icons.List(ctx, editor.IconQuery{Collection: "core", Search: "plus"}))(t)
+	expect.Equal(t, "found", editorFind(t, found, name, "core/plus"), *plus)
+	expect.Equal(t, "the search narrows", len(found) < len(all), true)
 	editorFails(t, rest.ErrNotFound)(client.Icons.List(ctx, editor.IconQuery{Collection: "missing"}))
 
-	core := must(client.IconCollections.Get(ctx, "core"))(t)
-	equal(t, "label", core.Label, "WordPress")
-	equal(t, "collections", must(client.IconCollections.List(ctx, editor.IconCollectionQuery{}))(t), []editor.IconCollection{*core})
+	core := expect.Must(client.IconCollections.Get(ctx, "core"))(t)
+	expect.Equal(t, "label", core.Label, "WordPress")
+	expect.Equal(t, "collections", expect.Must(client.IconCollections.List(ctx, editor.IconCollectionQuery{}))(t), []editor.IconCollection{*core})
 }
 
 func editorViewConfig(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
@@ -146,16 +147,16 @@ func editorViewConfig(t *testing.T, client *wordpress.WordpressClient, wp *livew
 		return
 	}
 	for _, name := range []string{"post", "wp_template", "wp_template_part", "wp_block"} {
-		equal(t, "name", must(client.ViewConfig.Get(t.Context(), "postType", name))(t).Name, name)
+		expect.Equal(t, "name", expect.Must(client.ViewConfig.Get(t.Context(), "postType", name))(t).Name, name)
 	}
-	config := must(client.ViewConfig.Get(t.Context(), "postType", "page"))(t)
+	config := expect.Must(client.ViewConfig.Get(t.Context(), "postType", "page"))(t)
 	view := config.DefaultView
-	equal(t, "default view", []any{view.Type, view.PerPage, view.Sort, view.ShowLevels}, []any{editor.ViewList, 20, editor.ViewSort{Field: "title", Direction: rest.OrderAsc}, new(true)})
-	equal(t, "table", config.DefaultLayouts[editor.ViewTable].Layout.Styles["author"].Align, "start")
+	expect.Equal(t, "default view", []any{view.Type, view.PerPage, view.Sort, view.ShowLevels}, []any{editor.ViewList, 20, editor.ViewSort{Field: "title", Direction: rest.OrderAsc}, new(true)})
+	expect.Equal(t, "table", config.DefaultLayouts[editor.ViewTable].Layout.Styles["author"].Align, "start")
 	drafts := editorFind(t, config.ViewList, func(v editor.NamedView) string { return v.Slug }, "drafts")
-	equal(t, "drafts", drafts.View.Filters, []editor.ViewFilter{{Field: "status", Operator: "isAny", Value: "draft", IsLocked: true}})
+	expect.Equal(t, "drafts", drafts.View.Filters, []editor.ViewFilter{{Field: "status", Operator: "isAny", Value: "draft", IsLocked: true}})
 	id := func(f editor.FormField) string { return f.ID }
-	equal(t, "form", editorFind(t, config.Form.Fields, id, "discussion").Children, []editor.FormField{
+	expect.Equal(t, "form", editorFind(t, config.Form.Fields, id, "discussion").Children, []editor.FormField{
 		{ID: "comment_status", Layout: editor.FormLayout{Type: "regular", LabelPosition: "none"}}, {ID: "ping_status"},
 	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/editor"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/rest"
@@ -41,25 +42,25 @@ func editorFontFamilies(t *testing.T, client *wordpress.WordpressClient, wp *liv
 	editorPurge(t, wp, "wp_font_family")
 	in := editorFamily("Alpha")
 	in.Settings.Preview = new(wp.URL + "/alpha.svg")
-	alpha := must(families.Create(ctx, in))(t)
-	equal(t, "created", alpha.Settings, editor.FontFamilySettings{Name: "Alpha", Slug: "alpha", FontFamily: "Alpha, serif", Preview: wp.URL + "/alpha.svg"})
-	equal(t, "version", alpha.ThemeJSONVersion, 3)
+	alpha := expect.Must(families.Create(ctx, in))(t)
+	expect.Equal(t, "created", alpha.Settings, editor.FontFamilySettings{Name: "Alpha", Slug: "alpha", FontFamily: "Alpha, serif", Preview: wp.URL + "/alpha.svg"})
+	expect.Equal(t, "version", alpha.ThemeJSONVersion, 3)
 	_, err := families.Create(ctx, in)
-	equal(t, "a duplicate", editorCode(err), "rest_duplicate_font_family")
-	beta := must(families.Create(ctx, editorFamily("Beta")))(t)
+	expect.Equal(t, "a duplicate", editorCode(err), "rest_duplicate_font_family")
+	beta := expect.Must(families.Create(ctx, editorFamily("Beta")))(t)
 
-	must(families.Update(ctx, alpha.ID, editor.FontFamilyInput{Settings: editor.FontFamilySettingsInput{Name: new("Älpha"), Preview: new("")}}))(t)
-	equal(t, "updated", must(families.Get(ctx, alpha.ID))(t).Settings, editor.FontFamilySettings{Name: "Älpha", Slug: "alpha", FontFamily: "Alpha, serif"})
+	expect.Must(families.Update(ctx, alpha.ID, editor.FontFamilyInput{Settings: editor.FontFamilySettingsInput{Name: new("Älpha"), Preview: new("")}}))(t)
+	expect.Equal(t, "updated", expect.Must(families.Get(ctx, alpha.ID))(t).Settings, editor.FontFamilySettings{Name: "Älpha", Slug: "alpha", FontFamily: "Alpha, serif"})
 
 	id := func(f editor.FontFamily) int64 { return f.ID }
 	both := []int64{alpha.ID, beta.ID}
-	equal(t, "list", editorPluck(must(families.List(ctx, editor.FontFamilyQuery{Slug: []string{"beta"}}))(t).Items, id), both[1:])
-	equal(t, "all", editorPluck(must(editorCollect(families.All(ctx, editor.FontFamilyQuery{PerPage: 1})))(t), id), both)
-	equal(t, "scan", editorPluck(must(editorCollect(families.Scan(ctx, editor.FontFamilyQuery{})))(t), id), both)
-	equal(t, "many", editorPluck(must(families.GetMany(ctx, both))(t), id), both)
-	equal(t, "by slug", must(families.BySlug(ctx, "beta"))(t).ID, beta.ID)
+	expect.Equal(t, "list", editorPluck(expect.Must(families.List(ctx, editor.FontFamilyQuery{Slug: []string{"beta"}}))(t).Items, id), both[1:])
+	expect.Equal(t, "all", editorPluck(expect.Must(editorCollect(families.All(ctx, editor.FontFamilyQuery{PerPage: 1})))(t), id), both)
+	expect.Equal(t, "scan", editorPluck(expect.Must(editorCollect(families.Scan(ctx, editor.FontFamilyQuery{})))(t), id), both)
+	expect.Equal(t, "many", editorPluck(expect.Must(families.GetMany(ctx, both))(t), id), both)
+	expect.Equal(t, "by slug", expect.Must(families.BySlug(ctx, "beta"))(t).ID, beta.ID)
 
-	check(t, families.Delete(ctx, alpha.ID))
+	expect.NoError(t, families.Delete(ctx, alpha.ID))
 	editorFails(t, rest.ErrNotFound)(families.Get(ctx, alpha.ID))
 }
 
@@ -70,7 +71,7 @@ func editorFontFaces(t *testing.T, client *wordpress.WordpressClient, wp *livewp
 		return
 	}
 	editorPurge(t, wp, "wp_font_family")
-	family := must(client.FontFamilies.Create(ctx, editorFamily("Gamma")))(t)
+	family := expect.Must(client.FontFamilies.Create(ctx, editorFamily("Gamma")))(t)
 	faces := client.FontFamilies.Faces(family.ID)
 
 	settings := editor.FontFaceSettings{
@@ -79,10 +80,10 @@ func editorFontFaces(t *testing.T, client *wordpress.WordpressClient, wp *livewp
 		FontVariationSettings: `"wght" 400`, AscentOverride: "90%", DescentOverride: "20%", LineGapOverride: "10%",
 		SizeAdjust: "110%", UnicodeRange: "U+0025-00FF", Preview: wp.URL + "/gamma.svg",
 	}
-	linked := must(faces.Create(ctx, editor.FontFaceInput{Settings: settings}))(t)
-	read := must(faces.Get(ctx, linked.ID))(t)
-	equal(t, "settings", read.Settings, settings)
-	equal(t, "parent", read.Parent, family.ID)
+	linked := expect.Must(faces.Create(ctx, editor.FontFaceInput{Settings: settings}))(t)
+	read := expect.Must(faces.Get(ctx, linked.ID))(t)
+	expect.Equal(t, "settings", read.Settings, settings)
+	expect.Equal(t, "parent", read.Parent, family.ID)
 
 	weight := func(weight string) editor.FontFaceInput {
 		return editor.FontFaceInput{ThemeJSONVersion: 3, Settings: editor.FontFaceSettings{FontFamily: "Gamma", FontWeight: weight}}
@@ -91,29 +92,29 @@ func editorFontFaces(t *testing.T, client *wordpress.WordpressClient, wp *livewp
 		return wp.PHP(t, fmt.Sprintf(`echo @file_get_contents(wp_get_font_dir()['path'] . '/' . base64_decode('%s'));`,
 			base64.StdEncoding.EncodeToString([]byte(path.Base(address)))))
 	}
-	uploaded := must(faces.Upload(ctx, []media.File{
+	uploaded := expect.Must(faces.Upload(ctx, []media.File{
 		{Name: "gamma; 抹茶.woff2", Reader: strings.NewReader(editorFont("wOF2"))},
 		{Name: "gamma.woff", Reader: strings.NewReader(editorFont("wOFF"))},
 	}, weight("400")))(t)
-	equal(t, "files", editorPluck(uploaded.Settings.Src, stored), []string{editorFont("wOF2"), editorFont("wOFF")})
+	expect.Equal(t, "files", editorPluck(uploaded.Settings.Src, stored), []string{editorFont("wOF2"), editorFont("wOFF")})
 	onDisk := filepath.Join(t.TempDir(), "gamma-bold.woff2")
-	check(t, os.WriteFile(onDisk, []byte(editorFont("wOF2")), 0o600))
-	bold := must(faces.UploadFile(ctx, onDisk, weight("700")))(t)
-	equal(t, "name", editorPluck(bold.Settings.Src, path.Base), []string{"gamma-bold.woff2"})
+	expect.NoError(t, os.WriteFile(onDisk, []byte(editorFont("wOF2")), 0o600))
+	bold := expect.Must(faces.UploadFile(ctx, onDisk, weight("700")))(t)
+	expect.Equal(t, "name", editorPluck(bold.Settings.Src, path.Base), []string{"gamma-bold.woff2"})
 	_, err := faces.Upload(ctx, []media.File{{Name: "notes.txt", Reader: strings.NewReader("text")}}, weight("800"))
-	equal(t, "not a font", editorCode(err), "rest_font_upload_invalid_file_type")
+	expect.Equal(t, "not a font", editorCode(err), "rest_font_upload_invalid_file_type")
 
 	id := func(f editor.FontFace) int64 { return f.ID }
 	ids := []int64{linked.ID, uploaded.ID, bold.ID}
-	equal(t, "the family's", slices.Sorted(slices.Values(must(client.FontFamilies.Get(ctx, family.ID))(t).FontFaces)), ids)
-	equal(t, "list", editorPluck(must(faces.List(ctx, editor.FontFaceQuery{Exclude: ids[:1], Order: rest.OrderAsc}))(t).Items, id), ids[1:])
-	equal(t, "all", editorPluck(must(editorCollect(faces.All(ctx, editor.FontFaceQuery{PerPage: 2})))(t), id), ids)
-	equal(t, "scan", editorPluck(must(editorCollect(faces.Scan(ctx, editor.FontFaceQuery{})))(t), id), ids)
-	equal(t, "many", editorPluck(must(faces.GetMany(ctx, ids[1:]))(t), id), ids[1:])
+	expect.Equal(t, "the family's", slices.Sorted(slices.Values(expect.Must(client.FontFamilies.Get(ctx, family.ID))(t).FontFaces)), ids)
+	expect.Equal(t, "list", editorPluck(expect.Must(faces.List(ctx, editor.FontFaceQuery{Exclude: ids[:1], Order: rest.OrderAsc}))(t).Items, id), ids[1:])
+	expect.Equal(t, "all", editorPluck(expect.Must(editorCollect(faces.All(ctx, editor.FontFaceQuery{PerPage: 2})))(t), id), ids)
+	expect.Equal(t, "scan", editorPluck(expect.Must(editorCollect(faces.Scan(ctx, editor.FontFaceQuery{})))(t), id), ids)
+	expect.Equal(t, "many", editorPluck(expect.Must(faces.GetMany(ctx, ids[1:]))(t), id), ids[1:])
 
-	check(t, faces.Delete(ctx, bold.ID))
+	expect.NoError(t, faces.Delete(ctx, bold.ID))
 	editorFails(t, rest.ErrNotFound)(faces.Get(ctx, bold.ID))
-	equal(t, "its file", stored(bold.Settings.Src[0]), "")
+	expect.Equal(t, "its file", stored(bold.Settings.Src[0]), "")
 }
 
 func editorFontCollections(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
@@ -142,10 +143,10 @@ func editorFontCollections(t *testing.T, client *wordpress.WordpressClient, wp *
 			FontFace:           []editor.FontFaceSettings{{FontFamily: "Delta", FontWeight: "400", Src: editor.Strings{"https://fonts.example/delta.woff2"}}},
 		}}},
 	}
-	equal(t, "collection", *must(collections.Get(ctx, "remote"))(t), want, editorIgnoreLinks)
-	page := must(collections.List(ctx, editor.FontCollectionQuery{}))(t)
-	equal(t, "list", page, &rest.Page[editor.FontCollection]{Items: []editor.FontCollection{want}, Total: 2, TotalPages: 1}, editorIgnoreLinks)
-	equal(t, "all", must(editorCollect(collections.All(ctx, editor.FontCollectionQuery{PerPage: 1})))(t), page.Items)
+	expect.Equal(t, "collection", *expect.Must(collections.Get(ctx, "remote"))(t), want, editorIgnoreLinks)
+	page := expect.Must(collections.List(ctx, editor.FontCollectionQuery{}))(t)
+	expect.Equal(t, "list", page, &rest.Page[editor.FontCollection]{Items: []editor.FontCollection{want}, Total: 2, TotalPages: 1}, editorIgnoreLinks)
+	expect.Equal(t, "all", expect.Must(editorCollect(collections.All(ctx, editor.FontCollectionQuery{PerPage: 1})))(t), page.Items)
 	_, err := collections.Get(ctx, "broken")
-	equal(t, "one that cannot be downloaded", editorCode(err), "font_collection_request_error")
+	expect.Equal(t, "one that cannot be downloaded", editorCode(err), "font_collection_request_error")
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/editor"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -23,7 +24,7 @@ func editorPurgeMenus(t *testing.T, wp *livewp.Site) {
 
 func editorMenus(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 	ctx, menus := t.Context(), client.Menus
-	equal(t, "no locations", len(must(client.MenuLocations.List(ctx))(t)), 0)
+	expect.Equal(t, "no locations", len(expect.Must(client.MenuLocations.List(ctx))(t)), 0)
 	wp.Plugin(t, `add_action('init', function () {
 		register_nav_menus(['primary' => 'Top', 'footer' => 'Bottom']);
 		register_term_meta('nav_menu', 'colour', ['type' => 'string', 'single' => true, 'show_in_rest' => true]);
@@ -31,52 +32,52 @@ func editorMenus(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Sit
 	editorPurgeMenus(t, wp)
 
 	const description = `Salt &amp; <em>pepper</em> \o/`
-	main := must(menus.Create(ctx, editor.MenuInput{
+	main := expect.Must(menus.Create(ctx, editor.MenuInput{
 		Name: new("Main"), Description: new(description), Locations: []string{"primary"}, AutoAdd: new(true), Meta: map[string]string{"colour": "red"},
 	}))(t)
 	want := editor.Menu{
 		ID: main.ID, Name: "Main", Slug: "main", Description: description, Locations: []string{"primary"}, AutoAdd: true, Meta: rest.Meta{"colour": []byte(`"red"`)},
 	}
-	equal(t, "created", *must(menus.Get(ctx, main.ID))(t), want, editorIgnoreLinks)
-	equal(t, "one meta key", must(menus.Get(ctx, main.ID, rest.Fields("meta.colour")))(t).Meta, want.Meta)
+	expect.Equal(t, "created", *expect.Must(menus.Get(ctx, main.ID))(t), want, editorIgnoreLinks)
+	expect.Equal(t, "one meta key", expect.Must(menus.Get(ctx, main.ID, rest.Fields("meta.colour")))(t).Meta, want.Meta)
 	_, err := menus.Create(ctx, editor.MenuInput{Name: new("Main")})
-	equal(t, "a duplicate", editorCode(err), "menu_exists")
+	expect.Equal(t, "a duplicate", editorCode(err), "menu_exists")
 
-	equal(t, "locations", must(client.MenuLocations.List(ctx, rest.Fields("menu")))(t), map[string]editor.MenuLocation{
+	expect.Equal(t, "locations", expect.Must(client.MenuLocations.List(ctx, rest.Fields("menu")))(t), map[string]editor.MenuLocation{
 		"primary": {Name: "primary", Description: "Top", Menu: main.ID},
 		"footer":  {Name: "footer", Description: "Bottom"},
 	}, editorIgnoreLinks)
-	equal(t, "location", must(client.MenuLocations.Get(ctx, "primary"))(t).Menu, main.ID)
+	expect.Equal(t, "location", expect.Must(client.MenuLocations.Get(ctx, "primary"))(t).Menu, main.ID)
 	editorFails(t, rest.ErrNotFound)(client.MenuLocations.Get(ctx, "missing"))
 
 	want.AutoAdd, want.Locations = false, []string{}
-	updated := must(menus.Update(ctx, main.ID, editor.MenuInput{AutoAdd: new(false), Locations: []string{}}))(t)
-	equal(t, "partly updated", *updated, want, editorIgnoreLinks)
-	equal(t, "cleared", must(menus.Update(ctx, main.ID, editor.MenuInput{Description: new("")}))(t).Description, "")
+	updated := expect.Must(menus.Update(ctx, main.ID, editor.MenuInput{AutoAdd: new(false), Locations: []string{}}))(t)
+	expect.Equal(t, "partly updated", *updated, want, editorIgnoreLinks)
+	expect.Equal(t, "cleared", expect.Must(menus.Update(ctx, main.ID, editor.MenuInput{Description: new("")}))(t).Description, "")
 
-	aside := must(menus.Create(ctx, editor.MenuInput{Name: new("Aside")}))(t)
+	aside := expect.Must(menus.Create(ctx, editor.MenuInput{Name: new("Aside")}))(t)
 	id := func(m editor.Menu) int64 { return m.ID }
 	both := []int64{main.ID, aside.ID}
-	equal(t, "search", editorPluck(must(menus.List(ctx, editor.MenuQuery{Search: "asi"}))(t).Items, id), both[1:])
-	equal(t, "all", editorPluck(must(editorCollect(menus.All(ctx, editor.MenuQuery{PerPage: 1})))(t), id), both)
-	equal(t, "scan", editorPluck(must(editorCollect(menus.Scan(ctx, editor.MenuQuery{})))(t), id), both)
-	equal(t, "many", editorPluck(must(menus.GetMany(ctx, both))(t), id), both)
-	equal(t, "by slug", must(menus.BySlug(ctx, "aside"))(t).ID, aside.ID)
+	expect.Equal(t, "search", editorPluck(expect.Must(menus.List(ctx, editor.MenuQuery{Search: "asi"}))(t).Items, id), both[1:])
+	expect.Equal(t, "all", editorPluck(expect.Must(editorCollect(menus.All(ctx, editor.MenuQuery{PerPage: 1})))(t), id), both)
+	expect.Equal(t, "scan", editorPluck(expect.Must(editorCollect(menus.Scan(ctx, editor.MenuQuery{})))(t), id), both)
+	expect.Equal(t, "many", editorPluck(expect.Must(menus.GetMany(ctx, both))(t), id), both)
+	expect.Equal(t, "by slug", expect.Must(menus.BySlug(ctx, "aside"))(t).ID, aside.ID)
 
-	check(t, menus.Delete(ctx, main.ID))
+	expect.NoError(t, menus.Delete(ctx, main.ID))
 	editorFails(t, rest.ErrNotFound)(menus.Update(ctx, main.ID, editor.MenuInput{}))
 }
 
 func editorMenuItems(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 	ctx, items := t.Context(), client.MenuItems
 	editorPurgeMenus(t, wp)
-	menu := must(client.Menus.Create(ctx, editor.MenuInput{Name: new("Main")}))(t).ID
-	other := must(client.Menus.Create(ctx, editor.MenuInput{Name: new("Other")}))(t).ID
+	menu := expect.Must(client.Menus.Create(ctx, editor.MenuInput{Name: new("Main")}))(t).ID
+	other := expect.Must(client.Menus.Create(ctx, editor.MenuInput{Name: new("Other")}))(t).ID
 
-	post := must(items.Create(ctx, editor.MenuItemInput{Menu: menu, MenuOrder: new(3), Type: editor.MenuItemPost, ObjectID: 1}))(t)
-	equal(t, "a post's item", []any{post.Title.Raw, post.Object, post.TypeLabel, post.Classes, post.XFN},
+	post := expect.Must(items.Create(ctx, editor.MenuItemInput{Menu: menu, MenuOrder: new(3), Type: editor.MenuItemPost, ObjectID: 1}))(t)
+	expect.Equal(t, "a post's item", []any{post.Title.Raw, post.Object, post.TypeLabel, post.Classes, post.XFN},
 		[]any{"Hello world!", "post", "Post", editor.Strings{}, editor.Strings{}})
-	link := must(items.Create(ctx, editor.MenuItemInput{
+	link := expect.Must(items.Create(ctx, editor.MenuItemInput{
 		Menu: menu, MenuOrder: new(2), Parent: &post.ID, Title: new("Docs"), URL: new("https://example.com/?a=1&b=2"), Description: new("Read"),
 		AttrTitle: new("Manual"), Target: new("_blank"), Classes: []string{"wide", "red"}, XFN: []string{"me"},
 	}))(t)
@@ -85,37 +86,37 @@ func editorMenuItems(t *testing.T, client *wordpress.WordpressClient, wp *livewp
 		Status: rest.StatusPublish, Type: editor.MenuItemCustom, TypeLabel: "Custom Link", Object: "custom", ObjectID: link.ID, Description: "Read",
 		AttrTitle: "Manual", Target: "_blank", Classes: editor.Strings{"wide", "red"}, XFN: editor.Strings{"me"}, Meta: rest.Meta{},
 	}
-	equal(t, "a link", *must(items.Get(ctx, link.ID, rest.Edit()))(t), want, editorIgnoreLinks)
+	expect.Equal(t, "a link", *expect.Must(items.Get(ctx, link.ID, rest.Edit()))(t), want, editorIgnoreLinks)
 	want.Parent, want.Target, want.Classes = 0, "", editor.Strings{}
-	updated := must(items.Update(ctx, link.ID, editor.MenuItemInput{Parent: new(int64(0)), Target: new(""), Classes: []string{}}))(t)
-	equal(t, "partly updated", *updated, want, editorIgnoreLinks)
-	term := must(items.Create(ctx, editor.MenuItemInput{Menu: other, Type: editor.MenuItemTerm, ObjectID: 1}))(t)
-	equal(t, "a term's item", []any{term.Object, term.Menu}, []any{"category", other})
+	updated := expect.Must(items.Update(ctx, link.ID, editor.MenuItemInput{Parent: new(int64(0)), Target: new(""), Classes: []string{}}))(t)
+	expect.Equal(t, "partly updated", *updated, want, editorIgnoreLinks)
+	term := expect.Must(items.Create(ctx, editor.MenuItemInput{Menu: other, Type: editor.MenuItemTerm, ObjectID: 1}))(t)
+	expect.Equal(t, "a term's item", []any{term.Object, term.Menu}, []any{"category", other})
 
 	id := func(item editor.MenuItem) int64 { return item.ID }
 	ids := []int64{post.ID, link.ID, term.ID}
-	equal(t, "in the menu", editorPluck(must(items.InMenu(ctx, menu, rest.Fields("title")))(t), id), []int64{link.ID, post.ID})
+	expect.Equal(t, "in the menu", editorPluck(expect.Must(items.InMenu(ctx, menu, rest.Fields("title")))(t), id), []int64{link.ID, post.ID})
 	for name, q := range map[string]editor.MenuItemQuery{
 		"excluded":  {MenusExclude: []int64{menu}},
 		"terms":     {Terms: posts.TermFilters{{Taxonomy: "menus", IDs: []int64{other}, All: true}}},
 		"not terms": {Terms: posts.TermFilters{{Taxonomy: "menus", IDs: []int64{menu}, Exclude: true}}},
 		"place":     {MenuOrder: new(1), After: time.Now().Add(-time.Hour)},
 	} {
-		equal(t, name, editorPluck(must(items.List(ctx, q))(t).Items, id), ids[2:])
+		expect.Equal(t, name, editorPluck(expect.Must(items.List(ctx, q))(t).Items, id), ids[2:])
 	}
-	equal(t, "scan", editorPluck(must(editorCollect(items.Scan(ctx, editor.MenuItemQuery{})))(t), id), ids)
-	equal(t, "many", editorPluck(must(items.GetMany(ctx, ids))(t), id), ids)
-	holding := must(client.Menus.List(ctx, editor.MenuQuery{Post: term.ID}))(t)
-	equal(t, "the item's menu", editorPluck(holding.Items, func(m editor.Menu) int64 { return m.ID }), []int64{other})
+	expect.Equal(t, "scan", editorPluck(expect.Must(editorCollect(items.Scan(ctx, editor.MenuItemQuery{})))(t), id), ids)
+	expect.Equal(t, "many", editorPluck(expect.Must(items.GetMany(ctx, ids))(t), id), ids)
+	holding := expect.Must(client.Menus.List(ctx, editor.MenuQuery{Post: term.ID}))(t)
+	expect.Equal(t, "the item's menu", editorPluck(holding.Items, func(m editor.Menu) int64 { return m.ID }), []int64{other})
 
 	autosaves := items.Autosaves(link.ID)
-	saved := must(autosaves.Create(ctx, editor.MenuItemInput{Title: new("Draft")}))(t)
-	equal(t, "autosave", []any{saved.Parent, saved.Title.Raw}, []any{link.ID, ""})
-	equal(t, "read back", must(autosaves.Get(ctx, saved.ID))(t).ID, saved.ID)
-	equal(t, "autosaves", editorPluck(must(autosaves.List(ctx))(t), func(r posts.Revision) int64 { return r.ID }), []int64{saved.ID})
-	equal(t, "the item", must(items.Get(ctx, link.ID))(t).Title.Rendered, "Docs")
+	saved := expect.Must(autosaves.Create(ctx, editor.MenuItemInput{Title: new("Draft")}))(t)
+	expect.Equal(t, "autosave", []any{saved.Parent, saved.Title.Raw}, []any{link.ID, ""})
+	expect.Equal(t, "read back", expect.Must(autosaves.Get(ctx, saved.ID))(t).ID, saved.ID)
+	expect.Equal(t, "autosaves", editorPluck(expect.Must(autosaves.List(ctx))(t), func(r posts.Revision) int64 { return r.ID }), []int64{saved.ID})
+	expect.Equal(t, "the item", expect.Must(items.Get(ctx, link.ID))(t).Title.Rendered, "Docs")
 
-	check(t, items.Delete(ctx, link.ID))
+	expect.NoError(t, items.Delete(ctx, link.ID))
 	editorFails(t, rest.ErrNotFound)(items.Get(ctx, link.ID))
 }
 
@@ -125,36 +126,36 @@ func editorNavigation(t *testing.T, client *wordpress.WordpressClient, wp *livew
 	editorPurge(t, wp, "wp_navigation")
 	link := func(label string) string { return `<!-- wp:navigation-link {"label":"` + label + `","url":"/"} /-->` }
 
-	created := must(navigation.Create(ctx, posts.Input{Title: new("Top"), Content: new(link("Home")), Status: posts.StatusPublish, Password: new("key")}))(t)
-	equal(t, "created", []string{created.Type, created.Slug, created.Content.Raw}, []string{"wp_navigation", "top", link("Home")})
-	editorContains(t, "unlocked", must(navigation.Get(ctx, created.ID, posts.Password("key"), rest.Anonymous()))(t).Content.Rendered, "Home")
-	updated := must(navigation.Update(ctx, created.ID, posts.Input{Content: new(link("Start")), Password: new("")}))(t)
-	equal(t, "updated", []string{updated.Title.Raw, updated.Content.Raw}, []string{"Top", link("Start")})
-	must(navigation.Update(ctx, created.ID, posts.Input{Title: new("Header")}))(t)
-	found := must(navigation.List(ctx, posts.Query{Search: "Header"}))(t)
-	equal(t, "search", editorPluck(found.Items, func(p posts.Post) int64 { return p.ID }), []int64{created.ID})
+	created := expect.Must(navigation.Create(ctx, posts.Input{Title: new("Top"), Content: new(link("Home")), Status: posts.StatusPublish, Password: new("key")}))(t)
+	expect.Equal(t, "created", []string{created.Type, created.Slug, created.Content.Raw}, []string{"wp_navigation", "top", link("Home")})
+	editorContains(t, "unlocked", expect.Must(navigation.Get(ctx, created.ID, posts.Password("key"), rest.Anonymous()))(t).Content.Rendered, "Home")
+	updated := expect.Must(navigation.Update(ctx, created.ID, posts.Input{Content: new(link("Start")), Password: new("")}))(t)
+	expect.Equal(t, "updated", []string{updated.Title.Raw, updated.Content.Raw}, []string{"Top", link("Start")})
+	expect.Must(navigation.Update(ctx, created.ID, posts.Input{Title: new("Header")}))(t)
+	found := expect.Must(navigation.List(ctx, posts.Query{Search: "Header"}))(t)
+	expect.Equal(t, "search", editorPluck(found.Items, func(p posts.Post) int64 { return p.ID }), []int64{created.ID})
 
 	if wp.AtLeast("6.3") {
-		fallback := must(client.BlockEditor.NavigationFallback(ctx, rest.Embed()))(t)
-		equal(t, "fallback", fallback.ID, created.ID)
-		equal(t, "embedded", must(rest.Embedded[posts.Post](fallback.Embedded, "self"))(t)[0].Slug, "top")
+		fallback := expect.Must(client.BlockEditor.NavigationFallback(ctx, rest.Embed()))(t)
+		expect.Equal(t, "fallback", fallback.ID, created.ID)
+		expect.Equal(t, "embedded", expect.Must(rest.Embedded[posts.Post](fallback.Embedded, "self"))(t)[0].Slug, "top")
 	} else {
 		editorFails(t, rest.ErrNoRoute)(client.BlockEditor.NavigationFallback(ctx))
 	}
 
 	revisions := navigation.Revisions(created.ID)
-	history := must(revisions.List(ctx, posts.RevisionQuery{}))(t).Items
-	equal(t, "revisions", editorPluck(history, func(r posts.Revision) string { return r.Title.Rendered }), []string{"Header", "Top"})
-	equal(t, "revision", must(revisions.Get(ctx, history[1].ID, rest.Edit()))(t).Content.Raw, link("Start"))
-	check(t, revisions.Delete(ctx, history[1].ID))
+	history := expect.Must(revisions.List(ctx, posts.RevisionQuery{}))(t).Items
+	expect.Equal(t, "revisions", editorPluck(history, func(r posts.Revision) string { return r.Title.Rendered }), []string{"Header", "Top"})
+	expect.Equal(t, "revision", expect.Must(revisions.Get(ctx, history[1].ID, rest.Edit()))(t).Content.Raw, link("Start"))
+	expect.NoError(t, revisions.Delete(ctx, history[1].ID))
 	editorFails(t, rest.ErrNotFound)(revisions.Get(ctx, history[1].ID))
 
 	autosaves := navigation.Autosaves(created.ID)
-	saved := must(autosaves.Create(ctx, posts.Input{Content: new(link("Draft"))}))(t)
-	equal(t, "autosave", must(autosaves.Get(ctx, saved.ID, rest.Edit()))(t).Content.Raw, link("Draft"))
-	equal(t, "autosaves", len(must(autosaves.List(ctx))(t)), 1)
+	saved := expect.Must(autosaves.Create(ctx, posts.Input{Content: new(link("Draft"))}))(t)
+	expect.Equal(t, "autosave", expect.Must(autosaves.Get(ctx, saved.ID, rest.Edit()))(t).Content.Raw, link("Draft"))
+	expect.Equal(t, "autosaves", len(expect.Must(autosaves.List(ctx))(t)), 1)
 
-	equal(t, "trashed", must(navigation.Trash(ctx, created.ID))(t).Status, rest.StatusTrash)
-	check(t, navigation.Delete(ctx, created.ID))
+	expect.Equal(t, "trashed", expect.Must(navigation.Trash(ctx, created.ID))(t).Status, rest.StatusTrash)
+	expect.NoError(t, navigation.Delete(ctx, created.ID))
 	editorFails(t, rest.ErrNotFound)(navigation.Get(ctx, created.ID))
 }

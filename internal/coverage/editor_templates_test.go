@@ -6,6 +6,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/editor"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/internal/livewp/liveclient"
 	"github.com/wordpress/wordpress/posts"
@@ -39,48 +40,48 @@ func editorTemplates(t *testing.T, templates *editor.TemplateService, wp *livewp
 	ctx, fileID := t.Context(), editorTheme+"//"+fileSlug
 	editorPurge(t, wp, postType)
 
-	file := editorFind(t, must(templates.List(ctx, editor.TemplateQuery{}))(t), editorTemplateID, fileID)
-	equal(t, "a file", []any{file.Type, file.Source, file.WPID, file.HasThemeFile, file.Modified.IsZero()}, []any{postType, editor.SourceTheme, int64(0), true, true})
-	equal(t, "deleting a file", editorCode(templates.Delete(ctx, fileID)), "rest_invalid_template")
-	edited := must(templates.Update(ctx, fileID, editor.TemplateInput{Content: new(editorParagraph("Mine"))}))(t)
-	equal(t, "edited", []any{edited.Source, edited.Origin, edited.Title.Raw, edited.Content.Raw}, []any{editor.SourceCustom, editor.SourceTheme, file.Title.Raw, editorParagraph("Mine")})
-	equal(t, "original", must(templates.Original(ctx, fileID))(t).Content.Raw, file.Content.Raw)
-	check(t, templates.Delete(ctx, fileID))
-	equal(t, "reverted", must(templates.Get(ctx, fileID))(t).Source, editor.SourceTheme)
+	file := editorFind(t, expect.Must(templates.List(ctx, editor.TemplateQuery{}))(t), editorTemplateID, fileID)
+	expect.Equal(t, "a file", []any{file.Type, file.Source, file.WPID, file.HasThemeFile, file.Modified.IsZero()}, []any{postType, editor.SourceTheme, int64(0), true, true})
+	expect.Equal(t, "deleting a file", editorCode(templates.Delete(ctx, fileID)), "rest_invalid_template")
+	edited := expect.Must(templates.Update(ctx, fileID, editor.TemplateInput{Content: new(editorParagraph("Mine"))}))(t)
+	expect.Equal(t, "edited", []any{edited.Source, edited.Origin, edited.Title.Raw, edited.Content.Raw}, []any{editor.SourceCustom, editor.SourceTheme, file.Title.Raw, editorParagraph("Mine")})
+	expect.Equal(t, "original", expect.Must(templates.Original(ctx, fileID))(t).Content.Raw, file.Content.Raw)
+	expect.NoError(t, templates.Delete(ctx, fileID))
+	expect.Equal(t, "reverted", expect.Must(templates.Get(ctx, fileID))(t).Source, editor.SourceTheme)
 
-	created := must(templates.Create(ctx, editor.TemplateInput{
+	created := expect.Must(templates.Create(ctx, editor.TemplateInput{
 		Slug: new("promo"), Title: new("Promo"), Description: new("For sales"), Content: new(editorParagraph(`C:\sale`)), Author: wp.Editor.ID,
 	}))(t)
-	equal(t, "created", []any{created.ID, created.Status, created.Author, created.Source}, []any{editorTheme + "//promo", rest.StatusPublish, wp.Editor.ID, editor.SourceCustom})
-	updated := must(templates.Update(ctx, created.ID, editor.TemplateInput{Description: new("")}))(t)
-	equal(t, "partly updated", []string{updated.Description, updated.Title.Raw, updated.Content.Raw}, []string{"", "Promo", editorParagraph(`C:\sale`)})
-	equal(t, "block version", updated.Content.BlockVersion, 1)
+	expect.Equal(t, "created", []any{created.ID, created.Status, created.Author, created.Source}, []any{editorTheme + "//promo", rest.StatusPublish, wp.Editor.ID, editor.SourceCustom})
+	updated := expect.Must(templates.Update(ctx, created.ID, editor.TemplateInput{Description: new("")}))(t)
+	expect.Equal(t, "partly updated", []string{updated.Description, updated.Title.Raw, updated.Content.Raw}, []string{"", "Promo", editorParagraph(`C:\sale`)})
+	expect.Equal(t, "block version", updated.Content.BlockVersion, 1)
 	if wp.AtLeast("6.8") {
-		equal(t, "provenance", []any{updated.OriginalSource, updated.AuthorText, updated.Modified.IsZero()}, []any{editor.SourceUser, "editor", false})
+		expect.Equal(t, "provenance", []any{updated.OriginalSource, updated.AuthorText, updated.Modified.IsZero()}, []any{editor.SourceUser, "editor", false})
 	}
-	byPost := must(templates.List(ctx, editor.TemplateQuery{WPID: created.WPID}))(t)
-	equal(t, "by wp_id", editorPluck(byPost, editorTemplateID), []string{created.ID})
+	byPost := expect.Must(templates.List(ctx, editor.TemplateQuery{WPID: created.WPID}))(t)
+	expect.Equal(t, "by wp_id", editorPluck(byPost, editorTemplateID), []string{created.ID})
 
-	equal(t, "trashed", must(templates.Trash(ctx, created.ID))(t).Status, rest.StatusTrash)
+	expect.Equal(t, "trashed", expect.Must(templates.Trash(ctx, created.ID))(t).Status, rest.StatusTrash)
 	editorFails(t, rest.ErrNotFound)(templates.Get(ctx, created.ID))
-	check(t, templates.Delete(ctx, created.ID+"__trashed"))
+	expect.NoError(t, templates.Delete(ctx, created.ID+"__trashed"))
 
-	fallback := must(templates.Lookup(ctx, editor.TemplateLookupQuery{Slug: "category-news", TemplatePrefix: "category"}))(t)
-	equal(t, "fallback", fallback.ID, editorTheme+"//archive")
-	equal(t, "custom fallback", must(templates.Lookup(ctx, editor.TemplateLookupQuery{Slug: "landing", IsCustom: true}))(t).Slug, "page")
+	fallback := expect.Must(templates.Lookup(ctx, editor.TemplateLookupQuery{Slug: "category-news", TemplatePrefix: "category"}))(t)
+	expect.Equal(t, "fallback", fallback.ID, editorTheme+"//archive")
+	expect.Equal(t, "custom fallback", expect.Must(templates.Lookup(ctx, editor.TemplateLookupQuery{Slug: "landing", IsCustom: true}))(t).Slug, "page")
 }
 
 func editorTemplateFilters(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 	ctx := t.Context()
 	editorPurge(t, wp, "wp_template_part")
-	part := must(client.TemplateParts.Create(ctx, editor.TemplateInput{Slug: new("banner"), Title: new("Banner"), Area: editor.AreaHeader}))(t)
-	equal(t, "area", part.Area, editor.AreaHeader)
-	headers := must(client.TemplateParts.List(ctx, editor.TemplateQuery{Area: editor.AreaHeader}))(t)
-	equal(t, "headers", editorPluck(headers, editorTemplateID), []string{part.ID, editorTheme + "//header"})
+	part := expect.Must(client.TemplateParts.Create(ctx, editor.TemplateInput{Slug: new("banner"), Title: new("Banner"), Area: editor.AreaHeader}))(t)
+	expect.Equal(t, "area", part.Area, editor.AreaHeader)
+	headers := expect.Must(client.TemplateParts.List(ctx, editor.TemplateQuery{Area: editor.AreaHeader}))(t)
+	expect.Equal(t, "headers", editorPluck(headers, editorTemplateID), []string{part.ID, editorTheme + "//header"})
 
-	forPosts := must(client.Templates.List(ctx, editor.TemplateQuery{PostType: "post"}))(t)
-	equal(t, "custom", editorFind(t, forPosts, editorTemplateID, editorTheme+"//blank").IsCustom, true)
-	equal(t, "the hierarchy's are left out", slices.Contains(editorPluck(forPosts, editorTemplateID), editorTheme+"//index"), false)
+	forPosts := expect.Must(client.Templates.List(ctx, editor.TemplateQuery{PostType: "post"}))(t)
+	expect.Equal(t, "custom", editorFind(t, forPosts, editorTemplateID, editorTheme+"//blank").IsCustom, true)
+	expect.Equal(t, "the hierarchy's are left out", slices.Contains(editorPluck(forPosts, editorTemplateID), editorTheme+"//index"), false)
 }
 
 // The id passes through the path, which each kind of permalink decodes differently.
@@ -94,19 +95,19 @@ func editorTemplateIDs(t *testing.T, _ *wordpress.WordpressClient, _ *livewp.Sit
 			slugs = append(slugs, "%e6%8a%b9%e8%8c%b6")
 		}
 		for _, slug := range slugs {
-			created := must(client.Templates.Create(t.Context(), editor.TemplateInput{Slug: new(slug), Title: new("Any")}))(t)
-			equal(t, "read back", must(client.Templates.Get(t.Context(), created.ID))(t).WPID, created.WPID)
+			created := expect.Must(client.Templates.Create(t.Context(), editor.TemplateInput{Slug: new(slug), Title: new("Any")}))(t)
+			expect.Equal(t, "read back", expect.Must(client.Templates.Get(t.Context(), created.ID))(t).WPID, created.WPID)
 		}
 		if wp.AtLeast("6.8") && kind != livewp.PlainPermalinks { // there, only the escaped form matches the route
-			equal(t, "as typed", must(client.Templates.Get(t.Context(), editorTheme+"//抹茶"))(t).Slug, slugs[1])
+			expect.Equal(t, "as typed", expect.Must(client.Templates.Get(t.Context(), editorTheme+"//抹茶"))(t).Slug, slugs[1])
 		}
-		equal(t, "global styles are found", must(client.GlobalStyles.Active(t.Context()))(t).ID > 0, true)
+		expect.Equal(t, "global styles are found", expect.Must(client.GlobalStyles.Active(t.Context()))(t).ID > 0, true)
 	}
 }
 
 func editorTemplateHistory(t *testing.T, templates *editor.TemplateService, wp *livewp.Site, fileSlug string) {
 	ctx := t.Context()
-	template := must(templates.Create(ctx, editor.TemplateInput{Slug: new("history"), Content: new(editorParagraph("0"))}))(t)
+	template := expect.Must(templates.Create(ctx, editor.TemplateInput{Slug: new("history"), Content: new(editorParagraph("0"))}))(t)
 	revisions, autosaves := templates.Revisions(template.ID), templates.Autosaves(template.ID)
 	if !wp.AtLeast("6.4") {
 		editorFails(t, rest.ErrNoRoute)(revisions.List(ctx, posts.RevisionQuery{}))
@@ -114,33 +115,33 @@ func editorTemplateHistory(t *testing.T, templates *editor.TemplateService, wp *
 		editorFails(t, rest.ErrNoRoute)(nil, revisions.Delete(ctx, 1))
 		editorFails(t, rest.ErrNoRoute)(autosaves.List(ctx))
 		editorFails(t, rest.ErrNoRoute)(autosaves.Create(ctx, editor.TemplateInput{Content: new("lost")}))
-		equal(t, "the template", must(templates.Get(ctx, template.ID))(t).Content.Raw, editorParagraph("0"))
+		expect.Equal(t, "the template", expect.Must(templates.Get(ctx, template.ID))(t).Content.Raw, editorParagraph("0"))
 		return
 	}
 	content := func(r editor.TemplateRevision) string { return r.Content.Raw }
 	versions := []string{editorParagraph("one"), editorParagraph("two"), editorParagraph("three")}
 	for _, version := range versions {
-		must(templates.Update(ctx, template.ID, editor.TemplateInput{Content: &version}))(t)
+		expect.Must(templates.Update(ctx, template.ID, editor.TemplateInput{Content: &version}))(t)
 	}
-	page := must(revisions.List(ctx, posts.RevisionQuery{PerPage: 1}))(t)
-	equal(t, "newest", []any{editorPluck(page.Items, content), page.Total}, []any{versions[2:], 3})
-	all := must(editorCollect(revisions.All(ctx, posts.RevisionQuery{PerPage: 2})))(t)
-	equal(t, "all", editorPluck(all, content), versions)
-	later := must(editorCollect(revisions.All(ctx, posts.RevisionQuery{PerPage: 1, Offset: 1}, rest.Fields("content"))))(t)
-	equal(t, "from an offset", editorPluck(later, content), versions[1:])
-	first := must(revisions.Get(ctx, all[0].WPID))(t)
-	equal(t, "first", []any{first.Parent, first.Status, first.Content.Raw}, []any{template.WPID, rest.StatusInherit, versions[0]})
-	check(t, revisions.Delete(ctx, first.WPID))
+	page := expect.Must(revisions.List(ctx, posts.RevisionQuery{PerPage: 1}))(t)
+	expect.Equal(t, "newest", []any{editorPluck(page.Items, content), page.Total}, []any{versions[2:], 3})
+	all := expect.Must(editorCollect(revisions.All(ctx, posts.RevisionQuery{PerPage: 2})))(t)
+	expect.Equal(t, "all", editorPluck(all, content), versions)
+	later := expect.Must(editorCollect(revisions.All(ctx, posts.RevisionQuery{PerPage: 1, Offset: 1}, rest.Fields("content"))))(t)
+	expect.Equal(t, "from an offset", editorPluck(later, content), versions[1:])
+	first := expect.Must(revisions.Get(ctx, all[0].WPID))(t)
+	expect.Equal(t, "first", []any{first.Parent, first.Status, first.Content.Raw}, []any{template.WPID, rest.StatusInherit, versions[0]})
+	expect.NoError(t, revisions.Delete(ctx, first.WPID))
 	editorFails(t, rest.ErrNotFound)(revisions.Get(ctx, first.WPID))
 
-	saved := must(autosaves.Create(ctx, editor.TemplateInput{Content: new(editorParagraph("draft"))}))(t)
-	equal(t, "autosave", must(autosaves.Get(ctx, saved.WPID))(t).Content.Raw, editorParagraph("draft"))
-	equal(t, "autosaves", editorPluck(must(autosaves.List(ctx))(t), content), []string{editorParagraph("draft")})
+	saved := expect.Must(autosaves.Create(ctx, editor.TemplateInput{Content: new(editorParagraph("draft"))}))(t)
+	expect.Equal(t, "autosave", expect.Must(autosaves.Get(ctx, saved.WPID))(t).Content.Raw, editorParagraph("draft"))
+	expect.Equal(t, "autosaves", editorPluck(expect.Must(autosaves.List(ctx))(t), content), []string{editorParagraph("draft")})
 	editorFails(t, rest.ErrNotFound)(autosaves.Get(ctx, saved.WPID+1))
-	equal(t, "the template", must(templates.Get(ctx, template.ID))(t).Content.Raw, versions[2])
+	expect.Equal(t, "the template", expect.Must(templates.Get(ctx, template.ID))(t).Content.Raw, versions[2])
 
 	fileID := editorTheme + "//" + fileSlug
-	equal(t, "a file's revisions", len(must(templates.Revisions(fileID).List(ctx, posts.RevisionQuery{}))(t).Items), 0)
-	equal(t, "a file's autosaves", len(must(templates.Autosaves(fileID).List(ctx))(t)), 0)
+	expect.Equal(t, "a file's revisions", len(expect.Must(templates.Revisions(fileID).List(ctx, posts.RevisionQuery{}))(t).Items), 0)
+	expect.Equal(t, "a file's autosaves", len(expect.Must(templates.Autosaves(fileID).List(ctx))(t)), 0)
 	editorFails(t, rest.ErrNotFound)(templates.Revisions(editorTheme+"//missing").List(ctx, posts.RevisionQuery{}))
 }

@@ -7,10 +7,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/internal/coverage"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/internal/livewp/liveclient"
 	"github.com/wordpress/wordpress/site"
@@ -59,13 +58,13 @@ func allBindings() (all []coverage.Binding) {
 
 func readInventory(t *testing.T) coverage.Inventory {
 	t.Helper()
-	return coverage.ParseInventory(string(must(os.ReadFile(inventoryFile))(t)))
+	return coverage.ParseInventory(string(expect.Must(os.ReadFile(inventoryFile))(t)))
 }
 
 func TestLiveCoverage(t *testing.T) {
 	wp := livewp.Main(t)
 	wp.Plugin(t, coverage.Plugin)
-	index := must(liveclient.Admin(t, wp).Indexes.Get(t.Context(), site.IncludeSchemas()))(t)
+	index := expect.Must(liveclient.Admin(t, wp).Indexes.Get(t.Context(), site.IncludeSchemas()))(t)
 	recorder := coverage.NewRecorder(index.Routes, allBindings())
 	client := liveclient.Admin(t, wp, func(b *wordpress.Bootstrapper) { b.WithMiddleware(recorder.Middleware) })
 
@@ -76,9 +75,9 @@ func TestLiveCoverage(t *testing.T) {
 		}
 		live := recorder.Inventory().String()
 		if *update {
-			check(t, os.WriteFile(inventoryFile, []byte(live), 0o600))
+			expect.NoError(t, os.WriteFile(inventoryFile, []byte(live), 0o600))
 		}
-		equal(t, inventoryFile, readInventory(t).String(), live)
+		expect.Equal(t, inventoryFile, readInventory(t).String(), live)
 	})
 	inventory := readInventory(t)
 	reportGaps := func(t *testing.T, routes []string) {
@@ -157,7 +156,7 @@ func (a *area) reportIdleExceptions(t *testing.T, recorder *coverage.Recorder) {
 
 func TestInventoryHasEveryOperation(t *testing.T) {
 	const core, clientSideMedia = 211, 2 // the two are sideload and finalize
-	equal(t, "operations", readInventory(t).Operations(), core+clientSideMedia)
+	expect.Equal(t, "operations", readInventory(t).Operations(), core+clientSideMedia)
 }
 
 func TestBindingsNameRealRoutes(t *testing.T) {
@@ -168,30 +167,5 @@ func TestBindingsNameRealRoutes(t *testing.T) {
 				t.Errorf("%s is bound, but %s has no such route", route, inventoryFile)
 			}
 		}
-	}
-}
-
-// must stops the test on an error: post := must(client.Posts.Get(ctx, 1))(t).
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		check(t, err)
-		return value
-	}
-}
-
-// check stops the test on an error.
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// equal reports a difference and lets the test go on.
-func equal[T any](t *testing.T, what string, got, want T, opts ...cmp.Option) {
-	t.Helper()
-	if diff := cmp.Diff(want, got, opts...); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }

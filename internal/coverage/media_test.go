@@ -18,6 +18,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/internal/coverage"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/posts"
@@ -52,7 +53,7 @@ func mediaPNG(t *testing.T, width, height int) []byte {
 	picture := image.NewGray(image.Rect(0, 0, width, height))
 	picture.Set(0, 0, color.White)
 	var encoded bytes.Buffer
-	check(t, png.Encode(&encoded, picture))
+	expect.NoError(t, png.Encode(&encoded, picture))
 	return encoded.Bytes()
 }
 
@@ -60,7 +61,7 @@ func mediaPNG(t *testing.T, width, height int) []byte {
 func mediaKeeper(t *testing.T, client *wordpress.WordpressClient) func(*media.Item, error) *media.Item {
 	return func(item *media.Item, err error) *media.Item {
 		t.Helper()
-		check(t, err)
+		expect.NoError(t, err)
 		t.Cleanup(func() { usersGone(t, client.Media.Delete(context.Background(), item.ID)) })
 		return item
 	}
@@ -81,41 +82,41 @@ func mediaLibrary(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 		Years    []int `json:"years"`
 	}
 	ctx, keep, content := t.Context(), mediaKeeper(t, client), mediaPNG(t, 400, 200)
-	post := must(client.Posts.BySlug(ctx, "seed-1"))(t).ID
+	post := expect.Must(client.Posts.BySlug(ctx, "seed-1"))(t).ID
 	taken, sentMeta := time.Date(2024, 3, 5, 9, 0, 0, 0, time.UTC), meta{Years: []int{12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1}}
 	file := filepath.Join(t.TempDir(), "harbour.png")
-	check(t, os.WriteFile(file, content, 0o600))
+	expect.NoError(t, os.WriteFile(file, content, 0o600))
 
 	item := keep(client.Media.UploadFile(ctx, file, media.Input{
 		Title: new(text), AltText: new(text), Caption: new(text), Description: new("Two\nlines"), Slug: new("the-harbour"), Post: &post,
 		Author: wp.Editor.ID, Date: taken, CommentStatus: rest.DiscussionClosed, Status: rest.StatusInherit, Meta: sentMeta,
 	}))
-	equal(t, "texts", []string{item.Title.Raw, item.AltText, item.Caption.Raw, item.Description.Raw}, []string{text, text, text, "Two\nlines"})
-	equal(t, "fields", []any{item.Post, item.Author, item.DateGMT.Time, item.CommentStatus, item.Status, item.MediaType, item.MIMEType},
+	expect.Equal(t, "texts", []string{item.Title.Raw, item.AltText, item.Caption.Raw, item.Description.Raw}, []string{text, text, text, "Two\nlines"})
+	expect.Equal(t, "fields", []any{item.Post, item.Author, item.DateGMT.Time, item.CommentStatus, item.Status, item.MediaType, item.MIMEType},
 		[]any{post, wp.Editor.ID, taken, rest.DiscussionClosed, rest.StatusInherit, media.TypeImage, "image/png"})
 	var gotMeta meta
-	check(t, item.Meta.Decode(&gotMeta))
-	equal(t, "meta", gotMeta, sentMeta)
+	expect.NoError(t, item.Meta.Decode(&gotMeta))
+	expect.Equal(t, "meta", gotMeta, sentMeta)
 
 	var original, medium bytes.Buffer
-	equal(t, "bytes written", must(client.Media.Download(ctx, item.ID, &original))(t), int64(len(content)))
-	equal(t, "content", original.Bytes(), content)
-	must(client.Media.DownloadURL(ctx, item.SizeURL("medium"), &medium))(t)
-	equal(t, "width of the medium size", must(png.DecodeConfig(&medium))(t).Width, 300)
+	expect.Equal(t, "bytes written", expect.Must(client.Media.Download(ctx, item.ID, &original))(t), int64(len(content)))
+	expect.Equal(t, "content", original.Bytes(), content)
+	expect.Must(client.Media.DownloadURL(ctx, item.SizeURL("medium"), &medium))(t)
+	expect.Equal(t, "width of the medium size", expect.Must(png.DecodeConfig(&medium))(t).Width, 300)
 
-	nested := must(client.Media.Get(ctx, item.ID, rest.Fields("media_details.sizes", "caption.raw"), rest.Edit()))(t)
-	equal(t, "nested fields", []any{nested.MediaDetails.Sizes["medium"].Height, nested.Caption.Raw}, []any{150, text})
-	found := must(client.Media.BySlug(ctx, "the-harbour", rest.Embed(media.EmbedAuthor)))(t)
-	equal(t, "embedded author", must(found.EmbeddedAuthor())(t).ID, wp.Editor.ID)
+	nested := expect.Must(client.Media.Get(ctx, item.ID, rest.Fields("media_details.sizes", "caption.raw"), rest.Edit()))(t)
+	expect.Equal(t, "nested fields", []any{nested.MediaDetails.Sizes["medium"].Height, nested.Caption.Raw}, []any{150, text})
+	found := expect.Must(client.Media.BySlug(ctx, "the-harbour", rest.Embed(media.EmbedAuthor)))(t)
+	expect.Equal(t, "embedded author", expect.Must(found.EmbeddedAuthor())(t).ID, wp.Editor.ID)
 
-	updated := must(client.Media.Update(ctx, item.ID, media.Input{AltText: new(`a\b`), Caption: new(""), Post: new(int64(0))}))(t)
-	equal(t, "updated", []any{updated.AltText, updated.Caption.Raw, updated.Post, updated.Title.Raw}, []any{`a\b`, "", int64(0), text})
+	updated := expect.Must(client.Media.Update(ctx, item.ID, media.Input{AltText: new(`a\b`), Caption: new(""), Post: new(int64(0))}))(t)
+	expect.Equal(t, "updated", []any{updated.AltText, updated.Caption.Raw, updated.Post, updated.Title.Raw}, []any{`a\b`, "", int64(0), text})
 
-	check(t, client.Media.Delete(ctx, item.ID))
+	expect.NoError(t, client.Media.Delete(ctx, item.ID))
 	_, err := client.Media.Download(ctx, item.ID, io.Discard)
-	equal(t, "the item is gone", errors.Is(err, rest.ErrNotFound), true)
+	expect.Equal(t, "the item is gone", errors.Is(err, rest.ErrNotFound), true)
 	written, err := client.Media.DownloadURL(ctx, item.SourceURL, io.Discard)
-	equal(t, "the file is gone", []any{written, err != nil}, []any{int64(0), true})
+	expect.Equal(t, "the file is gone", []any{written, err != nil}, []any{int64(0), true})
 }
 
 func mediaNames(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site) {
@@ -130,17 +131,17 @@ func mediaNames(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site)
 	} {
 		// Its size cannot be found out, so it goes in chunks.
 		item := keep(client.Media.Upload(t.Context(), media.File{Name: given, Reader: io.MultiReader(bytes.NewReader(content))}, media.Input{}))
-		equal(t, given, path.Base(item.MediaDetails.File), stored)
+		expect.Equal(t, given, path.Base(item.MediaDetails.File), stored)
 		var got bytes.Buffer
-		must(client.Media.DownloadURL(t.Context(), item.SourceURL, &got))(t)
-		equal(t, "content of "+given, got.Bytes(), content)
+		expect.Must(client.Media.DownloadURL(t.Context(), item.SourceURL, &got))(t)
+		expect.Equal(t, "content of "+given, got.Bytes(), content)
 	}
 }
 
 func mediaFilters(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 	ctx, keep := t.Context(), mediaKeeper(t, client)
-	post := must(client.Posts.Create(ctx, posts.Input{Title: new("Gallery")}))(t).ID
-	t.Cleanup(func() { check(t, client.Posts.Delete(context.Background(), post)) })
+	post := expect.Must(client.Posts.Create(ctx, posts.Input{Title: new("Gallery")}))(t).ID
+	t.Cleanup(func() { expect.NoError(t, client.Posts.Delete(context.Background(), post)) })
 	picture := keep(client.Media.Upload(ctx, mediaFile("dot.png", mediaPNG(t, 4, 4)), media.Input{Post: &post})).ID
 	notes := keep(client.Media.Upload(ctx, mediaFile("minutes.txt", []byte("Minutes")), media.Input{Title: new("Meeting")})).ID
 
@@ -162,11 +163,11 @@ func mediaFilters(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 		tc.q.Include = both
 		var ids []int64
 		for item, err := range client.Media.Scan(ctx, tc.q, rest.Fields("id")) {
-			ids = append(ids, must(item, err)(t).ID)
+			ids = append(ids, expect.Must(item, err)(t).ID)
 		}
-		equal(t, name, ids, tc.want)
+		expect.Equal(t, name, ids, tc.want)
 	}
-	equal(t, "many", must(client.Media.GetMany(ctx, []int64{notes, picture}))(t)[0].MediaType, media.TypeFile)
+	expect.Equal(t, "many", expect.Must(client.Media.GetMany(ctx, []int64{notes, picture}))(t)[0].MediaType, media.TypeFile)
 }
 
 func mediaCrash(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
@@ -179,16 +180,16 @@ func mediaCrash(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site
 	var last *rest.Response
 	item := mediaKeeper(t, client)(client.Media.Upload(t.Context(), mediaFile("heavy.png", mediaPNG(t, 900, 600)),
 		media.Input{AltText: new("Heavy")}, rest.Capture(&last)))
-	equal(t, "finished by", path.Base(last.Call.Route), "post-process")
-	equal(t, "item", []any{item.AltText, len(item.MissingImageSizes), item.MediaDetails.Sizes["medium_large"].Width}, []any{"Heavy", 0, 768})
-	equal(t, "copies", must(client.Media.List(t.Context(), media.Query{Search: "heavy"}))(t).Total, 1)
+	expect.Equal(t, "finished by", path.Base(last.Call.Route), "post-process")
+	expect.Equal(t, "item", []any{item.AltText, len(item.MissingImageSizes), item.MediaDetails.Sizes["medium_large"].Width}, []any{"Heavy", 0, 768})
+	expect.Equal(t, "copies", expect.Must(client.Media.List(t.Context(), media.Query{Search: "heavy"}))(t).Total, 1)
 }
 
 func mediaTooLarge(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 	// PHP's limit cannot be lowered for one test, so this marks the file as PHP would.
 	wp.Plugin(t, `if (isset($_FILES['file'])) { $_FILES['file']['error'] = UPLOAD_ERR_INI_SIZE; }`)
 	_, err := client.Media.Upload(t.Context(), mediaFile("long.txt", []byte("text")), media.Input{})
-	equal(t, fmt.Sprint("too large, and maybe stored: ", err), []bool{errors.Is(err, rest.ErrTooLarge), errors.Is(err, rest.ErrOutcomeUnknown)}, []bool{true, false})
+	expect.Equal(t, fmt.Sprint("too large, and maybe stored: ", err), []bool{errors.Is(err, rest.ErrTooLarge), errors.Is(err, rest.ErrOutcomeUnknown)}, []bool{true, false})
 }
 
 func mediaEdit(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
@@ -196,8 +197,8 @@ func mediaEdit(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site)
 	original := keep(client.Media.Upload(ctx, mediaFile("plain.png", mediaPNG(t, 40, 20)), media.Input{AltText: new("Plain")}))
 	whiteAt := func(item *media.Item, x, y int) bool {
 		var content bytes.Buffer
-		must(client.Media.DownloadURL(ctx, item.SourceURL, &content))(t)
-		red, _, _, _ := must(png.Decode(&content))(t).At(x, y).RGBA()
+		expect.Must(client.Media.DownloadURL(ctx, item.SourceURL, &content))(t)
+		red, _, _, _ := expect.Must(png.Decode(&content))(t).At(x, y).RGBA()
 		return red > 0x8000
 	}
 
@@ -205,14 +206,14 @@ func mediaEdit(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site)
 		Modifiers: []media.Modifier{media.Rotate(90), media.Crop(0, 0, 100, 25)}, Title: new("Turned"), AltText: new(`a\b`),
 	}))
 	details := turned.MediaDetails
-	equal(t, "turned", []any{details.Width, details.Height, details.ParentImage.AttachmentID, turned.Title.Raw, turned.AltText, whiteAt(turned, 19, 0)},
+	expect.Equal(t, "turned", []any{details.Width, details.Height, details.ParentImage.AttachmentID, turned.Title.Raw, turned.AltText, whiteAt(turned, 19, 0)},
 		[]any{20, 10, original.ID, "Turned", `a\b`, true})
 
 	half := keep(client.Media.Edit(ctx, original.ID, media.EditInput{Src: original.SourceURL, X: new(0.0), Y: new(0.0), Width: new(50.0), Height: new(100.0)}))
-	equal(t, "cropped the older way", []any{half.MediaDetails.Width, half.AltText}, []any{20, "Plain"})
+	expect.Equal(t, "cropped the older way", []any{half.MediaDetails.Width, half.AltText}, []any{20, "Plain"})
 	if wp.AtLeast("6.9") {
 		flipped := keep(client.Media.Edit(ctx, original.ID, media.EditInput{Modifiers: []media.Modifier{media.Flip(media.FlipArgs{Horizontal: true})}}))
-		equal(t, "left and right are swapped", whiteAt(flipped, 39, 0), true)
+		expect.Equal(t, "left and right are swapped", whiteAt(flipped, 39, 0), true)
 	}
 }
 
@@ -224,17 +225,17 @@ func mediaSideload(t *testing.T, client *wordpress.WordpressClient, wp *livewp.S
 	}
 	shared, err := sideload("own-100x50.png", 100, "thumbnail", "medium")
 	if !wp.AtLeast("7.1") {
-		equal(t, "the route is missing", errors.Is(err, rest.ErrNoRoute), true)
+		expect.Equal(t, "the route is missing", errors.Is(err, rest.ErrNoRoute), true)
 		return
 	}
-	check(t, err)
-	equal(t, "sizes made by the site", len(item.MediaDetails.Sizes), 0)
-	equal(t, "hints", []any{item.Filename, item.Filesize > 0, item.ImageQuality.Default > 0, item.EXIFOrientation}, []any{"own.png", true, true, 1})
-	scaled := must(sideload("own-scaled.png", 200, "scaled"))(t)
-	equal(t, "names", []media.SizeNames{shared.ImageSize, scaled.ImageSize}, []media.SizeNames{{"thumbnail", "medium"}, {"scaled"}})
+	expect.NoError(t, err)
+	expect.Equal(t, "sizes made by the site", len(item.MediaDetails.Sizes), 0)
+	expect.Equal(t, "hints", []any{item.Filename, item.Filesize > 0, item.ImageQuality.Default > 0, item.EXIFOrientation}, []any{"own.png", true, true, 1})
+	scaled := expect.Must(sideload("own-scaled.png", 200, "scaled"))(t)
+	expect.Equal(t, "names", []media.SizeNames{shared.ImageSize, scaled.ImageSize}, []media.SizeNames{{"thumbnail", "medium"}, {"scaled"}})
 
-	details := must(client.Media.Finalize(ctx, item.ID, []media.SubSize{*shared, *scaled}))(t).MediaDetails
-	equal(t, "recorded", []any{details.Sizes["thumbnail"].File, details.Sizes["medium"].Width, details.Width, details.OriginalImage},
+	details := expect.Must(client.Media.Finalize(ctx, item.ID, []media.SubSize{*shared, *scaled}))(t).MediaDetails
+	expect.Equal(t, "recorded", []any{details.Sizes["thumbnail"].File, details.Sizes["medium"].Width, details.Width, details.OriginalImage},
 		[]any{"own-100x50.png", 100, 200, "own.png"})
 }
 
@@ -245,9 +246,9 @@ func mediaFromURL(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 	}, 10, 2);`, mediaPNG(t, 8, 6)))
 	item, err := client.Media.UploadFromURL(t.Context(), wp.URL+"/remote.png", media.Input{Title: new("Remote"), AltText: new(`a\b`)})
 	if !wp.AtLeast("7.1") {
-		equal(t, fmt.Sprint(err), errors.Is(err, rest.ErrNoRoute) && strings.Contains(err.Error(), "7.1"), true)
+		expect.Equal(t, fmt.Sprint(err), errors.Is(err, rest.ErrNoRoute) && strings.Contains(err.Error(), "7.1"), true)
 		return
 	}
 	mediaKeeper(t, client)(item, err)
-	equal(t, "item", []any{item.Filename, item.MediaDetails.Width, item.Title.Raw, item.AltText}, []any{"remote.png", 8, "Remote", `a\b`})
+	expect.Equal(t, "item", []any{item.Filename, item.MediaDetails.Width, item.Title.Raw, item.AltText}, []any{"remote.png", 8, "Remote", `a\b`})
 }

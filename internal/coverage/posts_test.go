@@ -10,6 +10,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/internal/coverage"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -63,73 +64,73 @@ func init() {
 
 func postsLifeCycle[T any](t *testing.T, wp *livewp.Site, service *posts.Service[T], postType string, base func(*T) *posts.Post) {
 	ctx := t.Context()
-	post := base(must(service.Create(ctx, posts.Input{
+	post := base(expect.Must(service.Create(ctx, posts.Input{
 		Title: new("Life cycle"), Content: new("One"), Status: posts.StatusPublish, Password: new("sesame"),
 	}))(t))
-	equal(t, "created", []string{post.Type, post.Slug, post.Title.Raw, post.Content.Raw, post.Password}, []string{postType, "life-cycle", "Life cycle", "One", "sesame"})
+	expect.Equal(t, "created", []string{post.Type, post.Slug, post.Title.Raw, post.Content.Raw, post.Password}, []string{postType, "life-cycle", "Life cycle", "One", "sesame"})
 	for _, content := range []string{"Two", "Three"} {
-		equal(t, "updated", base(must(service.Update(ctx, post.ID, posts.Input{Content: &content}))(t)).Content.Raw, content)
+		expect.Equal(t, "updated", base(expect.Must(service.Update(ctx, post.ID, posts.Input{Content: &content}))(t)).Content.Raw, content)
 	}
-	equal(t, "read", base(must(service.Get(ctx, post.ID, rest.Edit(), posts.Password("sesame"), posts.ExcerptLength(1)))(t)).Content.Raw, "Three")
-	equal(t, "by slug", base(must(service.BySlug(ctx, "life-cycle"))(t)).ID, post.ID)
+	expect.Equal(t, "read", base(expect.Must(service.Get(ctx, post.ID, rest.Edit(), posts.Password("sesame"), posts.ExcerptLength(1)))(t)).Content.Raw, "Three")
+	expect.Equal(t, "by slug", base(expect.Must(service.BySlug(ctx, "life-cycle"))(t)).ID, post.ID)
 
 	postsRevisions(t, wp, service.Revisions(post.ID), post.ID)
 	postsAutosaves(t, service.Autosaves(post.ID), post.ID, postType != "wp_block")
 
-	equal(t, "trashed", base(must(service.Trash(ctx, post.ID))(t)).Status, posts.StatusTrash)
-	check(t, service.Delete(ctx, post.ID))
+	expect.Equal(t, "trashed", base(expect.Must(service.Trash(ctx, post.ID))(t)).Status, posts.StatusTrash)
+	expect.NoError(t, service.Delete(ctx, post.ID))
 	_, err := service.Get(ctx, post.ID)
-	equal(t, "gone", errors.Is(err, rest.ErrNotFound), true)
+	expect.Equal(t, "gone", errors.Is(err, rest.ErrNotFound), true)
 }
 
 func postsRevisions(t *testing.T, wp *livewp.Site, revisions *posts.RevisionService[posts.Revision], postID int64) {
 	ctx := t.Context()
 	var contents []string
 	for revision, err := range revisions.All(ctx, posts.RevisionQuery{}, rest.Edit()) {
-		contents = append(contents, must(revision, err)(t).Content.Raw)
+		contents = append(contents, expect.Must(revision, err)(t).Content.Raw)
 	}
-	equal(t, "revisions", contents, []string{"Two", "Three"})
-	found := must(revisions.List(ctx, posts.RevisionQuery{Search: "Two"}))(t)
-	equal(t, "found", found.Total, 1)
-	revision := must(revisions.Get(ctx, found.Items[0].ID, rest.Edit()))(t)
-	equal(t, "revision", []any{revision.Parent, revision.Author, revision.Content.Raw}, []any{postID, wp.Admin.ID, "Two"})
-	equal(t, "part of a field", must(revisions.Get(ctx, revision.ID, rest.Edit(), rest.Fields("content.raw")))(t).Content.Raw, "Two")
+	expect.Equal(t, "revisions", contents, []string{"Two", "Three"})
+	found := expect.Must(revisions.List(ctx, posts.RevisionQuery{Search: "Two"}))(t)
+	expect.Equal(t, "found", found.Total, 1)
+	revision := expect.Must(revisions.Get(ctx, found.Items[0].ID, rest.Edit()))(t)
+	expect.Equal(t, "revision", []any{revision.Parent, revision.Author, revision.Content.Raw}, []any{postID, wp.Admin.ID, "Two"})
+	expect.Equal(t, "part of a field", expect.Must(revisions.Get(ctx, revision.ID, rest.Edit(), rest.Fields("content.raw")))(t).Content.Raw, "Two")
 
-	equal(t, "many", must(revisions.GetMany(ctx, []int64{postID, revision.ID}, rest.Edit()))(t), []posts.Revision{*revision})
-	equal(t, "refused by default", errors.Is(revisions.Delete(ctx, revision.ID), rest.ErrForbidden), true)
+	expect.Equal(t, "many", expect.Must(revisions.GetMany(ctx, []int64{postID, revision.ID}, rest.Edit()))(t), []posts.Revision{*revision})
+	expect.Equal(t, "refused by default", errors.Is(revisions.Delete(ctx, revision.ID), rest.ErrForbidden), true)
 	wp.Plugin(t, `add_filter('map_meta_cap', fn($caps, $cap) => $cap === 'delete_post' ? ['edit_posts'] : $caps, 10, 2);`)
-	check(t, revisions.Delete(ctx, revision.ID))
+	expect.NoError(t, revisions.Delete(ctx, revision.ID))
 	contents = nil
 	for revision, err := range revisions.Scan(ctx, posts.RevisionQuery{}, rest.Edit()) {
-		contents = append(contents, must(revision, err)(t).Content.Raw)
+		contents = append(contents, expect.Must(revision, err)(t).Content.Raw)
 	}
-	equal(t, "revisions left", contents, []string{"Three"})
+	expect.Equal(t, "revisions left", contents, []string{"Three"})
 }
 
 func postsAutosaves(t *testing.T, autosaves *posts.AutosaveService[posts.Revision, posts.Input], postID int64, previewable bool) {
 	ctx := t.Context()
-	saved := must(autosaves.Create(ctx, posts.Input{Content: new("Unsaved")}))(t)
-	equal(t, "autosave", []any{saved.Parent, saved.Content.Raw, saved.PreviewLink != ""}, []any{postID, "Unsaved", previewable})
-	equal(t, "autosaves", len(must(autosaves.List(ctx))(t)), 1)
-	equal(t, "autosave read", must(autosaves.Get(ctx, saved.ID, rest.Edit(), rest.Fields("content.raw")))(t).Content.Raw, "Unsaved")
+	saved := expect.Must(autosaves.Create(ctx, posts.Input{Content: new("Unsaved")}))(t)
+	expect.Equal(t, "autosave", []any{saved.Parent, saved.Content.Raw, saved.PreviewLink != ""}, []any{postID, "Unsaved", previewable})
+	expect.Equal(t, "autosaves", len(expect.Must(autosaves.List(ctx))(t)), 1)
+	expect.Equal(t, "autosave read", expect.Must(autosaves.Get(ctx, saved.ID, rest.Edit(), rest.Fields("content.raw")))(t).Content.Raw, "Unsaved")
 	_, err := autosaves.Get(ctx, saved.ID+1)
-	equal(t, "another id finds nothing", errors.Is(err, rest.ErrNotFound), true)
+	expect.Equal(t, "another id finds nothing", errors.Is(err, rest.ErrNotFound), true)
 }
 
 // postsAdd publishes a post, and returns it with the function that deletes it.
 func postsAdd(t *testing.T, service *posts.Service[posts.Post], in posts.Input) (*posts.Post, func()) {
 	in.Status = posts.StatusPublish
-	post := must(service.Create(t.Context(), in))(t)
-	return post, func() { check(t, service.Delete(t.Context(), post.ID)) }
+	post := expect.Must(service.Create(t.Context(), in))(t)
+	return post, func() { expect.NoError(t, service.Delete(t.Context(), post.ID)) }
 }
 
 func postsMatch(t *testing.T, what string, service *posts.Service[posts.Post], q posts.Query, want ...int64) {
 	t.Helper()
 	var ids []int64
-	for _, post := range must(service.List(t.Context(), q, rest.Fields("id")))(t).Items {
+	for _, post := range expect.Must(service.List(t.Context(), q, rest.Fields("id")))(t).Items {
 		ids = append(ids, post.ID)
 	}
-	equal(t, what, ids, want)
+	expect.Equal(t, what, ids, want)
 }
 
 func postsBlockFields(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
@@ -137,22 +138,22 @@ func postsBlockFields(t *testing.T, client *wordpress.WordpressClient, wp *livew
 		t.Skip("blocks have no categories yet")
 	}
 	ctx := t.Context()
-	category := must(client.PatternCategories.Create(ctx, terms.Input{Name: new("Banners")}))(t)
-	block := must(client.Blocks.Create(ctx, posts.Input{
+	category := expect.Must(client.PatternCategories.Create(ctx, terms.Input{Name: new("Banners")}))(t)
+	block := expect.Must(client.Blocks.Create(ctx, posts.Input{
 		Title: new("Banner"), Status: posts.StatusPublish, PatternCategories: []int64{category.ID},
 		Meta: map[string]any{"wp_pattern_sync_status": posts.SyncNone},
 	}))(t)
-	equal(t, "fields", []any{block.PatternCategories, block.SyncStatus}, []any{[]int64{category.ID}, posts.SyncNone})
+	expect.Equal(t, "fields", []any{block.PatternCategories, block.SyncStatus}, []any{[]int64{category.ID}, posts.SyncNone})
 	q := posts.Query{Include: []int64{block.ID}, PatternCategories: []int64{category.ID}}
-	equal(t, "in the category", must(client.Blocks.List(ctx, q))(t).Total, 1)
+	expect.Equal(t, "in the category", expect.Must(client.Blocks.List(ctx, q))(t).Total, 1)
 	q.PatternCategories, q.PatternCategoriesExclude = nil, q.PatternCategories
-	equal(t, "outside it", must(client.Blocks.List(ctx, q))(t).Total, 0)
+	expect.Equal(t, "outside it", expect.Must(client.Blocks.List(ctx, q))(t).Total, 0)
 	for exclude, want := range map[bool]int{false: 1, true: 0} {
 		filter := posts.TermFilter{Taxonomy: "wp_pattern_category", IDs: []int64{category.ID}, All: !exclude, Exclude: exclude}
-		equal(t, "by term filter", must(client.Blocks.List(ctx, posts.Query{Include: q.Include, Terms: posts.TermFilters{filter}}))(t).Total, want)
+		expect.Equal(t, "by term filter", expect.Must(client.Blocks.List(ctx, posts.Query{Include: q.Include, Terms: posts.TermFilters{filter}}))(t).Total, want)
 	}
-	check(t, client.Blocks.Delete(ctx, block.ID))
-	check(t, client.PatternCategories.Delete(ctx, category.ID))
+	expect.NoError(t, client.Blocks.Delete(ctx, block.ID))
+	expect.NoError(t, client.PatternCategories.Delete(ctx, category.ID))
 }
 
 func postsPageTree(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site) {
@@ -165,16 +166,16 @@ func postsPageTree(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Si
 	postsMatch(t, "nested", client.Pages, posts.Query{Search: "Tree", ParentExclude: []int64{0}}, child.ID)
 	postsMatch(t, "menu order", client.Pages, posts.Query{MenuOrder: new(7)}, parent.ID)
 	postsMatch(t, "by menu order", client.Pages, posts.Query{Search: "Tree", OrderBy: posts.OrderByMenuOrder}, parent.ID, child.ID)
-	embedding := must(client.Pages.Get(t.Context(), child.ID, rest.Embed(posts.EmbedParent)))(t)
-	equal(t, "embedded parent", must(embedding.EmbeddedParent())(t).Title.Rendered, "Tree")
-	equal(t, "moved to the top", must(client.Pages.Update(t.Context(), child.ID, posts.Input{Parent: new(int64(0))}))(t).Parent, 0)
+	embedding := expect.Must(client.Pages.Get(t.Context(), child.ID, rest.Embed(posts.EmbedParent)))(t)
+	expect.Equal(t, "embedded parent", expect.Must(embedding.EmbeddedParent())(t).Title.Rendered, "Tree")
+	expect.Equal(t, "moved to the top", expect.Must(client.Pages.Update(t.Context(), child.ID, posts.Input{Parent: new(int64(0))}))(t).Parent, 0)
 }
 
 func postsFilters(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 	t.Cleanup(func() {
 		wp.PHP(t, `($term = get_term_by('slug', 'post-format-quote', 'post_format')) && wp_delete_term($term->term_id, 'post_format');`)
 	})
-	news, tag := must(client.Categories.BySlug(t.Context(), "news"))(t).ID, must(client.Tags.BySlug(t.Context(), "tag-1"))(t).ID
+	news, tag := expect.Must(client.Categories.BySlug(t.Context(), "news"))(t).ID, expect.Must(client.Tags.BySlug(t.Context(), "tag-1"))(t).ID
 	noon := time.Date(2001, 2, 3, 12, 0, 0, 0, time.FixedZone("", -8*3600))
 	early, remove := postsAdd(t, client.Posts, posts.Input{Title: new("Quince"), Date: noon, Author: wp.Editor.ID, Categories: []int64{news}, Sticky: new(true)})
 	defer remove()
@@ -211,8 +212,8 @@ func postsFilters(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 		onlyEarly["in the title"] = posts.Query{SearchColumns: []posts.SearchColumn{posts.SearchTitle}}
 		onlyEarly["exact"] = posts.Query{SearchSemantics: posts.SearchExact}
 		onlyLate["format"] = posts.Query{Format: []posts.Format{posts.FormatQuote}}
-		hoisted := must(client.Posts.List(t.Context(), posts.Query{IgnoreSticky: new(false), PerPage: 1}))(t)
-		equal(t, "sticky first", hoisted.Items[0].ID, early.ID)
+		hoisted := expect.Must(client.Posts.List(t.Context(), posts.Query{IgnoreSticky: new(false), PerPage: 1}))(t)
+		expect.Equal(t, "sticky first", hoisted.Items[0].ID, early.ID)
 	}
 	for want, queries := range map[int64]map[string]posts.Query{early.ID: onlyEarly, late.ID: onlyLate} {
 		for name, q := range queries {
@@ -227,28 +228,28 @@ func postsFilters(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 }
 
 func postsEmbeds(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
-	tag := must(client.Tags.BySlug(t.Context(), "tag-1"))(t)
+	tag := expect.Must(client.Tags.BySlug(t.Context(), "tag-1"))(t)
 	post, remove := postsAdd(t, client.Posts, posts.Input{Title: new("Embeds"), Tags: []int64{tag.ID}})
 	defer remove()
-	image := must(strconv.ParseInt(wp.PHP(t, fmt.Sprintf(`
+	image := expect.Must(strconv.ParseInt(wp.PHP(t, fmt.Sprintf(`
 		wp_insert_comment(['comment_post_ID' => %[1]d, 'comment_content' => 'Nice']);
 		echo wp_insert_attachment(['post_title' => 'Cover', 'post_mime_type' => 'image/png'], 'cover.png', %[1]d);`, post.ID)), 10, 64))(t)
 	defer wp.PHP(t, fmt.Sprintf(`wp_delete_attachment(%d, true);`, image))
-	equal(t, "featured", must(client.Posts.Update(t.Context(), post.ID, posts.Input{FeaturedMedia: &image}))(t).FeaturedMedia, image)
+	expect.Equal(t, "featured", expect.Must(client.Posts.Update(t.Context(), post.ID, posts.Input{FeaturedMedia: &image}))(t).FeaturedMedia, image)
 
-	post = must(client.Posts.Get(t.Context(), post.ID, rest.Anonymous(), rest.Fields("id"), rest.Embed()))(t)
-	equal(t, "author", must(post.EmbeddedAuthor())(t).ID, wp.Admin.ID)
-	equal(t, "image", must(post.EmbeddedFeaturedMedia())(t).Title.Rendered, "Cover")
-	equal(t, "terms", len(must(post.EmbeddedTerms())(t)), 2)
-	equal(t, "tag", must(post.EmbeddedTerms("post_tag"))(t)[0].ID, tag.ID)
-	equal(t, "reply", must(post.EmbeddedReplies())(t)[0].Content.Text(), "Nice")
+	post = expect.Must(client.Posts.Get(t.Context(), post.ID, rest.Anonymous(), rest.Fields("id"), rest.Embed()))(t)
+	expect.Equal(t, "author", expect.Must(post.EmbeddedAuthor())(t).ID, wp.Admin.ID)
+	expect.Equal(t, "image", expect.Must(post.EmbeddedFeaturedMedia())(t).Title.Rendered, "Cover")
+	expect.Equal(t, "terms", len(expect.Must(post.EmbeddedTerms())(t)), 2)
+	expect.Equal(t, "tag", expect.Must(post.EmbeddedTerms("post_tag"))(t)[0].ID, tag.ID)
+	expect.Equal(t, "reply", expect.Must(post.EmbeddedReplies())(t)[0].Content.Text(), "Nice")
 }
 
 func postsPassword(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 	post, remove := postsAdd(t, client.Posts, posts.Input{Title: new("Locked"), Content: new("One two three"), Password: new("a&b c")})
 	defer remove()
-	equal(t, "locked", must(client.Posts.Get(t.Context(), post.ID, rest.Anonymous()))(t).Content, rest.Rendered{Protected: true})
-	open := must(client.Posts.Get(t.Context(), post.ID, rest.Anonymous(), posts.Password("a&b c"), posts.ExcerptLength(2)))(t)
-	equal(t, "unlocked", open.Content.Text(), "One two three")
-	equal(t, "whole excerpt", strings.Contains(open.Excerpt.Rendered, "three"), !wp.AtLeast("6.5"))
+	expect.Equal(t, "locked", expect.Must(client.Posts.Get(t.Context(), post.ID, rest.Anonymous()))(t).Content, rest.Rendered{Protected: true})
+	open := expect.Must(client.Posts.Get(t.Context(), post.ID, rest.Anonymous(), posts.Password("a&b c"), posts.ExcerptLength(2)))(t)
+	expect.Equal(t, "unlocked", open.Content.Text(), "One two three")
+	expect.Equal(t, "whole excerpt", strings.Contains(open.Excerpt.Rendered, "three"), !wp.AtLeast("6.5"))
 }

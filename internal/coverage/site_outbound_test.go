@@ -7,6 +7,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/internal/coverage"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/site"
@@ -80,28 +81,28 @@ func sitePlugins(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Sit
 		wp.PHP(t, `deactivate_plugins('tide/tide.php'); WP_Filesystem(); $GLOBALS['wp_filesystem']->delete(WP_PLUGIN_DIR . '/tide', true);`)
 	})
 
-	installed := must(client.Plugins.Install(ctx, site.PluginInstallInput{Slug: "tide", Status: site.PluginActive}))(t)
-	equal(t, "installed", *installed, site.Plugin{
+	installed := expect.Must(client.Plugins.Install(ctx, site.PluginInstallInput{Slug: "tide", Status: site.PluginActive}))(t)
+	expect.Equal(t, "installed", *installed, site.Plugin{
 		ID: "tide/tide", Status: site.PluginActive, Name: "Tide", Version: "1.10", PluginURI: "https://example.test/tide",
 		Author: "Ada", AuthorURI: "https://example.test/ada", RequiresWP: "6.0", RequiresPHP: "7.4", TextDomain: "tides",
 		Description: rest.Rendered{Raw: `High "water"`, Rendered: `High &#8220;water&#8221; <cite>By <a href="https://example.test/ada">Ada</a>.</cite>`},
 		Links:       installed.Links,
 	})
 	_, err := client.Plugins.Install(ctx, site.PluginInstallInput{Slug: "tide"})
-	equal(t, "installing twice", siteErrorCode(err), "folder_exists")
+	expect.Equal(t, "installing twice", siteErrorCode(err), "folder_exists")
 	_, err = client.Plugins.Install(ctx, site.PluginInstallInput{Slug: "nothing"})
 	siteWantError(t, "installing an unknown plugin", err, rest.ErrNotFound)
 
-	equal(t, "by file name", must(client.Plugins.Get(ctx, "tide/tide.php"))(t).Name, "Tide")
+	expect.Equal(t, "by file name", expect.Must(client.Plugins.Get(ctx, "tide/tide.php"))(t).Name, "Tide")
 	found := func(status site.PluginStatus) int {
-		return len(must(client.Plugins.List(ctx, site.PluginQuery{Search: "Tide", Status: []site.PluginStatus{status}}))(t))
+		return len(expect.Must(client.Plugins.List(ctx, site.PluginQuery{Search: "Tide", Status: []site.PluginStatus{status}}))(t))
 	}
-	equal(t, "active and inactive matches", []int{found(site.PluginActive), found(site.PluginInactive)}, []int{1, 0})
+	expect.Equal(t, "active and inactive matches", []int{found(site.PluginActive), found(site.PluginInactive)}, []int{1, 0})
 
-	equal(t, "deleting while active", siteErrorCode(client.Plugins.Delete(ctx, installed.ID)), "rest_cannot_delete_active_plugin")
-	updated := must(client.Plugins.Update(ctx, installed.ID, site.PluginInput{Status: site.PluginInactive}))(t)
-	equal(t, "status", updated.Status, site.PluginInactive)
-	check(t, client.Plugins.Delete(ctx, installed.ID))
+	expect.Equal(t, "deleting while active", siteErrorCode(client.Plugins.Delete(ctx, installed.ID)), "rest_cannot_delete_active_plugin")
+	updated := expect.Must(client.Plugins.Update(ctx, installed.ID, site.PluginInput{Status: site.PluginInactive}))(t)
+	expect.Equal(t, "status", updated.Status, site.PluginInactive)
+	expect.NoError(t, client.Plugins.Delete(ctx, installed.ID))
 	_, err = client.Plugins.Get(ctx, installed.ID)
 	siteWantError(t, "after deleting", err, rest.ErrNotFound)
 }
@@ -119,15 +120,15 @@ func siteHealth(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site
 		site.HealthPageCache:           {"page_cache", site.HealthRecommended},
 		site.HealthAuthorizationHeader: {"authorization_header", site.HealthRecommended},
 	} {
-		result := must(client.Health.Run(t.Context(), test))(t)
-		equal(t, string(test), []any{result.Test, result.Status, result.Badge.Color}, []any{want.name, want.status, "blue"})
+		result := expect.Must(client.Health.Run(t.Context(), test))(t)
+		expect.Equal(t, string(test), []any{result.Test, result.Status, result.Badge.Color}, []any{want.name, want.status, "blue"})
 		if result.Label == "" || result.Badge.Label == "" || !strings.Contains(result.Description, "<p>") {
 			t.Errorf("%s is not explained: %+v", test, result)
 		}
 	}
 
 	wp.PHP(t, `wp_upload_dir();`) // makes the folder, without which WordPress 6.1 gives up
-	sizes := must(client.Health.DirectorySizes(t.Context()))(t)
+	sizes := expect.Must(client.Health.DirectorySizes(t.Context()))(t)
 	if sizes.WordPress.Bytes < 1<<20 || sizes.Themes.Bytes == 0 || !strings.HasSuffix(sizes.Database.Size, "B") {
 		t.Errorf("implausible sizes: %+v", sizes)
 	}
@@ -135,12 +136,12 @@ func siteHealth(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site
 
 func siteOEmbed(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 	q := site.OEmbedQuery{URL: wp.URL + "/hello-world/", MaxWidth: 480}
-	embed := must(client.OEmbed.Get(t.Context(), q, rest.Anonymous()))(t)
-	equal(t, "embed", []any{embed.Type, embed.Version, embed.Title, embed.ProviderURL, embed.Width.Pixels(), embed.Height.Pixels()},
+	embed := expect.Must(client.OEmbed.Get(t.Context(), q, rest.Anonymous()))(t)
+	expect.Equal(t, "embed", []any{embed.Type, embed.Version, embed.Title, embed.ProviderURL, embed.Width.Pixels(), embed.Height.Pixels()},
 		[]any{site.OEmbedRich, "1.0", "Hello world!", wp.URL, 480, 270})
-	equal(t, "has a frame", strings.Contains(embed.HTML, "<iframe"), true)
-	document := string(must(client.OEmbed.GetXML(t.Context(), q))(t))
-	equal(t, "XML has the title", strings.Contains(document, "<title>Hello world!</title>"), true)
+	expect.Equal(t, "has a frame", strings.Contains(embed.HTML, "<iframe"), true)
+	document := string(expect.Must(client.OEmbed.GetXML(t.Context(), q))(t))
+	expect.Equal(t, "XML has the title", strings.Contains(document, "<title>Hello world!</title>"), true)
 
 	q.URL = wp.URL + "/nothing/"
 	_, err := client.OEmbed.Get(t.Context(), q)
@@ -158,14 +159,14 @@ func siteOEmbedProxy(t *testing.T, client *wordpress.WordpressClient, wp *livewp
 			'version' => 1, 'type' => 'rich', 'title' => "Up to $asked[maxwidth]", 'html' => '<iframe></iframe>', 'cache_age' => '3600',
 			'width' => '100%', 'height' => (int) $asked['maxheight'], 'thumbnail_url' => 'https://radio.example.test/1.png', 'thumbnail_width' => null,
 		]);`)
-	embed := must(client.OEmbed.Proxy(t.Context(), site.OEmbedProxyQuery{URL: "https://radio.example.test/1", MaxWidth: 300, MaxHeight: 120}))(t)
-	equal(t, "embed", *embed, site.OEmbed{
+	embed := expect.Must(client.OEmbed.Proxy(t.Context(), site.OEmbedProxyQuery{URL: "https://radio.example.test/1", MaxWidth: 300, MaxHeight: 120}))(t)
+	expect.Equal(t, "embed", *embed, site.OEmbed{
 		Version: "1", Type: site.OEmbedRich, Title: "Up to 300", HTML: "<iframe></iframe>", CacheAge: 3600,
 		Width: "100%", Height: "120", ThumbnailURL: "https://radio.example.test/1.png",
 	})
 
-	audio := must(client.OEmbed.Proxy(t.Context(), site.OEmbedProxyQuery{URL: "https://files.example.test/a.mp3", Discover: new(false)}))(t)
-	equal(t, "an audio file gets a player", strings.Contains(audio.HTML, "a.mp3"), true)
+	audio := expect.Must(client.OEmbed.Proxy(t.Context(), site.OEmbedProxyQuery{URL: "https://files.example.test/a.mp3", Discover: new(false)}))(t)
+	expect.Equal(t, "an audio file gets a player", strings.Contains(audio.HTML, "a.mp3"), true)
 	_, err := client.OEmbed.Proxy(t.Context(), site.OEmbedProxyQuery{URL: "https://unknown.example.test/"})
 	siteWantError(t, "no provider", err, rest.ErrNotFound)
 }

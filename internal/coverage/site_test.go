@@ -14,6 +14,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/internal/coverage"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/site"
@@ -55,55 +56,55 @@ func siteWantError(t *testing.T, what string, err, want error) {
 
 func siteIndex(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 	wp.Plugin(t, `add_action('init', fn() => add_image_size('corner', 40, 30, ['left', 'top']));`)
-	index := must(client.Indexes.Get(t.Context()))(t)
-	equal(t, "name and home", []string{index.Name, index.Home}, []string{"Test Site", wp.URL})
-	equal(t, "offset", index.GMTOffset, 5.5)
-	equal(t, "zone", must(index.Location())(t).String(), "Asia/Kolkata")
-	equal(t, "has wp/v2", index.HasNamespace("wp/v2"), true)
-	equal(t, "application passwords", index.Authentication.ApplicationPasswords,
+	index := expect.Must(client.Indexes.Get(t.Context()))(t)
+	expect.Equal(t, "name and home", []string{index.Name, index.Home}, []string{"Test Site", wp.URL})
+	expect.Equal(t, "offset", index.GMTOffset, 5.5)
+	expect.Equal(t, "zone", expect.Must(index.Location())(t).String(), "Asia/Kolkata")
+	expect.Equal(t, "has wp/v2", index.HasNamespace("wp/v2"), true)
+	expect.Equal(t, "application passwords", index.Authentication.ApplicationPasswords,
 		&site.ApplicationPasswords{Endpoints: site.AuthEndpoints{Authorization: wp.URL + "/wp-admin/authorize-application.php"}})
 
 	create, _ := index.Routes["/wp/v2/posts"].Endpoint(http.MethodPost)
-	equal(t, "posts allow batches", create.AllowBatch.V1, true)
-	equal(t, "type of sticky", create.Args["sticky"].Type, site.SchemaTypes{"boolean"})
+	expect.Equal(t, "posts allow batches", create.AllowBatch.V1, true)
+	expect.Equal(t, "type of sticky", create.Args["sticky"].Type, site.SchemaTypes{"boolean"})
 	upload, found := index.Routes["/wp/v2/media"].Endpoint(http.MethodPost)
-	equal(t, "media takes a POST, but not in a batch", found && !upload.AllowBatch.V1, true)
+	expect.Equal(t, "media takes a POST, but not in a batch", found && !upload.AllowBatch.V1, true)
 	if wp.AtLeast("6.8") {
-		equal(t, "front page", index.ShowOnFront, site.FrontPagePosts)
+		expect.Equal(t, "front page", index.ShowOnFront, site.FrontPagePosts)
 	}
 	if wp.AtLeast("7.1") {
-		equal(t, "thumbnail", index.ImageSizes["thumbnail"], site.ImageSize{Width: 150, Height: 150, Crop: site.Crop{Enabled: true}})
-		equal(t, "anchored crop", index.ImageSizes["corner"].Crop, site.Crop{Enabled: true, Anchor: []string{"left", "top"}})
+		expect.Equal(t, "thumbnail", index.ImageSizes["thumbnail"], site.ImageSize{Width: 150, Height: 150, Crop: site.Crop{Enabled: true}})
+		expect.Equal(t, "anchored crop", index.ImageSizes["corner"].Crop, site.Crop{Enabled: true, Anchor: []string{"left", "top"}})
 	}
 
-	full := must(client.Indexes.Get(t.Context(), site.IncludeSchemas()))(t)
-	equal(t, "the id of a post is read-only", full.Routes["/wp/v2/posts"].Schema.Properties["id"].ReadOnly, true)
+	full := expect.Must(client.Indexes.Get(t.Context(), site.IncludeSchemas()))(t)
+	expect.Equal(t, "the id of a post is read-only", full.Routes["/wp/v2/posts"].Schema.Properties["id"].ReadOnly, true)
 	var copied site.Index
-	check(t, json.Unmarshal(must(json.Marshal(full))(t), &copied))
-	equal(t, "after encoding/json", string(must(json.Marshal(copied))(t)), string(must(json.Marshal(full))(t)))
+	expect.NoError(t, json.Unmarshal(expect.Must(json.Marshal(full))(t), &copied))
+	expect.Equal(t, "after encoding/json", string(expect.Must(json.Marshal(copied))(t)), string(expect.Must(json.Marshal(full))(t)))
 }
 
 func siteNamespaces(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site) {
-	index := must(client.Indexes.Get(t.Context()))(t)
+	index := expect.Must(client.Indexes.Get(t.Context()))(t)
 	for _, name := range index.Namespaces {
-		namespace := must(client.Indexes.Namespace(t.Context(), name))(t)
+		namespace := expect.Must(client.Indexes.Namespace(t.Context(), name))(t)
 		want := maps.Clone(index.Routes)
 		maps.DeleteFunc(want, func(_ string, route site.Route) bool { return route.Namespace != name })
-		equal(t, "namespace", namespace.Namespace, name)
-		equal(t, "routes of "+name, slices.Sorted(maps.Keys(namespace.Routes)), slices.Sorted(maps.Keys(want)))
+		expect.Equal(t, "namespace", namespace.Namespace, name)
+		expect.Equal(t, "routes of "+name, slices.Sorted(maps.Keys(namespace.Routes)), slices.Sorted(maps.Keys(want)))
 	}
 	_, err := client.Indexes.Namespace(t.Context(), "wc/v3")
 	siteWantError(t, "a missing namespace", err, rest.ErrNoRoute)
 }
 
 func siteDescribe(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site) {
-	route := must(client.Indexes.Describe(t.Context(), "/wp/v2/pages/2"))(t)
-	equal(t, "methods", route.Methods, []string{"GET", "POST", "PUT", "PATCH", "DELETE"})
-	equal(t, "schema", route.Schema.Title, "page")
-	equal(t, "type of date", route.Schema.Properties["date"].Type, site.SchemaTypes{"string", "null"})
-	batch, _ := must(client.Indexes.Describe(t.Context(), "/batch/v1"))(t).Endpoint(http.MethodPost)
-	equal(t, "batch limit", batch.Args["requests"].MaxItems, new(25))
-	equal(t, "requests are required", batch.Args["requests"].Required, site.Requirement{Self: true})
+	route := expect.Must(client.Indexes.Describe(t.Context(), "/wp/v2/pages/2"))(t)
+	expect.Equal(t, "methods", route.Methods, []string{"GET", "POST", "PUT", "PATCH", "DELETE"})
+	expect.Equal(t, "schema", route.Schema.Title, "page")
+	expect.Equal(t, "type of date", route.Schema.Properties["date"].Type, site.SchemaTypes{"string", "null"})
+	batch, _ := expect.Must(client.Indexes.Describe(t.Context(), "/batch/v1"))(t).Endpoint(http.MethodPost)
+	expect.Equal(t, "batch limit", batch.Args["requests"].MaxItems, new(25))
+	expect.Equal(t, "requests are required", batch.Args["requests"].Required, site.Requirement{Self: true})
 	_, err := client.Indexes.Describe(t.Context(), "/wp/v2/nothing")
 	siteWantError(t, "a missing route", err, rest.ErrNoRoute)
 }
@@ -118,15 +119,15 @@ func siteSettings(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 			foreach (array_diff_assoc($saved, wp_load_alloptions()) as $name => $value) update_option($name, maybe_unserialize($value));`)
 	})
 	wp.Plugin(t, `add_action('init', fn() => register_setting('x', 'motto', ['type' => 'string', 'show_in_rest' => true, 'default' => 'none']));`)
-	before := must(client.Settings.Get(ctx))(t)
-	equal(t, "title and address", []string{before.Title, before.URL}, []string{"Test Site", wp.URL})
+	before := expect.Must(client.Settings.Get(ctx))(t)
+	expect.Equal(t, "title and address", []string{before.Title, before.URL}, []string{"Test Site", wp.URL})
 
 	want := *before
 	want.UseSmilies, want.StartOfWeek = false, time.Sunday
-	got := must(client.Settings.Update(ctx, site.SettingsInput{UseSmilies: new(false), StartOfWeek: new(time.Sunday)}))(t)
-	equal(t, "after setting two zero values", *got, want)
+	got := expect.Must(client.Settings.Update(ctx, site.SettingsInput{UseSmilies: new(false), StartOfWeek: new(time.Sunday)}))(t)
+	expect.Equal(t, "after setting two zero values", *got, want)
 
-	got = must(client.Settings.Update(ctx, site.SettingsInput{
+	got = expect.Must(client.Settings.Update(ctx, site.SettingsInput{
 		Title: new("Fish & Chips"), Description: new("Daily"), URL: new(wp.URL), Email: new("new@example.test"),
 		Timezone: new("Europe/Paris"), DateFormat: new("Y-m-d"), TimeFormat: new("H:i"), StartOfWeek: new(time.Saturday), Language: new("en_US"),
 		UseSmilies: new(true), DefaultCategory: new(int64(2)), DefaultPostFormat: new("aside"), PostsPerPage: new(7),
@@ -134,7 +135,7 @@ func siteSettings(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 		DefaultPingStatus: rest.DiscussionClosed, DefaultCommentStatus: rest.DiscussionClosed,
 		SiteLogo: new(int64(8)), SiteIcon: new(int64(9)), Extra: map[string]any{"motto": "Fresh"},
 	}))(t)
-	equal(t, "after setting everything", *got, site.Settings{
+	expect.Equal(t, "after setting everything", *got, site.Settings{
 		Title: "Fish &amp; Chips", Description: "Daily", URL: wp.URL, Email: "new@example.test",
 		Timezone: "Europe/Paris", DateFormat: "Y-m-d", TimeFormat: "H:i", StartOfWeek: time.Saturday, Language: got.Language,
 		UseSmilies: true, DefaultCategory: 2, DefaultPostFormat: "aside", PostsPerPage: 7,
@@ -143,10 +144,10 @@ func siteSettings(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 		SiteLogo: 8, SiteIcon: 9, Extra: map[string]json.RawMessage{"motto": json.RawMessage(`"Fresh"`)},
 	})
 
-	got = must(client.Settings.Update(ctx, site.SettingsInput{
+	got = expect.Must(client.Settings.Update(ctx, site.SettingsInput{
 		Description: new(""), SiteLogo: new(int64(0)), Timezone: new("Mars/Olympus"), Extra: map[string]any{"motto": nil},
 	}))(t)
-	equal(t, "cleared, removed, kept and reset", []any{got.Description, got.SiteLogo, got.Timezone, string(got.Extra["motto"])},
+	expect.Equal(t, "cleared, removed, kept and reset", []any{got.Description, got.SiteLogo, got.Timezone, string(got.Extra["motto"])},
 		[]any{"", int64(0), "Europe/Paris", `"none"`})
 
 	_, err := client.Settings.Get(ctx, rest.As(auth.AppPassword(wp.Editor.Login, wp.Editor.AppPassword)))
@@ -155,15 +156,15 @@ func siteSettings(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 
 func siteSearch(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 	ctx, noLinks := t.Context(), cmpopts.IgnoreFields(site.SearchResult{}, "Links", "Embedded")
-	pages := must(client.Search.List(ctx, site.SearchQuery{Search: "example page", Subtype: []string{"page"}}, rest.Embed()))(t)
-	equal(t, "pages", pages.Items, []site.SearchResult{
+	pages := expect.Must(client.Search.List(ctx, site.SearchQuery{Search: "example page", Subtype: []string{"page"}}, rest.Embed()))(t)
+	expect.Equal(t, "pages", pages.Items, []site.SearchResult{
 		{ID: "2", Title: "Sample Page", URL: wp.URL + "/sample-page/", Type: "post", Subtype: "page"},
 	}, noLinks)
 	type slugged struct{ Slug string }
-	equal(t, "embedded page", must(rest.Embedded[slugged](pages.Items[0].Embedded, "self"))(t), []slugged{{"sample-page"}})
+	expect.Equal(t, "embedded page", expect.Must(rest.Embedded[slugged](pages.Items[0].Embedded, "self"))(t), []slugged{{"sample-page"}})
 
-	terms := must(client.Search.List(ctx, site.SearchQuery{Type: site.SearchTerms, Search: "uncat"}))(t)
-	equal(t, "terms", terms.Items, []site.SearchResult{
+	terms := expect.Must(client.Search.List(ctx, site.SearchQuery{Type: site.SearchTerms, Search: "uncat"}))(t)
+	expect.Equal(t, "terms", terms.Items, []site.SearchResult{
 		{ID: "1", Title: "Uncategorized", URL: wp.URL + "/category/uncategorized/", Type: "category"},
 	}, noLinks)
 
@@ -171,25 +172,25 @@ func siteSearch(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site
 	t.Cleanup(func() {
 		wp.PHP(t, `wp_delete_term(get_term_by('slug', 'post-format-aside', 'post_format')->term_id, 'post_format');`)
 	})
-	formats := must(client.Search.List(ctx, site.SearchQuery{Type: site.SearchPostFormats, Search: "aside"}))(t)
-	equal(t, "formats", formats.Items, []site.SearchResult{
+	formats := expect.Must(client.Search.List(ctx, site.SearchQuery{Type: site.SearchPostFormats, Search: "aside"}))(t)
+	expect.Equal(t, "formats", formats.Items, []site.SearchResult{
 		{ID: "aside", Title: "Aside", URL: wp.URL + "/type/aside/", Type: "post-format"},
 	}, noLinks)
 
 	ids := func(q site.SearchQuery) (ids []int64) {
 		for result, err := range client.Search.All(ctx, q) {
-			check(t, err)
+			expect.NoError(t, err)
 			ids = append(ids, result.ID.Int64())
 		}
 		slices.Sort(ids)
 		return ids
 	}
-	equal(t, "included", ids(site.SearchQuery{Include: []int64{1, 2}}), []int64{1, 2})
-	equal(t, "none included", ids(site.SearchQuery{Include: []int64{}}), nil)
+	expect.Equal(t, "included", ids(site.SearchQuery{Include: []int64{1, 2}}), []int64{1, 2})
+	expect.Equal(t, "none included", ids(site.SearchQuery{Include: []int64{}}), nil)
 	all := ids(site.SearchQuery{PerPage: 7})
-	second := must(client.Search.List(ctx, site.SearchQuery{Page: 2, PerPage: 7}))(t)
-	equal(t, "size of a page, and total", []int{len(second.Items), second.Total}, []int{7, len(all)})
-	equal(t, "excluded", ids(site.SearchQuery{Exclude: []int64{1}}), all[1:])
+	second := expect.Must(client.Search.List(ctx, site.SearchQuery{Page: 2, PerPage: 7}))(t)
+	expect.Equal(t, "size of a page, and total", []int{len(second.Items), second.Total}, []int{7, len(all)})
+	expect.Equal(t, "excluded", ids(site.SearchQuery{Exclude: []int64{1}}), all[1:])
 }
 
 const siteRegistrations = `add_action('init', function () {
@@ -204,20 +205,20 @@ const siteRegistrations = `add_action('init', function () {
 
 func sitePostTypes(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 	wp.Plugin(t, siteRegistrations)
-	types := must(client.PostTypes.List(t.Context(), rest.Fields("slug")))(t)
-	equal(t, "routes", []string{types["attachment"].Route(), types["gig"].Route()}, []string{"/wp/v2/media", "/music/v1/gigs"})
-	equal(t, "taxonomies of posts", types["post"].Taxonomies, []string{"category", "post_tag"})
-	equal(t, "archives", []site.Archive{types["page"].HasArchive, types["gig"].HasArchive}, []site.Archive{{}, {Enabled: true, Slug: "whats-on"}})
+	types := expect.Must(client.PostTypes.List(t.Context(), rest.Fields("slug")))(t)
+	expect.Equal(t, "routes", []string{types["attachment"].Route(), types["gig"].Route()}, []string{"/wp/v2/media", "/music/v1/gigs"})
+	expect.Equal(t, "taxonomies of posts", types["post"].Taxonomies, []string{"category", "post_tag"})
+	expect.Equal(t, "archives", []site.Archive{types["page"].HasArchive, types["gig"].HasArchive}, []site.Archive{{}, {Enabled: true, Slug: "whats-on"}})
 
-	page := must(client.PostTypes.Get(t.Context(), "page", rest.Edit()))(t)
-	equal(t, "page", []any{page.Name, page.Hierarchical, page.Viewable, page.Labels["singular_name"], page.Capabilities["edit_posts"], page.Supports["title"]},
+	page := expect.Must(client.PostTypes.Get(t.Context(), "page", rest.Edit()))(t)
+	expect.Equal(t, "page", []any{page.Name, page.Hierarchical, page.Viewable, page.Labels["singular_name"], page.Capabilities["edit_posts"], page.Supports["title"]},
 		[]any{"Pages", true, true, "Page", "edit_pages", true})
-	equal(t, "visibility", page.Visibility, site.PostTypeVisibility{ShowUI: true, ShowInNavMenus: true})
-	gig := must(client.PostTypes.Get(t.Context(), "gig", rest.Edit()))(t)
-	equal(t, "features", len(gig.Supports), 0)
+	expect.Equal(t, "visibility", page.Visibility, site.PostTypeVisibility{ShowUI: true, ShowInNavMenus: true})
+	gig := expect.Must(client.PostTypes.Get(t.Context(), "gig", rest.Edit()))(t)
+	expect.Equal(t, "features", len(gig.Supports), 0)
 	if wp.AtLeast("6.6") {
-		equal(t, "locks", []site.TemplateLock{page.TemplateLock, gig.TemplateLock}, []site.TemplateLock{"", site.LockAll})
-		equal(t, "template", gig.Template, site.BlockTemplate{
+		expect.Equal(t, "locks", []site.TemplateLock{page.TemplateLock, gig.TemplateLock}, []site.TemplateLock{"", site.LockAll})
+		expect.Equal(t, "template", gig.Template, site.BlockTemplate{
 			{Name: "core/group", InnerBlocks: site.BlockTemplate{{Name: "core/heading", Attributes: map[string]any{"level": 2.0}}}},
 			{Name: "core/image"},
 		})
@@ -228,28 +229,28 @@ func sitePostTypes(t *testing.T, client *wordpress.WordpressClient, wp *livewp.S
 
 func siteStatuses(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 	wp.Plugin(t, siteRegistrations)
-	public := must(client.Statuses.List(t.Context(), rest.Anonymous()))(t)
-	equal(t, "public statuses", slices.Sorted(maps.Keys(public)), []rest.Status{"archived", rest.StatusPublish})
-	draft := must(client.Statuses.Get(t.Context(), rest.StatusDraft, rest.Edit()))(t)
-	equal(t, "draft", *draft, site.PostStatus{Slug: rest.StatusDraft, Name: "Draft", DateFloating: true, Protected: true, ShowInList: true, Links: draft.Links})
-	equal(t, "draft in the list", must(client.Statuses.List(t.Context(), rest.Edit()))(t)[rest.StatusDraft], *draft,
+	public := expect.Must(client.Statuses.List(t.Context(), rest.Anonymous()))(t)
+	expect.Equal(t, "public statuses", slices.Sorted(maps.Keys(public)), []rest.Status{"archived", rest.StatusPublish})
+	draft := expect.Must(client.Statuses.Get(t.Context(), rest.StatusDraft, rest.Edit()))(t)
+	expect.Equal(t, "draft", *draft, site.PostStatus{Slug: rest.StatusDraft, Name: "Draft", DateFloating: true, Protected: true, ShowInList: true, Links: draft.Links})
+	expect.Equal(t, "draft in the list", expect.Must(client.Statuses.List(t.Context(), rest.Edit()))(t)[rest.StatusDraft], *draft,
 		cmpopts.IgnoreFields(site.PostStatus{}, "Links"))
 }
 
 func siteTaxonomies(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 	wp.Plugin(t, siteRegistrations)
 	of := func(postType string) []string {
-		return slices.Sorted(maps.Keys(must(client.Taxonomies.List(t.Context(), site.TaxonomyQuery{Type: postType}))(t)))
+		return slices.Sorted(maps.Keys(expect.Must(client.Taxonomies.List(t.Context(), site.TaxonomyQuery{Type: postType}))(t)))
 	}
-	equal(t, "of posts", of("post"), []string{"category", "post_tag"})
-	equal(t, "of pages", of("page"), nil)
+	expect.Equal(t, "of posts", of("post"), []string{"category", "post_tag"})
+	expect.Equal(t, "of pages", of("page"), nil)
 
-	venue := must(client.Taxonomies.Get(t.Context(), "venue", rest.Edit()))(t)
-	equal(t, "venue", []any{venue.Name, venue.Route(), venue.Types, venue.Hierarchical, venue.ShowCloud, venue.Capabilities["assign_terms"]},
+	venue := expect.Must(client.Taxonomies.Get(t.Context(), "venue", rest.Edit()))(t)
+	expect.Equal(t, "venue", []any{venue.Name, venue.Route(), venue.Types, venue.Hierarchical, venue.ShowCloud, venue.Capabilities["assign_terms"]},
 		[]any{"Venues", "/music/v1/venue", []string{"gig"}, false, true, "edit_posts"})
-	part := must(client.Taxonomies.Get(t.Context(), "venue", rest.Edit(), rest.Fields("capabilities.assign_terms")))(t)
-	equal(t, "part of a field", part.Capabilities["assign_terms"], "edit_posts")
-	equal(t, "visibility", venue.Visibility, site.TaxonomyVisibility{
+	part := expect.Must(client.Taxonomies.Get(t.Context(), "venue", rest.Edit(), rest.Fields("capabilities.assign_terms")))(t)
+	expect.Equal(t, "part of a field", part.Capabilities["assign_terms"], "edit_posts")
+	expect.Equal(t, "visibility", venue.Visibility, site.TaxonomyVisibility{
 		Public: true, PubliclyQueryable: true, ShowUI: true, ShowAdminColumn: true, ShowInNavMenus: true, ShowInQuickEdit: true,
 	})
 }

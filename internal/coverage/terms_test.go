@@ -6,6 +6,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/internal/coverage"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/terms"
@@ -27,7 +28,7 @@ func init() {
 			return
 		}
 		_, err := client.PatternCategories.List(t.Context(), terms.Query{})
-		equal(t, "no such route", errors.Is(err, rest.ErrNoRoute), true)
+		expect.Equal(t, "no such route", errors.Is(err, rest.ErrNoRoute), true)
 	})
 	exercise("terms", "filters", termsFilters)
 	exercise("terms", "one meta key", termsOneMetaKey)
@@ -35,35 +36,35 @@ func init() {
 
 func termsOneMetaKey(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 	wp.Plugin(t, `register_term_meta('', 'colour', ['type' => 'string', 'single' => true, 'show_in_rest' => true, 'default' => 'red']);`)
-	news := must(client.Categories.BySlug(t.Context(), "news", rest.Fields("meta.colour")))(t)
-	equal(t, "colour", string(news.Meta["colour"]), `"red"`)
+	news := expect.Must(client.Categories.BySlug(t.Context(), "news", rest.Fields("meta.colour")))(t)
+	expect.Equal(t, "colour", string(news.Meta["colour"]), `"red"`)
 }
 
 func termsLifeCycle(t *testing.T, service *terms.Service[terms.Term], taxonomy string) {
 	ctx := t.Context()
-	term := must(service.Create(ctx, terms.Input{Name: new("R&D"), Slug: new("research"), Description: new("Labs")}))(t)
-	equal(t, "created", []string{term.Name, term.PlainName(), term.Slug, term.Description, term.Taxonomy}, []string{"R&amp;D", "R&D", "research", "Labs", taxonomy})
+	term := expect.Must(service.Create(ctx, terms.Input{Name: new("R&D"), Slug: new("research"), Description: new("Labs")}))(t)
+	expect.Equal(t, "created", []string{term.Name, term.PlainName(), term.Slug, term.Description, term.Taxonomy}, []string{"R&amp;D", "R&D", "research", "Labs", taxonomy})
 
-	must(service.Update(ctx, term.ID, terms.Input{Description: new("")}))(t)
+	expect.Must(service.Update(ctx, term.ID, terms.Input{Description: new("")}))(t)
 	term.Description = ""
-	got := must(service.Get(ctx, term.ID))(t)
+	got := expect.Must(service.Get(ctx, term.ID))(t)
 	got.Links = term.Links
-	equal(t, "updated", got, term)
-	equal(t, "by slug", must(service.BySlug(ctx, "research"))(t).ID, term.ID)
-	equal(t, "many", len(must(service.GetMany(ctx, []int64{term.ID, 999999}))(t)), 1)
+	expect.Equal(t, "updated", got, term)
+	expect.Equal(t, "by slug", expect.Must(service.BySlug(ctx, "research"))(t).ID, term.ID)
+	expect.Equal(t, "many", len(expect.Must(service.GetMany(ctx, []int64{term.ID, 999999}))(t)), 1)
 
-	check(t, service.Delete(ctx, term.ID))
+	expect.NoError(t, service.Delete(ctx, term.ID))
 	_, err := service.Get(ctx, term.ID)
-	equal(t, "gone", errors.Is(err, rest.ErrNotFound), true)
+	expect.Equal(t, "gone", errors.Is(err, rest.ErrNotFound), true)
 }
 
 func termsFilters(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Site) {
 	ctx := t.Context()
-	news := must(client.Categories.BySlug(ctx, "news"))(t)
-	equal(t, "count", news.Count, 10)
-	local := must(client.Categories.Create(ctx, terms.Input{Name: new("Local news"), Parent: &news.ID}))(t)
-	defer func() { check(t, client.Categories.Delete(ctx, local.ID)) }()
-	seed := must(client.Posts.BySlug(ctx, "seed-3"))(t)
+	news := expect.Must(client.Categories.BySlug(ctx, "news"))(t)
+	expect.Equal(t, "count", news.Count, 10)
+	local := expect.Must(client.Categories.Create(ctx, terms.Input{Name: new("Local news"), Parent: &news.ID}))(t)
+	defer func() { expect.NoError(t, client.Categories.Delete(ctx, local.ID)) }()
+	seed := expect.Must(client.Posts.BySlug(ctx, "seed-3"))(t)
 
 	for name, c := range map[string]struct {
 		query terms.Query
@@ -80,14 +81,14 @@ func termsFilters(t *testing.T, client *wordpress.WordpressClient, _ *livewp.Sit
 		"slugs":      {terms.Query{Slug: []string{"reviews", "news"}, OrderBy: terms.OrderByIncludeSlugs}, []string{"reviews", "news"}},
 	} {
 		var slugs []string
-		for _, term := range must(client.Categories.List(ctx, c.query))(t).Items {
+		for _, term := range expect.Must(client.Categories.List(ctx, c.query))(t).Items {
 			slugs = append(slugs, term.Slug)
 		}
-		equal(t, name, slugs, c.want)
+		expect.Equal(t, name, slugs, c.want)
 	}
 	var scanned []int64
 	for term, err := range client.Categories.Scan(ctx, terms.Query{Search: "news"}) {
-		scanned = append(scanned, must(term, err)(t).ID)
+		scanned = append(scanned, expect.Must(term, err)(t).ID)
 	}
-	equal(t, "scanned", scanned, []int64{news.ID, local.ID})
+	expect.Equal(t, "scanned", scanned, []int64{news.ID, local.ID})
 }
