@@ -112,7 +112,7 @@ func (w *walk[T]) run(ctx context.Context, client Doer, yield func(*T) bool) err
 		}
 		if last, stated := w.lastPage(page); stated {
 			known = last - w.firstPage + 1
-			if index+1 >= known {
+			if index+1 >= known && !w.mayOutrunTotal(page) {
 				return nil
 			}
 		} else if w.empties >= patience {
@@ -166,6 +166,11 @@ func (w *walk[T]) lastPage(page fetchedPage[T]) (last int, stated bool) {
 		last = (page.Total + perPage - 1) / perPage
 	}
 	return last, last > 0 || last == 0 && len(page.Items) == 0
+}
+
+// mayOutrunTotal reports a full page under hide_empty, which lists the empty parent of a term in use without counting it.
+func (w *walk[T]) mayOutrunTotal(page fetchedPage[T]) bool {
+	return w.base.Query.Has("hide_empty") && len(page.Items) > 0 && len(page.Items) == w.number("per_page")
 }
 
 func (w *walk[T]) tally(items, fresh int) {

@@ -23,7 +23,8 @@ type Query struct {
 	Include []int64  `url:"include,omitempty,comma"`
 	Exclude []int64  `url:"exclude,omitempty,comma"`
 	Slug    []string `url:"slug,omitempty"`
-	// HideEmpty leaves out the terms that no published post has.
+	// HideEmpty leaves out the terms that no published post has. The parents of the others stay,
+	// but a page's Total does not count them.
 	HideEmpty bool `url:"hide_empty,omitempty"`
 	// Parent keeps one term's direct children, or with 0 the top level.
 	Parent *int64 `url:"parent,omitempty"`
