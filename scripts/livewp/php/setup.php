@@ -145,7 +145,8 @@ function livewp_finish(LiveSite $site): void
 {
     flush_rewrite_rules(false);
     $reply = livewp_must(wp_remote_get(rest_url('wp/v2/posts/1'), ['timeout' => 120, 'redirection' => 0]));
-    if (!str_contains($reply['body'], '"slug":"hello-world"')) {
+    // usefulteam's JWT Auth 2 refuses every visitor under plain permalinks.
+    if (!preg_match('/"slug":"hello-world"|"code":"jwt_auth_no_auth_header"/', $reply['body'])) {
         livewp_fail("$site->name does not serve the REST API: {$reply['response']['code']} " . substr($reply['body'], 0, 500));
     }
 
