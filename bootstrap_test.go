@@ -19,6 +19,7 @@ import (
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/concurrency"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/fakesite"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
@@ -76,7 +77,7 @@ func TestSiteAsPeopleTypeIt(t *testing.T) {
 		"example.com/wp-json-guide":                 "https://example.com/wp-json-guide",
 	} {
 		client := fakesite.Build(t, wordpress.Bootstrap(typed))
-		fakesite.Equal(t, typed, []string{client.SiteURL(), client.APIRoot()}, []string{want, want + "/wp-json/"})
+		expect.Equal(t, typed, []string{client.SiteURL(), client.APIRoot()}, []string{want, want + "/wp-json/"})
 	}
 }
 
@@ -124,8 +125,8 @@ func TestBuildCopiesItsSettings(t *testing.T) {
 	policy.StatusCodes[0], httpClient.Transport = 500, nil
 	b.WithHeader("X-Team", "b")
 
-	fakesite.Equal(t, "attempts", fakesite.Call(t, client, "GET /").Attempts, 2)
-	fakesite.Equal(t, "header", site.Requests()[0].Header.Get("X-Team"), "a")
+	expect.Equal(t, "attempts", fakesite.Call(t, client, "GET /").Attempts, 2)
+	expect.Equal(t, "header", site.Requests()[0].Header.Get("X-Team"), "a")
 }
 
 func TestFeaturesAreOffUnlessAskedForAndCanBeTurnedOff(t *testing.T) {
@@ -148,15 +149,15 @@ func TestFeaturesAreOffUnlessAskedForAndCanBeTurnedOff(t *testing.T) {
 			b := site.Bootstrap()
 			adjust(b)
 			client := fakesite.Build(t, b)
-			fakesite.Equal(t, name+": PUT", fakesite.Call(t, client, "PUT /a").StatusCode, 503)
+			expect.Equal(t, name+": PUT", fakesite.Call(t, client, "PUT /a").StatusCode, 503)
 			var calls sync.WaitGroup
 			for range 5 {
 				calls.Go(func() { fakesite.Call(t, client, "GET /a") })
 			}
 			calls.Wait()
-			fakesite.Equal(t, name+": strict", fakesite.Call(t, client, "GET /a").Call.Strict, false)
+			expect.Equal(t, name+": strict", fakesite.Call(t, client, "GET /a").Call.Strict, false)
 			site.WantCount(t, 7)
-			fakesite.Equal(t, name+": in flight", site.Peak(), 5)
+			expect.Equal(t, name+": in flight", site.Peak(), 5)
 		})
 	}
 }
@@ -172,7 +173,7 @@ func TestClientsFromOneBootstrapperShareNoState(t *testing.T) {
 		calls.Wait()
 		fakesite.Call(t, fakesite.Build(t, b), "GET /a")
 		site.WantCount(t, 3)
-		fakesite.Equal(t, "in flight", site.Peak(), 2)
+		expect.Equal(t, "in flight", site.Peak(), 2)
 	})
 }
 
@@ -190,7 +191,7 @@ func TestBootstrapFromEnv(t *testing.T) {
 	site := fakesite.Script(reply{})
 	fakesite.Call(t, fakesite.Build(t, wordpress.BootstrapFromEnv().WithHTTPClient(&http.Client{Transport: site})), "GET /")
 	user, password, _ := site.Requests()[0].BasicAuth()
-	fakesite.Equal(t, "credentials", user+":"+strings.ReplaceAll(password, " ", ""), "admin:abcdefgh")
+	expect.Equal(t, "credentials", user+":"+strings.ReplaceAll(password, " ", ""), "admin:abcdefgh")
 }
 
 func TestSecretsNeverShow(t *testing.T) {

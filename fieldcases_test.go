@@ -16,6 +16,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/comments"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/fakesite"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -143,7 +144,7 @@ func (c *fieldCase) check(t *testing.T) {
 		t.Fatal(err)
 	}
 	if c.Want.Count != nil {
-		fakesite.Equal(t, "count", len(tree.([]any)), *c.Want.Count)
+		expect.Equal(t, "count", len(tree.([]any)), *c.Want.Count)
 	}
 	for path, want := range c.Want.Values {
 		got := tree
@@ -155,6 +156,6 @@ func (c *fieldCase) check(t *testing.T) {
 				got = list[i]
 			}
 		}
-		fakesite.Equal(t, path, got, want)
+		expect.Equal(t, path, got, want)
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/concurrency"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/fakesite"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
@@ -55,14 +56,14 @@ func TestReplyIsLimitedAfterDecompression(t *testing.T) {
 	_, err := fakesite.Try(t.Context(), client, "GET /a")
 	fakesite.WantError(t, err, rest.ErrTooLarge, "WithMaxResponseBytes")
 	failed, _ := errors.AsType[*rest.CallError](err)
-	fakesite.Equal(t, "attempts", failed.Attempts, 1)
+	expect.Equal(t, "attempts", failed.Attempts, 1)
 
 	var file bytes.Buffer
 	if _, err := client.Raw(t.Context(), wordpress.Request{Route: "/a", Output: &file}); err != nil || file.Len() != 1<<20 {
 		t.Errorf("a download gave %d bytes and %v", file.Len(), err)
 	}
 	fakesite.Reconfigure(t, client, func(b *builder) { b.WithMaxResponseBytes(1 << 20) })
-	fakesite.Equal(t, "a reply at the limit", len(fakesite.Call(t, client, "GET /a").Body), 1<<20)
+	expect.Equal(t, "a reply at the limit", len(fakesite.Call(t, client, "GET /a").Body), 1<<20)
 }
 
 func TestEndlessRepliesEnd(t *testing.T) {
@@ -104,8 +105,8 @@ func TestTransfersLiveAsLongAsTheyMakeProgress(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		fakesite.Equal(t, "duration", resp.Duration, 150*time.Second)
-		fakesite.Equal(t, "progress", moved, map[bool]int64{true: 50, false: 100})
+		expect.Equal(t, "duration", resp.Duration, 150*time.Second)
+		expect.Equal(t, "progress", moved, map[bool]int64{true: 50, false: 100})
 
 		stalled, feed := io.Pipe()
 		defer feed.Close()
@@ -119,7 +120,7 @@ func TestPageIsNotStreamedInPlaceOfAFile(t *testing.T) {
 	var file bytes.Buffer
 	req := wordpress.Request{URL: "/photo.jpg", Output: &file}
 	fakesite.WantError(t, fakesite.Failure(client.Raw(t.Context(), req)), rest.ErrNotWordPress)
-	fakesite.Equal(t, "written", file.Len(), 0)
+	expect.Equal(t, "written", file.Len(), 0)
 	if err := fakesite.Failure(client.Raw(t.Context(), req, rest.Header("Accept", "text/html"))); err != nil || file.Len() == 0 {
 		t.Errorf("a page that was asked for gave %d bytes and %v", file.Len(), err)
 	}
@@ -129,11 +130,11 @@ func TestRateLimitCountsEveryTry(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		site := fakesite.Script(fakesite.Page(503))
 		client := fakesite.Build(t, site.Bootstrap().WithRetryPolicy(atOnce).WithRateLimit(0.1, 1))
-		fakesite.Equal(t, "three tries", fakesite.Call(t, client, "GET /a").Duration, 20*time.Second)
+		expect.Equal(t, "three tries", fakesite.Call(t, client, "GET /a").Duration, 20*time.Second)
 
 		fakesite.Reconfigure(t, client, func(b *builder) { b.WithTimeout(15 * time.Second) })
 		resp := fakesite.Call(t, client, "GET /a")
-		fakesite.Equal(t, "a retry that cannot fit", []any{resp.StatusCode, resp.Attempts, resp.Duration}, []any{503, 1, 10 * time.Second})
+		expect.Equal(t, "a retry that cannot fit", []any{resp.StatusCode, resp.Attempts, resp.Duration}, []any{503, 1, 10 * time.Second})
 
 		fakesite.Reconfigure(t, client, func(b *builder) { b.WithTimeout(time.Second) })
 		_, err := fakesite.Try(t.Context(), client, "GET /a")
@@ -173,13 +174,13 @@ func TestEveryStageTogether(t *testing.T) {
 			WithMaxConcurrentRequests(1).WithRetryPolicy(retry.Standard()).WithCircuitBreaker(concurrency.BreakerOptions{}))
 		var calls sync.WaitGroup
 		for range 200 {
-			calls.Go(func() { fakesite.Equal(t, "read", string(fakesite.Call(t, client, "GET /a").Body), "0") })
+			calls.Go(func() { expect.Equal(t, "read", string(fakesite.Call(t, client, "GET /a").Body), "0") })
 		}
 		calls.Wait()
-		fakesite.Equal(t, "cached", fakesite.Call(t, client, "GET /a").FromCache, true)
+		expect.Equal(t, "cached", fakesite.Call(t, client, "GET /a").FromCache, true)
 		fakesite.Call(t, client, "POST /a")
-		fakesite.Equal(t, "read after the write", string(fakesite.Call(t, client, "GET /a").Body), "1")
-		fakesite.Equal(t, "logins and most in flight", []int{int(logins.Load()), site.Peak()}, []int{2, 1})
+		expect.Equal(t, "read after the write", string(fakesite.Call(t, client, "GET /a").Body), "1")
+		expect.Equal(t, "logins and most in flight", []int{int(logins.Load()), site.Peak()}, []int{2, 1})
 		if n := len(site.Requests()); n > 14 {
 			t.Errorf("203 calls took %d requests", n)
 		}
@@ -193,5 +194,5 @@ func TestDownloadTellsAnErrorFromAFile(t *testing.T) {
 	var file bytes.Buffer
 	fakesite.WantError(t, fakesite.Failure(client.Raw(t.Context(), wordpress.Request{Route: "/a", Output: &file})), rest.ErrForbidden)
 	err := fakesite.Failure(client.Raw(t.Context(), wordpress.Request{Route: "/a", Output: &file}))
-	fakesite.Equal(t, "written", []any{file.String(), err}, []any{warned, nil})
+	expect.Equal(t, "written", []any{file.String(), err}, []any{warned, nil})
 }

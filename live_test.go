@@ -10,6 +10,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/fakesite"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/internal/livewp/liveclient"
@@ -34,16 +35,16 @@ func roundTrip(t *testing.T, client *wordpress.WordpressClient) {
 	}
 	id := must(client.Posts.Create(ctx, posts.Input{Title: new("Salt & pepper"), Status: posts.StatusDraft})).ID
 	t.Cleanup(func() { _ = client.Posts.Delete(context.Background(), id) })
-	fakesite.Equal(t, "title", must(client.Posts.Get(ctx, id)).Title.Text(), "Salt & pepper")
+	expect.Equal(t, "title", must(client.Posts.Get(ctx, id)).Title.Text(), "Salt & pepper")
 	must(client.Posts.Update(ctx, id, posts.Input{Title: new("a+b=c&d #1")}))
-	fakesite.Equal(t, "updated title", must(client.Posts.Get(ctx, id)).Title.Text(), "a+b=c&d #1")
+	expect.Equal(t, "updated title", must(client.Posts.Get(ctx, id)).Title.Text(), "a+b=c&d #1")
 
 	page, err := client.Posts.List(ctx, posts.Query{Search: "a+b=c&d", Status: []posts.Status{posts.StatusDraft, posts.StatusPending}})
 	if err != nil || page.Total != 1 || page.Items[0].ID != id {
 		t.Errorf("the search gave %+v, %v", page, err)
 	}
-	fakesite.Equal(t, "status", must(client.Posts.Trash(ctx, id)).Status, posts.StatusTrash)
-	fakesite.Equal(t, "Delete", client.Posts.Delete(ctx, id), nil)
+	expect.Equal(t, "status", must(client.Posts.Trash(ctx, id)).Status, posts.StatusTrash)
+	expect.Equal(t, "Delete", client.Posts.Delete(ctx, id), nil)
 	_, err = client.Posts.Get(ctx, id)
 	fakesite.WantError(t, err, rest.ErrNotFound)
 }
@@ -61,7 +62,7 @@ func TestLiveOddHostsNeedNoSetting(t *testing.T) {
 			site := livewp.Variant(t, kind)
 			client := liveclient.Admin(t, site, wholeChain)
 			roundTrip(t, client)
-			fakesite.Equal(t, "root", client.APIRoot(), site.URL+root)
+			expect.Equal(t, "root", client.APIRoot(), site.URL+root)
 
 			var resp *rest.Response
 			index, err := liveclient.As(t, site, livewp.Account{}, func(b *builder) { b.WithSite(" " + site.URL + "/wp-admin/") }).Discover(t.Context(), rest.Capture(&resp))
@@ -87,7 +88,7 @@ func TestLiveHostThatBlocksMethods(t *testing.T) {
 		return livewp.Fault{Status: http.StatusMethodNotAllowed}
 	})
 	roundTrip(t, liveclient.Admin(t, site.Site, wholeChain))
-	fakesite.Equal(t, "requests blocked", blocked.Load(), 1)
+	expect.Equal(t, "requests blocked", blocked.Load(), 1)
 }
 
 func TestLiveLostReplies(t *testing.T) {
@@ -109,7 +110,7 @@ func TestLiveLostReplies(t *testing.T) {
 		t.Errorf("Trash gave %+v, %v", post, err)
 	}
 	drop.Store(true)
-	fakesite.Equal(t, "Delete", client.Posts.Delete(t.Context(), page.Items[0].ID), nil)
+	expect.Equal(t, "Delete", client.Posts.Delete(t.Context(), page.Items[0].ID), nil)
 	fakesite.WantError(t, client.Posts.Delete(t.Context(), page.Items[0].ID), rest.ErrNotFound)
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/fakesite"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -38,7 +39,7 @@ func TestCallsInFlightKeepTheirSettingsAndServicesFollow(t *testing.T) {
 		for _, r := range site.Requests() {
 			versions = append(versions, r.Header.Get("X-Version"))
 		}
-		fakesite.Equal(t, "versions", versions, []string{"old", "new", "old", "old"})
+		expect.Equal(t, "versions", versions, []string{"old", "new", "old", "old"})
 	})
 }
 
@@ -50,9 +51,9 @@ func TestInvalidChangeAltersNothing(t *testing.T) {
 	fakesite.WantError(t, err, nil, "WithMaxConcurrentRequests")
 	fakesite.WantError(t, client.Reconfigure(nil), nil, "nil")
 
-	fakesite.Equal(t, "cached", fakesite.Call(t, client, "GET /a").FromCache, true)
+	expect.Equal(t, "cached", fakesite.Call(t, client, "GET /a").FromCache, true)
 	fakesite.Call(t, client, "GET /b")
-	fakesite.Equal(t, "header", site.Requests()[1].Header.Get("X-Version"), "old")
+	expect.Equal(t, "header", site.Requests()[1].Header.Get("X-Version"), "old")
 }
 
 func TestConcurrentChangesAllApply(t *testing.T) {
@@ -70,7 +71,7 @@ func TestConcurrentChangesAllApply(t *testing.T) {
 	changes.Wait()
 	fakesite.Call(t, client, "GET /a")
 	for i := range 20 {
-		fakesite.Equal(t, "header", site.Requests()[20].Header.Get(fmt.Sprint("X-", i)), "set")
+		expect.Equal(t, "header", site.Requests()[20].Header.Get(fmt.Sprint("X-", i)), "set")
 	}
 }
 
@@ -95,10 +96,10 @@ func TestPoolSurvivesChangesFailuresAndDeriving(t *testing.T) {
 	fakesite.Reconfigure(t, client, func(b *builder) { b.WithRetryPolicy(&retry.Policy{BaseDelay: retry.NoDelay}) })
 	fakesite.Call(t, client, "GET /a")
 	member := fakesite.Build(t, client.Derive(server.URL+"/member"))
-	fakesite.Equal(t, "the member's attempts", fakesite.Call(t, member, "GET /a").Attempts, 3)
+	expect.Equal(t, "the member's attempts", fakesite.Call(t, member, "GET /a").Attempts, 3)
 	_ = member.Close()
 	fakesite.Call(t, client, "GET /a")
-	fakesite.Equal(t, "connections", opened.Load(), 1)
+	expect.Equal(t, "connections", opened.Load(), 1)
 }
 
 func TestNewAddressDropsWhatBelongedToTheOld(t *testing.T) {
@@ -120,7 +121,7 @@ func TestNewAddressDropsWhatBelongedToTheOld(t *testing.T) {
 		fakesite.Reconfigure(t, client, test.change)
 		fakesite.Call(t, client, "GET /a")
 		got := site.Requests()[0]
-		fakesite.Equal(t, name, []string{got.URL.String(), got.Header.Get("Authorization"), got.Header.Get("X-Extra")},
+		expect.Equal(t, name, []string{got.URL.String(), got.Header.Get("Authorization"), got.Header.Get("X-Extra")},
 			[]string{test.url, test.token, test.extra})
 	}
 }
@@ -140,11 +141,11 @@ func TestWhatWasLearnedLastsUntilTheAddressChanges(t *testing.T) {
 	before := len(site.Requests())
 	fakesite.Call(t, client, "DELETE /a")
 	site.WantCount(t, before+1)
-	fakesite.Equal(t, "same address", last(), "POST /?rest_route=/a&_method=DELETE")
+	expect.Equal(t, "same address", last(), "POST /?rest_route=/a&_method=DELETE")
 
 	fakesite.Reconfigure(t, client, func(b *builder) { b.WithSite("other.test") })
 	fakesite.Call(t, client, "DELETE /a")
-	fakesite.Equal(t, "new address", last(), "DELETE https://other.test/wp-json/a")
+	expect.Equal(t, "new address", last(), "DELETE https://other.test/wp-json/a")
 }
 
 func TestWalkFailsRatherThanCarryOnAtAnotherSite(t *testing.T) {
@@ -171,17 +172,17 @@ func TestDerivedClientSharesNoCredentialsLimitOrEntries(t *testing.T) {
 			synctest.Wait()
 		}
 		calls.Wait()
-		fakesite.Equal(t, "in flight", site.Peak(), 3)
+		expect.Equal(t, "in flight", site.Peak(), 3)
 		var sent []string
 		for _, r := range site.Requests() {
 			sent = append(sent, strings.Join([]string{r.Header.Get("Authorization"), r.Header.Get("Cookie"), r.Header.Get("X-Key"), r.UserAgent()}, ","))
 		}
-		fakesite.Equal(t, "headers", sent, []string{"Bearer token,c,k,fleet", ",,k,fleet", ",,,fleet"})
+		expect.Equal(t, "headers", sent, []string{"Bearer token,c,k,fleet", ",,k,fleet", ",,,fleet"})
 
 		fakesite.Call(t, parent, "GET /public", rest.Anonymous())
 		twin := fakesite.Build(t, parent.Derive(fakesite.URL))
-		fakesite.Equal(t, "the twin's first read is cached", fakesite.Call(t, twin, "GET /public").FromCache, false)
-		fakesite.Equal(t, "its second is", fakesite.Call(t, twin, "GET /public").FromCache, true)
+		expect.Equal(t, "the twin's first read is cached", fakesite.Call(t, twin, "GET /public").FromCache, false)
+		expect.Equal(t, "its second is", fakesite.Call(t, twin, "GET /public").FromCache, true)
 	})
 }
 

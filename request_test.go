@@ -21,6 +21,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/fakesite"
 	"github.com/wordpress/wordpress/middleware"
 	"github.com/wordpress/wordpress/rest"
@@ -35,12 +36,12 @@ func TestRawReturnsAnyStatusAndLeavesTheRequestAlone(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	fakesite.Equal(t, "status", resp.StatusCode, 799)
-	fakesite.Equal(t, "the caller's header", req.Header, http.Header{"x-a": {"own"}, "Accept-Encoding": {"br"}})
+	expect.Equal(t, "status", resp.StatusCode, 799)
+	expect.Equal(t, "the caller's header", req.Header, http.Header{"x-a": {"own"}, "Accept-Encoding": {"br"}})
 	site.WantLines(t, "GET api:/wp/v2/posts")
 	sent := site.Requests()[0].Header
 	sent.Del("User-Agent")
-	fakesite.Equal(t, "sent", sent, http.Header{"X-A": {"own"}, "X-B": {"default"}, "Accept": {"application/json"}, "Authorization": {"Bearer token"}})
+	expect.Equal(t, "sent", sent, http.Header{"X-A": {"own"}, "X-B": {"default"}, "Accept": {"application/json"}, "Authorization": {"Bearer token"}})
 }
 
 func TestWhoseCredentialsAreSent(t *testing.T) {
@@ -51,7 +52,7 @@ func TestWhoseCredentialsAreSent(t *testing.T) {
 		fakesite.Call(t, client, "GET /a", opt)
 		sent = append(sent, site.Requests()[i].Header.Get("Authorization")+"|"+site.Requests()[i].Header.Get("Cookie"))
 	}
-	fakesite.Equal(t, "sent", sent, []string{"Bearer client|default", "Bearer own|", "Custom x|default", "|"})
+	expect.Equal(t, "sent", sent, []string{"Bearer client|default", "Bearer own|", "Custom x|default", "|"})
 
 	_, err := fakesite.Try(t.Context(), client, "GET /a", rest.Anonymous(), rest.RequireAuth())
 	fakesite.WantError(t, err, rest.ErrUnauthorized)
@@ -99,7 +100,7 @@ func TestQueriesAreWrittenForPHP(t *testing.T) {
 	fakesite.Call(t, client, "GET /a", rest.Param("id", "1", "2"), rest.Param("tag[]", "a", "b"), rest.Param("search", "x&per_page=1#"),
 		rest.Param("n[10]", "k"), rest.Param("n[2]", "c"), rest.Param("n[1]", "b"))
 	query, _ := url.QueryUnescape(strings.ReplaceAll(site.Requests()[0].URL.RawQuery, "&", " "))
-	fakesite.Equal(t, "query", query, "id[]=1 id[]=2 n[1]=b n[2]=c n[10]=k search=x&per_page=1# tag[]=a tag[]=b")
+	expect.Equal(t, "query", query, "id[]=1 id[]=2 n[1]=b n[2]=c n[10]=k search=x&per_page=1# tag[]=a tag[]=b")
 }
 
 func TestBodies(t *testing.T) {
@@ -122,7 +123,7 @@ func TestBodies(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := site.Requests()[0]
-		fakesite.Equal(t, fmt.Sprintf("%T", test.body), []any{got.Method, got.Header.Get("Content-Type"), got.Body, got.ContentLength},
+		expect.Equal(t, fmt.Sprintf("%T", test.body), []any{got.Method, got.Header.Get("Content-Type"), got.Body, got.ContentLength},
 			[]any{"POST", test.contentType, test.bytes, test.length})
 	}
 }
@@ -144,7 +145,7 @@ func TestMultipartKeepsNamesAsTextAndStatesItsLength(t *testing.T) {
 		t.Fatal(err)
 	}
 	file := form.File["file"][0]
-	fakesite.Equal(t, "form", []any{form.Value["title"][0], file.Filename, file.Size, len(file.Header), got.ContentLength},
+	expect.Equal(t, "form", []any{form.Value["title"][0], file.Filename, file.Size, len(file.Header), got.ContentLength},
 		[]any{"a\r\n--b", `é;"%0D%0AX: y.png`, int64(6), 2, int64(len(got.Body))})
 }
 
@@ -165,10 +166,10 @@ func TestMiddlewareRunsOncePerCallInOrder(t *testing.T) {
 	if _, err := client.Posts.Get(t.Context(), 1, rest.Capture(&resp)); err != nil {
 		t.Fatal(err)
 	}
-	fakesite.Equal(t, "attempts", resp.Attempts, 2)
-	fakesite.Equal(t, "Raw finds the service's entry", fakesite.Call(t, client, "GET /wp/v2/posts/1").FromCache, true)
-	fakesite.Equal(t, "order", order, []string{"a GET ", "b GET ", "c GET ", "a GET ", "b GET ", "c GET "})
-	fakesite.Equal(t, "header", site.Requests()[1].Header.Get("X-Last"), "c")
+	expect.Equal(t, "attempts", resp.Attempts, 2)
+	expect.Equal(t, "Raw finds the service's entry", fakesite.Call(t, client, "GET /wp/v2/posts/1").FromCache, true)
+	expect.Equal(t, "order", order, []string{"a GET ", "b GET ", "c GET ", "a GET ", "b GET ", "c GET "})
+	expect.Equal(t, "header", site.Requests()[1].Header.Get("X-Last"), "c")
 }
 
 func TestHooksGetTheFactsOfACall(t *testing.T) {
@@ -194,7 +195,7 @@ func TestHooksGetTheFactsOfACall(t *testing.T) {
 		for _, id := range []int64{7, 7, 8} {
 			_, _ = client.Posts.Get(t.Context(), id)
 		}
-		fakesite.Equal(t, "events", events, []string{
+		expect.Equal(t, "events", events, []string{
 			"try 1 of /wp/v2/posts/{id}: 503 in 1s", "wait 2s", "try 2 of /wp/v2/posts/{id}: 200 in 0s",
 			`/wp/v2/posts/7: 200 "", 2 tries, 3s, miss`, "warning at author",
 			`/wp/v2/posts/7: 200 "", 0 tries, 0s, hit`, "warning at author",

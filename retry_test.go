@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/fakesite"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -30,7 +31,7 @@ func TestRequestPolicyOverridesTheClientsBothWays(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		site := fakesite.Script(fakesite.Page(503))
 		plain, retrying := fakesite.Build(t, site.Bootstrap()), fakesite.Build(t, site.Bootstrap().WithRetryPolicy(retry.Standard()))
-		fakesite.Equal(t, "attempts", []int{
+		expect.Equal(t, "attempts", []int{
 			fakesite.Call(t, plain, "GET /a").Attempts, fakesite.Call(t, plain, "GET /a", rest.Retry(retry.Standard())).Attempts,
 			fakesite.Call(t, retrying, "GET /a").Attempts, fakesite.Call(t, retrying, "GET /a", rest.Retry(retry.None())).Attempts,
 			fakesite.Call(t, retrying, "POST /a").Attempts,
@@ -55,7 +56,7 @@ func TestErrorWithoutAResponseTellsAttemptsAndDuration(t *testing.T) {
 		_, err := fakesite.Try(t.Context(), client, "GET /a")
 		fakesite.WantError(t, err, context.DeadlineExceeded, "30s", "WithAttemptTimeout")
 		failed, _ := errors.AsType[*rest.CallError](err)
-		fakesite.Equal(t, "attempts and duration", []any{failed.Attempts, failed.Duration}, []any{3, 91500 * time.Millisecond})
+		expect.Equal(t, "attempts and duration", []any{failed.Attempts, failed.Duration}, []any{3, 91500 * time.Millisecond})
 	})
 }
 
@@ -69,19 +70,19 @@ func TestOneClockForTheWholeCall(t *testing.T) {
 		})
 		client := fakesite.Build(t, site.Bootstrap().WithRetryPolicy(retry.Standard()).WithTimeout(10*time.Second))
 		resp := fakesite.Call(t, client, "GET /a")
-		fakesite.Equal(t, "the last real response", []any{resp.StatusCode, resp.Attempts, resp.Duration}, []any{429, 2, 6 * time.Second})
+		expect.Equal(t, "the last real response", []any{resp.StatusCode, resp.Attempts, resp.Duration}, []any{429, 2, 6 * time.Second})
 
 		began := time.Now()
 		_, err := fakesite.Try(t.Context(), client, "GET /slow")
 		fakesite.WantError(t, err, context.DeadlineExceeded, "WithTimeout")
-		fakesite.Equal(t, "waited", time.Since(began), 10*time.Second)
+		expect.Equal(t, "waited", time.Since(began), 10*time.Second)
 
 		ctx, cancel := context.WithCancelCause(t.Context())
 		time.AfterFunc(time.Second, func() { cancel(io.ErrClosedPipe) })
 		_, err = fakesite.Try(ctx, client, "GET /a")
 		fakesite.WantError(t, err, context.Canceled)
 		fakesite.WantError(t, err, io.ErrClosedPipe)
-		fakesite.Equal(t, "waited", time.Since(began), 11*time.Second)
+		expect.Equal(t, "waited", time.Since(began), 11*time.Second)
 	})
 }
 
@@ -91,7 +92,7 @@ func cutAfter(text string) io.Reader {
 
 func TestBodyCutShortIsRetried(t *testing.T) {
 	client := fakesite.Build(t, fakesite.Script(reply{Stream: cutAfter("[1,")}, reply{Body: "[1,2]"}).Bootstrap().WithRetryPolicy(atOnce))
-	fakesite.Equal(t, "body", string(fakesite.Call(t, client, "GET /a").Body), "[1,2]")
+	expect.Equal(t, "body", string(fakesite.Call(t, client, "GET /a").Body), "[1,2]")
 }
 
 func TestDownloadIsRetriedOnlyUntilItsFirstByte(t *testing.T) {
@@ -100,7 +101,7 @@ func TestDownloadIsRetriedOnlyUntilItsFirstByte(t *testing.T) {
 	var file bytes.Buffer
 	_, err := client.Raw(t.Context(), wordpress.Request{URL: "/file", Output: &file})
 	fakesite.WantError(t, err, io.ErrUnexpectedEOF)
-	fakesite.Equal(t, "written", file.String(), "abc")
+	expect.Equal(t, "written", file.String(), "abc")
 	site.WantCount(t, 3)
 }
 
@@ -127,7 +128,7 @@ func TestPredicateCanReadTheBody(t *testing.T) {
 			return string(body) == `"busy"`
 		},
 	}))
-	fakesite.Equal(t, "body", string(fakesite.Call(t, client, "GET /a").Body), `"done"`)
+	expect.Equal(t, "body", string(fakesite.Call(t, client, "GET /a").Body), `"done"`)
 }
 
 func TestNetHTTPDoesNotReplayAKeyedWrite(t *testing.T) {
@@ -143,11 +144,11 @@ func TestNetHTTPDoesNotReplayAKeyedWrite(t *testing.T) {
 	fakesite.Call(t, client, "GET /warm")
 	_, err := fakesite.Try(t.Context(), client, "POST /a", rest.Header("Idempotency-Key", "k"))
 	fakesite.WantError(t, err, rest.ErrOutcomeUnknown)
-	fakesite.Equal(t, "writes", writes.Load(), 1)
+	expect.Equal(t, "writes", writes.Load(), 1)
 
 	_, _ = fakesite.Try(t.Context(), client, "POST /a", rest.Header("Idempotency-Key", "k"),
 		rest.Retry(&retry.Policy{BaseDelay: retry.NoDelay, TrustIdempotencyKey: true}))
-	fakesite.Equal(t, "writes when the key is trusted", writes.Load(), 4)
+	expect.Equal(t, "writes when the key is trusted", writes.Load(), 4)
 }
 
 func TestRejectedCertificateIsNeitherRetriedNorUncertain(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/internal/expect"
 )
 
 func indexWith(approvalPage string) reply {
@@ -18,23 +19,23 @@ var testApp = auth.App{Name: "Sync & Co #1", ID: "8F14E45F-CEEA-467F-A0E6-1B2C3D
 func TestAuthorizeBuildsTheURLAndReadsTheCallback(t *testing.T) {
 	site := always(indexWith(siteURL + "/wp/wp-admin/authorize-application.php?lang=de"))
 	client := build(t, site.bootstrap(auth.Bearer("t")))
-	begun := must(auth.Authorize(t.Context(), client, testApp))(t)
-	equal(t, "requests", site.requests(), []exchange{{Target: "GET /wp-json/?_fields=authentication"}})
+	begun := expect.Must(auth.Authorize(t.Context(), client, testApp))(t)
+	expect.Equal(t, "requests", site.requests(), []exchange{{Target: "GET /wp-json/?_fields=authentication"}})
 
-	address := must(url.Parse(begun.URL))(t)
-	equal(t, "path", address.Path, "/wp/wp-admin/authorize-application.php")
-	equal(t, "query", address.Query(), url.Values{
+	address := expect.Must(url.Parse(begun.URL))(t)
+	expect.Equal(t, "path", address.Path, "/wp/wp-admin/authorize-application.php")
+	expect.Equal(t, "query", address.Query(), url.Values{
 		"lang": {"de"}, "app_name": {testApp.Name}, "app_id": {"8f14e45f-ceea-467f-a0e6-1b2c3d4e5f60"},
 		"success_url": {testApp.CallbackURL + "&state=" + begun.State},
 	})
-	if again := must(auth.Authorize(t.Context(), client, testApp))(t); again.State == begun.State || len(begun.State) < 20 {
+	if again := expect.Must(auth.Authorize(t.Context(), client, testApp))(t); again.State == begun.State || len(begun.State) < 20 {
 		t.Errorf("states %q and %q can be guessed", begun.State, again.State)
 	}
 
 	var stored auth.Authorization
-	check(t, json.Unmarshal(must(json.Marshal(begun))(t), &stored))
-	approval := must(stored.Finish(url.Values{"state": {begun.State}, "site_url": {"https://other.test"}, "user_login": {"ann"}, "password": {"abcd"}}))(t)
-	equal(t, "approval", []string{approval.Site, approval.User, approval.Password()}, []string{siteURL, "ann", "abcd"})
+	expect.NoError(t, json.Unmarshal(expect.Must(json.Marshal(begun))(t), &stored))
+	approval := expect.Must(stored.Finish(url.Values{"state": {begun.State}, "site_url": {"https://other.test"}, "user_login": {"ann"}, "password": {"abcd"}}))(t)
+	expect.Equal(t, "approval", []string{approval.Site, approval.User, approval.Password()}, []string{siteURL, "ann", "abcd"})
 }
 
 func TestFinishRefusesOtherCallbacks(t *testing.T) {
@@ -45,7 +46,7 @@ func TestFinishRefusesOtherCallbacks(t *testing.T) {
 		"state=s&success=false":                auth.ErrRejected,
 		"state=s&success=false&error=disabled": auth.ErrAppPasswordsOff,
 	} {
-		if _, err := (auth.Authorization{State: "s"}).Finish(must(url.ParseQuery(callback))(t)); !errors.Is(err, want) {
+		if _, err := (auth.Authorization{State: "s"}).Finish(expect.Must(url.ParseQuery(callback))(t)); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", callback, err, want)
 		}
 	}

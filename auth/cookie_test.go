@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -35,13 +36,13 @@ var (
 func TestCookieReplacesTheNonceAndOnlyThenLogsInAgain(t *testing.T) {
 	site := scripted(t, loggedIn, nonceA, staleNonce, nonceB, ok, staleNonce, page(400, "0"), loggedIn, nonceA, ok)
 	client := build(t, site.bootstrap(auth.Cookie("ann", "a&b=c")))
-	check(t, call(t.Context(), client, me))
-	check(t, call(t.Context(), client, me))
+	expect.NoError(t, call(t.Context(), client, me))
+	expect.NoError(t, call(t.Context(), client, me))
 
 	form := exchange{Target: "POST /wp-login.php", Body: "log=ann&pwd=a%26b%3Dc"}
 	nonce := exchange{Target: getNonce, Cookie: loginCookie}
 	a, b := exchange{Target: getMe, Cookie: loginCookie, Nonce: nonceA.Body}, exchange{Target: getMe, Cookie: loginCookie, Nonce: nonceB.Body}
-	equal(t, "requests", site.requests(), []exchange{form, nonce, a, nonce, b, b, nonce, form, nonce, a})
+	expect.Equal(t, "requests", site.requests(), []exchange{form, nonce, a, nonce, b, b, nonce, form, nonce, a})
 }
 
 func TestCookieRenewsAheadOfTheNonceAndOfTheCookie(t *testing.T) {
@@ -51,32 +52,32 @@ func TestCookieRenewsAheadOfTheNonceAndOfTheCookie(t *testing.T) {
 		client := build(t, site.bootstrap(auth.Cookie("ann", "pw")))
 		for _, wait := range []time.Duration{0, 12*time.Hour - time.Minute, time.Hour} {
 			time.Sleep(wait)
-			check(t, call(t.Context(), client, me))
+			expect.NoError(t, call(t.Context(), client, me))
 		}
 		sent := site.requests()
-		equal(t, "renewals", []string{sent[3].Target, sent[5].Target}, []string{getNonce, "POST /wp-login.php"})
+		expect.Equal(t, "renewals", []string{sent[3].Target, sent[5].Target}, []string{getNonce, "POST /wp-login.php"})
 	})
 }
 
 func TestCookiesNeverEnterAJar(t *testing.T) {
 	site := scripted(t, loggedIn, nonceA, ok, ok)
-	jar := must(cookiejar.New(nil))(t)
+	jar := expect.Must(cookiejar.New(nil))(t)
 	client := build(t, site.bootstrap(auth.Cookie("ann", "pw")).WithHTTPClient(&http.Client{Transport: site, Jar: jar}))
-	check(t, call(t.Context(), client, me))
-	check(t, call(t.Context(), client, *me.With(rest.Anonymous())))
-	equal(t, "anonymous request", site.requests()[3], exchange{Target: getMe})
+	expect.NoError(t, call(t.Context(), client, me))
+	expect.NoError(t, call(t.Context(), client, *me.With(rest.Anonymous())))
+	expect.Equal(t, "anonymous request", site.requests()[3], exchange{Target: getMe})
 }
 
 func TestCookieFindsAMovedForm(t *testing.T) {
 	site := scripted(t, redirect("/wp/wp-login.php", ""), loggedIn, nonceA, ok)
-	check(t, call(t.Context(), build(t, site.bootstrap(auth.Cookie("ann", "pw"))), me))
+	expect.NoError(t, call(t.Context(), build(t, site.bootstrap(auth.Cookie("ann", "pw"))), me))
 	sent := site.requests()
-	equal(t, "own folder", []string{sent[1].Target, sent[2].Target}, []string{"POST /wp/wp-login.php", "GET /wp/wp-admin/admin-ajax.php?action=rest-nonce"})
+	expect.Equal(t, "own folder", []string{sent[1].Target, sent[2].Target}, []string{"POST /wp/wp-login.php", "GET /wp/wp-admin/admin-ajax.php?action=rest-nonce"})
 
 	site = scripted(t, loggedIn, nonceA, ok)
-	check(t, call(t.Context(), build(t, site.bootstrap(auth.Cookie("ann", "pw", auth.Endpoint("/door/")))), me))
+	expect.NoError(t, call(t.Context(), build(t, site.bootstrap(auth.Cookie("ann", "pw", auth.Endpoint("/door/")))), me))
 	sent = site.requests()
-	equal(t, "renamed", []string{sent[0].Target, sent[1].Target}, []string{"POST /door/", getNonce})
+	expect.Equal(t, "renamed", []string{sent[0].Target, sent[1].Target}, []string{"POST /door/", getNonce})
 }
 
 func TestCookieKeepsThePasswordOnTheSitesOrigin(t *testing.T) {
@@ -89,8 +90,8 @@ func TestCookieFindsTheNonceAmidStrayOutput(t *testing.T) {
 		"\ufeff0123456789", "\n 0123456789\r\n", "<b>Warning</b>: took 9999999999 ns<br />\n0123456789<br />\n<b>Notice</b>", "0123456789<!-- cached -->",
 	} {
 		site := scripted(t, loggedIn, page(200, body), ok)
-		check(t, call(t.Context(), build(t, site.bootstrap(auth.Cookie("ann", "pw"))), me))
-		equal(t, "nonce in "+body, site.requests()[2].Nonce, "0123456789")
+		expect.NoError(t, call(t.Context(), build(t, site.bootstrap(auth.Cookie("ann", "pw"))), me))
+		expect.Equal(t, "nonce in "+body, site.requests()[2].Nonce, "0123456789")
 	}
 }
 
@@ -117,6 +118,6 @@ func TestCookieRenewsOnWPGraphQLsRefusal(t *testing.T) {
 	stale := recorded(t, "wpgraphql/cookie-bad-nonce")
 	site := scripted(t, loggedIn, nonceA, stale, nonceB, viewer, stale)
 	client := build(t, site.bootstrap(auth.Cookie("ann", "pw")))
-	equal(t, "attempts of a query", must(client.Raw(t.Context(), query))(t).Attempts, 2)
-	equal(t, "attempts of a mutation", must(client.Raw(t.Context(), mutation))(t).Attempts, 1)
+	expect.Equal(t, "attempts of a query", expect.Must(client.Raw(t.Context(), query))(t).Attempts, 2)
+	expect.Equal(t, "attempts of a mutation", expect.Must(client.Raw(t.Context(), mutation))(t).Attempts, 1)
 }

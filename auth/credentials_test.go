@@ -16,6 +16,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -40,8 +41,8 @@ func TestPastedTextSendsTheSameAsCleanText(t *testing.T) {
 	} {
 		for i, credentials := range all {
 			site := always(ok)
-			check(t, call(t.Context(), build(t, site.bootstrap(credentials)), me))
-			equal(t, fmt.Sprint("header ", i), site.requests()[0].Authorization, want)
+			expect.NoError(t, call(t.Context(), build(t, site.bootstrap(credentials)), me))
+			expect.Equal(t, fmt.Sprint("header ", i), site.requests()[0].Authorization, want)
 		}
 	}
 }
@@ -93,7 +94,7 @@ func wantHidden(t *testing.T, value any, secrets ...string) {
 	}
 	slog.New(slog.NewTextHandler(&shown, nil)).Info("", "value", value)
 	slog.New(slog.NewJSONHandler(&shown, nil)).Info("", "value", value)
-	check(t, json.NewEncoder(&shown).Encode(value))
+	expect.NoError(t, json.NewEncoder(&shown).Encode(value))
 	for _, secret := range secrets {
 		if strings.Contains(shown.String(), secret) {
 			t.Errorf("%q shows in %s", secret, &shown)
@@ -104,7 +105,7 @@ func wantHidden(t *testing.T, value any, secrets ...string) {
 func TestSecretsNeverPrint(t *testing.T) {
 	const secret = "hunter22"
 	site := always(jsonReply(200, `{"token":"issued-token","data":{"login":{"authToken":"issued-token"}}}`))
-	approval := must(auth.Authorization{State: "s"}.Finish(url.Values{"state": {"s"}, "user_login": {"ann"}, "password": {secret}}))(t)
+	approval := expect.Must(auth.Authorization{State: "s"}.Finish(url.Values{"state": {"s"}, "user_login": {"ann"}, "password": {secret}}))(t)
 	for _, value := range []any{
 		auth.AppPassword("ann", secret), auth.Bearer(secret), auth.JWT("ann", secret), auth.GraphQLJWT("ann", secret),
 		auth.GraphQLRefreshToken(secret), auth.Cookie("ann", secret), fixedToken(secret), fixedSession(http.Header{"Key": {secret}}),
@@ -134,7 +135,7 @@ func TestLoginErrorsDoNotRepeatThePassword(t *testing.T) {
 		wantError(t, err, "Not [redacted].")
 		wantHidden(t, err, secret)
 		if failure, ok := errors.AsType[*rest.Error](err); ok {
-			equal(t, "body kept with the error", string(failure.Response.Body), "")
+			expect.Equal(t, "body kept with the error", string(failure.Response.Body), "")
 		}
 	}
 }

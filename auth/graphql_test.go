@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -24,16 +25,16 @@ func TestGraphQLJWTRefreshesAndReplaysAQuery(t *testing.T) {
 	single := recorded(t, "wpgraphql-jwt/expired-token")
 	for _, expired := range []reply{single, jsonReply(200, "["+single.Body+","+single.Body+"]")} {
 		site := scripted(t, login, expired, refresh, viewer)
-		resp := must(build(t, site.bootstrap(auth.GraphQLJWT("editor", `p"w`))).Raw(t.Context(), query))(t)
-		equal(t, "reply", string(resp.Body), viewer.Body)
+		resp := expect.Must(build(t, site.bootstrap(auth.GraphQLJWT("editor", `p"w`))).Raw(t.Context(), query))(t)
+		expect.Equal(t, "reply", string(resp.Body), viewer.Body)
 
 		sent := site.requests()
 		for i, want := range []string{"", bearerIn(login), "", bearerIn(refresh)} {
-			equal(t, fmt.Sprint("token of request ", i), sent[i].Authorization, want)
+			expect.Equal(t, fmt.Sprint("token of request ", i), sent[i].Authorization, want)
 		}
-		equal(t, "endpoint", sent[0].Target, "POST /index.php?graphql")
-		equal(t, "the login has the password", strings.Contains(sent[0].Body, `"p\"w"`), true)
-		equal(t, "tokens in the refresh", tokenPattern.FindAllString(sent[2].Body, -1), tokenPattern.FindAllString(login.Body, -1)[1:])
+		expect.Equal(t, "endpoint", sent[0].Target, "POST /index.php?graphql")
+		expect.Equal(t, "the login has the password", strings.Contains(sent[0].Body, `"p\"w"`), true)
+		expect.Equal(t, "tokens in the refresh", tokenPattern.FindAllString(sent[2].Body, -1), tokenPattern.FindAllString(login.Body, -1)[1:])
 	}
 }
 
@@ -42,9 +43,9 @@ func TestGraphQLJWTRenewsButNeverResendsAMutation(t *testing.T) {
 	for _, stale := range []reply{expired, jsonReply(401, expired.Body)} {
 		site := scripted(t, recorded(t, "wpgraphql-jwt/login"), stale, refresh, viewer)
 		client := build(t, site.bootstrap(auth.GraphQLJWT("editor", "pw")))
-		equal(t, "attempts", must(client.Raw(t.Context(), mutation))(t).Attempts, 1)
-		check(t, call(t.Context(), client, mutation))
-		equal(t, "token of the next call", site.requests()[3].Authorization, bearerIn(refresh))
+		expect.Equal(t, "attempts", expect.Must(client.Raw(t.Context(), mutation))(t).Attempts, 1)
+		expect.NoError(t, call(t.Context(), client, mutation))
+		expect.Equal(t, "token of the next call", site.requests()[3].Authorization, bearerIn(refresh))
 	}
 }
 
@@ -57,8 +58,8 @@ func TestGraphQLJWTLeavesOtherErrorsAlone(t *testing.T) {
 	} {
 		site := scripted(t, recorded(t, "wpgraphql-jwt/login"), jsonReply(200, body), viewer)
 		client := build(t, site.bootstrap(auth.GraphQLJWT("editor", "pw")))
-		equal(t, "reply", string(must(client.Raw(t.Context(), query))(t).Body), body)
-		check(t, call(t.Context(), client, query))
+		expect.Equal(t, "reply", string(expect.Must(client.Raw(t.Context(), query))(t).Body), body)
+		expect.NoError(t, call(t.Context(), client, query))
 	}
 }
 
@@ -80,10 +81,10 @@ func TestBrokenResolverCausesNoLoginStorm(t *testing.T) {
 		broken := query
 		broken.Body = map[string]string{"query": "{broken}"}
 		for range 50 {
-			must(client.Raw(t.Context(), broken))(t)
-			must(client.Raw(t.Context(), query))(t)
+			expect.Must(client.Raw(t.Context(), broken))(t)
+			expect.Must(client.Raw(t.Context(), query))(t)
 		}
-		equal(t, "logins", logins, 3)
+		expect.Equal(t, "logins", logins, 3)
 	})
 }
 
@@ -94,21 +95,21 @@ func TestGraphQLJWTFallsBackToThePasswordWhenTheRefreshTokenIsRevoked(t *testing
 		site := scripted(t, login, viewer, recorded(t, "wpgraphql-jwt/refresh"), viewer, revoked, login, viewer)
 		client := build(t, site.bootstrap(auth.GraphQLJWT("editor", "pw")))
 		for range 3 {
-			check(t, call(t.Context(), client, query))
+			expect.NoError(t, call(t.Context(), client, query))
 			time.Sleep(4 * time.Minute)
 		}
 		sent := site.requests()
-		equal(t, "second refresh", sent[4], sent[2])
-		equal(t, "second login", sent[5], sent[0])
+		expect.Equal(t, "second refresh", sent[4], sent[2])
+		expect.Equal(t, "second login", sent[5], sent[0])
 	})
 }
 
 func TestGraphQLRefreshTokenNeedsNoPassword(t *testing.T) {
 	refresh := recorded(t, "wpgraphql-jwt/refresh")
 	site := scripted(t, refresh, ok)
-	check(t, call(t.Context(), build(t, site.bootstrap(auth.GraphQLRefreshToken("eyJ.saved.token\n", auth.Endpoint("/api")))), me))
+	expect.NoError(t, call(t.Context(), build(t, site.bootstrap(auth.GraphQLRefreshToken("eyJ.saved.token\n", auth.Endpoint("/api")))), me))
 	sent := site.requests()
-	equal(t, "sent", []string{sent[0].Target, tokenPattern.FindString(sent[0].Body), sent[1].Authorization}, []string{"POST /api", "eyJ.saved.token", bearerIn(refresh)})
+	expect.Equal(t, "sent", []string{sent[0].Target, tokenPattern.FindString(sent[0].Body), sent[1].Authorization}, []string{"POST /api", "eyJ.saved.token", bearerIn(refresh)})
 }
 
 func TestGraphQLJWTExplainsAFailedLogin(t *testing.T) {
@@ -121,6 +122,6 @@ func TestGraphQLJWTExplainsAFailedLogin(t *testing.T) {
 	} {
 		err := call(t.Context(), build(t, scripted(t, answer).bootstrap(auth.GraphQLJWT("editor", "pw"))), query)
 		wantError(t, err, want)
-		equal(t, want+" is a refusal", errors.Is(err, rest.ErrUnauthorized), strings.Contains(want, "password"))
+		expect.Equal(t, want+" is a refusal", errors.Is(err, rest.ErrUnauthorized), strings.Contains(want, "password"))
 	}
 }

@@ -14,11 +14,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -133,7 +133,7 @@ func refusing(token string) *fakeSite {
 func recorded(t *testing.T, name string) reply {
 	t.Helper()
 	var recording struct{ Response reply }
-	check(t, json.Unmarshal(must(os.ReadFile("testdata/"+name+".json"))(t), &recording))
+	expect.NoError(t, json.Unmarshal(expect.Must(os.ReadFile("testdata/"+name+".json"))(t), &recording))
 	return recording.Response
 }
 
@@ -162,7 +162,7 @@ func (c *counter) credentials() rest.Credentials {
 
 func build(t *testing.T, b *wordpress.Bootstrapper) *wordpress.WordpressClient {
 	t.Helper()
-	client := must(b.Build())(t)
+	client := expect.Must(b.Build())(t)
 	t.Cleanup(func() { client.Close() })
 	return client
 }
@@ -176,28 +176,6 @@ func call(ctx context.Context, client rest.Doer, req rest.Request) error {
 		return err
 	}
 	return resp.Err()
-}
-
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		check(t, err)
-		return value
-	}
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }
 
 func wantError(t *testing.T, err error, parts ...string) {

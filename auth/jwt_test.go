@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -36,9 +37,9 @@ func TestJWTLogsInAgainWithoutTheStaleToken(t *testing.T) {
 		"jwt-usefulteam/v2-expired-token": version2,
 	} {
 		site := scripted(t, login, recorded(t, stale), login, ok)
-		check(t, call(t.Context(), build(t, site.bootstrap(editorJWT())), me))
+		expect.NoError(t, call(t.Context(), build(t, site.bootstrap(editorJWT())), me))
 		signed := exchange{Target: getMe, Authorization: bearerIn(login)}
-		equal(t, stale, site.requests(), []exchange{passwordLogin, signed, passwordLogin, signed})
+		expect.Equal(t, stale, site.requests(), []exchange{passwordLogin, signed, passwordLogin, signed})
 	}
 }
 
@@ -48,13 +49,13 @@ func TestJWTRenewsWithTheCookieAloneThenThePasswordAlone(t *testing.T) {
 		recorded(t, "jwt-usefulteam/expired-token"), renewed, ok,
 		recorded(t, "jwt-usefulteam/expired-drafts"), recorded(t, "jwt-usefulteam/login-stale-cookie"), login, ok)
 	client := build(t, site.bootstrap(editorJWT(auth.Device("sync"))))
-	check(t, call(t.Context(), client, me))
-	check(t, call(t.Context(), client, me))
+	expect.NoError(t, call(t.Context(), client, me))
+	expect.NoError(t, call(t.Context(), client, me))
 
 	byPassword := exchange{Target: passwordLogin.Target, Body: `{"username":"editor","password":"editor-password","device":"sync"}`}
 	byCookie := exchange{Target: passwordLogin.Target, Cookie: recordedCookie, Body: `{"device":"sync"}`}
 	first, second := exchange{Target: getMe, Authorization: bearerIn(login)}, exchange{Target: getMe, Authorization: bearerIn(renewed)}
-	equal(t, "requests", site.requests(), []exchange{byPassword, first, byCookie, second, second, byCookie, byPassword, first})
+	expect.Equal(t, "requests", site.requests(), []exchange{byPassword, first, byCookie, second, second, byCookie, byPassword, first})
 }
 
 // The recordings were made decades after virtual time's year 2000, so the clocks disagree.
@@ -65,9 +66,9 @@ func TestJWTIsRenewedAheadOfExpByOurOwnClock(t *testing.T) {
 			client := build(t, site.bootstrap(editorJWT()))
 			for _, wait := range []time.Duration{0, life - 61*time.Second, time.Second} {
 				time.Sleep(wait)
-				check(t, call(t.Context(), client, me))
+				expect.NoError(t, call(t.Context(), client, me))
 			}
-			equal(t, "fourth request", site.requests()[3].Target, passwordLogin.Target)
+			expect.Equal(t, "fourth request", site.requests()[3].Target, passwordLogin.Target)
 		})
 	}
 }
@@ -90,9 +91,9 @@ func TestJWTLogsInAmidWarningsAtAnotherRoute(t *testing.T) {
 	login := recorded(t, "jwt-tmeister/login")
 	login.Body = "<br />\n<b>Warning</b>: Undefined variable in <b>a.php</b><br />\n" + login.Body
 	site := scripted(t, login, ok)
-	check(t, call(t.Context(), build(t, site.bootstrap(editorJWT(auth.Endpoint("/acme/v1/token")))), me))
-	equal(t, "login", site.requests()[0].Target, "POST /wp-json/acme/v1/token")
-	equal(t, "token", site.requests()[1].Authorization, bearerIn(login))
+	expect.NoError(t, call(t.Context(), build(t, site.bootstrap(editorJWT(auth.Endpoint("/acme/v1/token")))), me))
+	expect.Equal(t, "login", site.requests()[0].Target, "POST /wp-json/acme/v1/token")
+	expect.Equal(t, "token", site.requests()[1].Authorization, bearerIn(login))
 }
 
 func TestCheckStale(t *testing.T) {
@@ -124,6 +125,6 @@ func TestCheckStale(t *testing.T) {
 		"empty batch":               {batch(), rest.GrantAccepted},
 	} {
 		resp := &rest.Response{StatusCode: c.answer.Status, Header: http.Header{"Content-Type": {c.answer.Headers["Content-Type"]}}, Body: []byte(c.answer.Body)}
-		equal(t, name, auth.CheckStale(&me, resp), c.want)
+		expect.Equal(t, name, auth.CheckStale(&me, resp), c.want)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -56,8 +57,8 @@ func TestLiveJWT(t *testing.T) {
 			wantOneDraft(t, site, client.createDraft(t))
 			expire()
 			var resp *rest.Response
-			must(client.Posts.List(t.Context(), posts.Query{}, rest.Param("status", "draft"), rest.Capture(&resp)))(t)
-			equal(t, "attempts for drafts", resp.Attempts, 2)
+			expect.Must(client.Posts.List(t.Context(), posts.Query{}, rest.Param("status", "draft"), rest.Capture(&resp)))(t)
+			expect.Equal(t, "attempts for drafts", resp.Attempts, 2)
 			expire()
 			wantOneDraft(t, site, func(title string) error {
 				item := map[string]any{"path": "/wp/v2/posts", "body": posts.Input{Title: &title}}
@@ -83,7 +84,7 @@ func wantCookiePerDevice(t *testing.T, site *livewp.Site, client *liveClient, ex
 	for i, device := range []string{"other", ""} {
 		expire()
 		rival := auth.JWT(site.Editor.Login, site.Editor.Password, auth.Device(device))
-		check(t, call(t.Context(), connect(t, site, auth.JWT, "unused", "unused"), *me.With(rest.As(rival))))
+		expect.NoError(t, call(t.Context(), connect(t, site, auth.JWT, "unused", "unused"), *me.With(rest.As(rival))))
 		client.wantUser(t, site.Editor.ID, int64(1+i)) // only a login on the same device voids the cookie
 	}
 }
@@ -91,8 +92,8 @@ func wantCookiePerDevice(t *testing.T, site *livewp.Site, client *liveClient, ex
 func wantViewer(t *testing.T, client *liveClient, id int64) {
 	t.Helper()
 	var out struct{ Viewer struct{ DatabaseID int64 } }
-	check(t, client.GraphQL.Query(t.Context(), `{viewer{databaseId}}`, nil, &out))
-	equal(t, "viewer", out.Viewer.DatabaseID, id)
+	expect.NoError(t, client.GraphQL.Query(t.Context(), `{viewer{databaseId}}`, nil, &out))
+	expect.Equal(t, "viewer", out.Viewer.DatabaseID, id)
 }
 
 func TestLiveGraphQLJWT(t *testing.T) {
@@ -127,7 +128,7 @@ func TestLiveGraphQLJWT(t *testing.T) {
 			var issued struct {
 				Viewer struct{ JWTRefreshToken string }
 			}
-			check(t, client.GraphQL.Query(t.Context(), `{viewer{jwtRefreshToken}}`, nil, &issued))
+			expect.NoError(t, client.GraphQL.Query(t.Context(), `{viewer{jwtRefreshToken}}`, nil, &issued))
 			saved := func(_, token string, _ ...auth.Option) rest.Credentials { return auth.GraphQLRefreshToken(token) }
 			wantViewer(t, connect(t, site, saved, "", issued.Viewer.JWTRefreshToken), site.Editor.ID)
 			wantRefusedOnce(t, connect(t, site, saved, "", strings.ToLower(issued.Viewer.JWTRefreshToken)), "refresh token")

@@ -16,6 +16,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -58,8 +59,8 @@ func connect(t *testing.T, site *livewp.Site, login func(user, password string, 
 
 func (c *liveClient) wantUser(t *testing.T, id int64, passwordLogins int64) {
 	t.Helper()
-	equal(t, "user", must(c.Verify(t.Context()))(t).ID, id)
-	equal(t, "logins by password", c.passwordLogins.Load(), passwordLogins)
+	expect.Equal(t, "user", expect.Must(c.Verify(t.Context()))(t).ID, id)
+	expect.Equal(t, "logins by password", c.passwordLogins.Load(), passwordLogins)
 }
 
 // wantOneDraft checks that write runs exactly once.
@@ -70,8 +71,8 @@ func wantOneDraft(t *testing.T, site *livewp.Site, write func(title string) erro
 	made := site.PHP(t, `$ids = get_posts(['title' => '`+title+`', 'post_status' => 'draft', 'fields' => 'ids']);
 		foreach ($ids as $id) wp_delete_post($id, true);
 		echo count($ids);`)
-	check(t, err)
-	equal(t, "drafts made", made, "1")
+	expect.NoError(t, err)
+	expect.Equal(t, "drafts made", made, "1")
 }
 
 func (c *liveClient) createDraft(t *testing.T) func(string) error {
@@ -92,7 +93,7 @@ func ageNonces(t *testing.T, site *livewp.Site) {
 func TestLiveAppPassword(t *testing.T) {
 	site := livewp.Main(t)
 	client := build(t, wordpress.Bootstrap(site.URL).WithAuth(auth.AppPassword(site.Editor.Login+"\n", " "+site.Editor.AppPassword+"\n")))
-	equal(t, "user", must(client.Verify(t.Context()))(t).ID, site.Editor.ID)
+	expect.Equal(t, "user", expect.Must(client.Verify(t.Context()))(t).ID, site.Editor.ID)
 
 	client = build(t, wordpress.Bootstrap(site.URL).WithAuth(auth.AppPassword(site.Editor.Login, "wrong")))
 	if _, err := client.Verify(t.Context()); !errors.Is(err, rest.ErrUnauthorized) {
@@ -146,9 +147,9 @@ func wantRefusedOnce(t *testing.T, client *liveClient, says string) {
 	for range 3 {
 		_, err := client.Verify(t.Context())
 		wantError(t, err, says)
-		equal(t, "matches ErrUnauthorized", errors.Is(err, rest.ErrUnauthorized), true)
+		expect.Equal(t, "matches ErrUnauthorized", errors.Is(err, rest.ErrUnauthorized), true)
 	}
-	equal(t, "logins", client.passwordLogins.Load(), 1)
+	expect.Equal(t, "logins", client.passwordLogins.Load(), 1)
 }
 
 func TestLiveCookieReportsAWrongPassword(t *testing.T) {
@@ -165,31 +166,31 @@ func TestLiveAuthorize(t *testing.T) {
 		site.PHP(t, fmt.Sprintf(`foreach (WP_Application_Passwords::get_user_application_passwords(%[1]d) as $p)
 			if ($p['app_id']) WP_Application_Passwords::delete_application_password(%[1]d, $p['uuid']);`, site.Reader.ID))
 	})
-	browser := &http.Client{Jar: must(cookiejar.New(nil))(t), CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	must(browser.PostForm(site.URL+"/wp-login.php", url.Values{"log": {site.Reader.Login}, "pwd": {site.Reader.Password}}))(t).Body.Close()
+	browser := &http.Client{Jar: expect.Must(cookiejar.New(nil))(t), CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	expect.Must(browser.PostForm(site.URL+"/wp-login.php", url.Values{"log": {site.Reader.Login}, "pwd": {site.Reader.Password}}))(t).Body.Close()
 
 	press := func(button string) (*auth.Approval, error) {
-		begun := must(auth.Authorize(t.Context(), build(t, wordpress.Bootstrap(site.URL)), testApp))(t)
-		shown := must(browser.Get(begun.URL))(t)
+		begun := expect.Must(auth.Authorize(t.Context(), build(t, wordpress.Bootstrap(site.URL)), testApp))(t)
+		shown := expect.Must(browser.Get(begun.URL))(t)
 		defer shown.Body.Close()
 		form := url.Values{button: {"1"}}
-		for _, input := range inputPattern.FindAllStringSubmatch(string(must(io.ReadAll(shown.Body))(t)), -1) {
+		for _, input := range inputPattern.FindAllStringSubmatch(string(expect.Must(io.ReadAll(shown.Body))(t)), -1) {
 			form.Set(input[1], html.UnescapeString(input[2]))
 		}
-		equal(t, "name shown", form.Get("app_name"), testApp.Name)
-		answered := must(browser.PostForm(begun.URL, form))(t)
+		expect.Equal(t, "name shown", form.Get("app_name"), testApp.Name)
+		answered := expect.Must(browser.PostForm(begun.URL, form))(t)
 		defer answered.Body.Close()
-		callback := must(answered.Location())(t).Query()
-		equal(t, "the app's own parameter", callback.Get("next"), "/a?b")
+		callback := expect.Must(answered.Location())(t).Query()
+		expect.Equal(t, "the app's own parameter", callback.Get("next"), "/a?b")
 		return begun.Finish(callback)
 	}
 
 	if _, err := press("reject"); !errors.Is(err, auth.ErrRejected) {
 		t.Errorf("got %v, want ErrRejected", err)
 	}
-	approval := must(press("approve"))(t)
+	approval := expect.Must(press("approve"))(t)
 	client := build(t, wordpress.Bootstrap(approval.Site).WithAuth(approval.Credentials()))
-	equal(t, "user", must(client.Verify(t.Context()))(t).ID, site.Reader.ID)
+	expect.Equal(t, "user", expect.Must(client.Verify(t.Context()))(t).ID, site.Reader.ID)
 
 	site.Plugin(t, `add_filter('wp_is_application_passwords_available', '__return_false', 99);`)
 	if _, err := auth.Authorize(t.Context(), client, testApp); !errors.Is(err, auth.ErrAppPasswordsOff) {

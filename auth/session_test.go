@@ -15,6 +15,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/wptest"
 )
@@ -42,8 +43,8 @@ func TestTokenIsRenewedAheadOfExpiry(t *testing.T) {
 			client := build(t, always(ok).bootstrap(tokens.credentials()))
 			for i, wait := range []time.Duration{0, renewal - 1, 1} {
 				time.Sleep(wait)
-				check(t, call(t.Context(), client, me))
-				equal(t, fmt.Sprint("logins for a life of ", life), tokens.logins.Load(), []int64{1, 1, 2}[i])
+				expect.NoError(t, call(t.Context(), client, me))
+				expect.Equal(t, fmt.Sprint("logins for a life of ", life), tokens.logins.Load(), []int64{1, 1, 2}[i])
 			}
 		})
 	}
@@ -60,9 +61,9 @@ func TestTokenFuncReadsTheExpiryOfAJWT(t *testing.T) {
 			})))
 			for _, wait := range []time.Duration{0, 58 * time.Minute, time.Minute} {
 				time.Sleep(wait)
-				check(t, call(t.Context(), client, me))
+				expect.NoError(t, call(t.Context(), client, me))
 			}
-			equal(t, "fetches of "+token, fetches.Load(), want)
+			expect.Equal(t, "fetches of "+token, fetches.Load(), want)
 		})
 	}
 }
@@ -80,10 +81,10 @@ func TestTokenServesToItsEndWhileRenewalFails(t *testing.T) {
 			return nil
 		}}
 		client := build(t, always(ok).bootstrap(tokens.credentials()))
-		check(t, call(t.Context(), client, me))
+		expect.NoError(t, call(t.Context(), client, me))
 		time.Sleep(59 * time.Minute)
-		poll(time.Minute, func(int) { check(t, call(t.Context(), client, me)) })
-		equal(t, "logins", tokens.logins.Load(), 7)
+		poll(time.Minute, func(int) { expect.NoError(t, call(t.Context(), client, me)) })
+		expect.Equal(t, "logins", tokens.logins.Load(), 7)
 		if err := call(t.Context(), client, me); !errors.Is(err, errVault) {
 			t.Errorf("got %v after expiry, want the renewal's error", err)
 		}
@@ -120,14 +121,14 @@ func TestFailedLoginIsReportedAndNotHammered(t *testing.T) {
 				poll(5*time.Minute, func(int) {
 					err = call(t.Context(), client, me)
 					wantError(t, err, "logging in to "+siteURL, c.says)
-					equal(t, "matches ErrUnauthorized", errors.Is(err, rest.ErrUnauthorized), c.unauthorized)
+					expect.Equal(t, "matches ErrUnauthorized", errors.Is(err, rest.ErrUnauthorized), c.unauthorized)
 				})
-				equal(t, "seconds with a login", seconds, c.seconds)
+				expect.Equal(t, "seconds with a login", seconds, c.seconds)
 
 				failure, _ := errors.AsType[*auth.LoginError](err)
 				healed = true
 				time.Sleep(time.Until(failure.RetryAt))
-				check(t, call(t.Context(), client, me))
+				expect.NoError(t, call(t.Context(), client, me))
 			})
 		})
 	}
@@ -149,7 +150,7 @@ func TestLackOfRightsCausesNoLogin(t *testing.T) {
 	for range 20 {
 		wantError(t, call(t.Context(), client, me), "rest_forbidden")
 	}
-	equal(t, "logins", tokens.logins.Load(), 1)
+	expect.Equal(t, "logins", tokens.logins.Load(), 1)
 }
 
 func TestRefusalsThatNoLoginCuresCauseNoStorm(t *testing.T) {
@@ -165,14 +166,14 @@ func TestRefusalsThatNoLoginCuresCauseNoStorm(t *testing.T) {
 		tokens := new(counter)
 		client := build(t, site.bootstrap(tokens.credentials()))
 		poll(10*time.Minute, func(second int) {
-			check(t, call(t.Context(), client, rest.Request{Route: "/a/v1/public"}))
+			expect.NoError(t, call(t.Context(), client, rest.Request{Route: "/a/v1/public"}))
 			wantError(t, call(t.Context(), client, rest.Request{Route: fmt.Sprint("/a/v1/", second)}), "strips")
 		})
 		if n := tokens.logins.Load(); n < 10 || n > 16 {
 			t.Errorf("%d logins in ten minutes, want them to settle at one a minute", n)
 		}
 		stripped = false
-		check(t, call(t.Context(), client, me))
+		expect.NoError(t, call(t.Context(), client, me))
 	})
 }
 
@@ -181,10 +182,10 @@ func TestRenewalsThatHelpAreNeverHeldBack(t *testing.T) {
 		site, b := inProcess(t)
 		client := build(t, b.WithAuth(auth.JWT(site.Editor.Username, site.Editor.Password)))
 		for range 20 {
-			check(t, call(t.Context(), client, me))
+			expect.NoError(t, call(t.Context(), client, me))
 			site.ExpireTokens()
 		}
-		equal(t, "logins", countLogins(site), 20)
+		expect.Equal(t, "logins", countLogins(site), 20)
 	})
 }
 
@@ -201,8 +202,8 @@ func TestLoginOutlivesItsCallerWhileWaitersLeaveOnTheirOwn(t *testing.T) {
 				t.Errorf("got %v after %v, want a timeout after %v", err, time.Since(start), patience)
 			}
 		}
-		check(t, call(t.Context(), client, me))
-		equal(t, "logins", countLogins(site), 1)
+		expect.NoError(t, call(t.Context(), client, me))
+		expect.Equal(t, "logins", countLogins(site), 1)
 	})
 }
 
@@ -216,7 +217,7 @@ func TestClosingOneClientDoesNotFailAnotherWithTheSameCredentials(t *testing.T) 
 		go func() { results <- call(t.Context(), closing, me) }()
 		synctest.Wait()
 		time.AfterFunc(time.Second, func() { closing.Close() })
-		check(t, call(t.Context(), staying, me))
+		expect.NoError(t, call(t.Context(), staying, me))
 		if err := <-results; !errors.Is(err, rest.ErrClosed) {
 			t.Errorf("the closed client got %v, want ErrClosed", err)
 		}
@@ -226,8 +227,8 @@ func TestClosingOneClientDoesNotFailAnotherWithTheSameCredentials(t *testing.T) 
 func TestEachSiteHasItsOwnSession(t *testing.T) {
 	site, credentials := always(ok), new(counter).credentials()
 	for i, address := range []string{siteURL, siteURL + "/blog", siteURL} {
-		check(t, call(t.Context(), build(t, wordpress.Bootstrap(address).WithHTTPClient(&http.Client{Transport: site}).WithAuth(credentials)), me))
-		equal(t, "token for "+address, site.requests()[i].Authorization, []string{"Bearer t1", "Bearer t2", "Bearer t1"}[i])
+		expect.NoError(t, call(t.Context(), build(t, wordpress.Bootstrap(address).WithHTTPClient(&http.Client{Transport: site}).WithAuth(credentials)), me))
+		expect.Equal(t, "token for "+address, site.requests()[i].Authorization, []string{"Bearer t1", "Bearer t2", "Bearer t1"}[i])
 	}
 }
 
@@ -250,10 +251,10 @@ func TestBrokenLoginFunctionFailsTheCallAndIsTriedAgain(t *testing.T) {
 			wantError(t, call(t.Context(), client, me), want)
 			for _, wait := range []time.Duration{time.Second, time.Hour} {
 				time.Sleep(wait)
-				check(t, call(t.Context(), client, me))
+				expect.NoError(t, call(t.Context(), client, me))
 			}
 			for _, sent := range site.requests() {
-				equal(t, "token", sent.Authorization, "Bearer t2")
+				expect.Equal(t, "token", sent.Authorization, "Bearer t2")
 			}
 		})
 	}
@@ -278,11 +279,11 @@ func TestCustomSchemeRenewsThenFallsBackToLogin(t *testing.T) {
 		},
 	})))
 	for range 3 {
-		must(client.Raw(t.Context(), me))(t)
+		expect.Must(client.Raw(t.Context(), me))(t)
 	}
 	var keys []string
 	for _, sent := range site.requests() {
 		keys = append(keys, sent.Authorization)
 	}
-	equal(t, "keys", keys, []string{"login", "renewed", "renewed", "login", "login"})
+	expect.Equal(t, "keys", keys, []string{"login", "renewed", "renewed", "login", "login"})
 }

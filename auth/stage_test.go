@@ -15,6 +15,7 @@ import (
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/graphql"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
 	"github.com/wordpress/wordpress/wptest"
@@ -39,9 +40,9 @@ func TestStaleTokenIsReplayedOnceWhateverThePolicyAndMethod(t *testing.T) {
 		for _, method := range []string{"POST", "PUT", "PATCH", "DELETE"} {
 			site := scripted(t, notLoggedIn, notLoggedIn)
 			client := build(t, site.bootstrap(new(counter).credentials()).WithRetryPolicy(policy))
-			resp := must(client.Raw(t.Context(), rest.Request{Method: method, Route: "/a/v1/b", Body: []int{1}}))(t)
-			equal(t, "status and attempts", []int{resp.StatusCode, resp.Attempts}, []int{401, 2})
-			equal(t, "requests", site.requests(), []exchange{
+			resp := expect.Must(client.Raw(t.Context(), rest.Request{Method: method, Route: "/a/v1/b", Body: []int{1}}))(t)
+			expect.Equal(t, "status and attempts", []int{resp.StatusCode, resp.Attempts}, []int{401, 2})
+			expect.Equal(t, "requests", site.requests(), []exchange{
 				{Target: method + " /wp-json/a/v1/b", Authorization: "Bearer t1", Body: "[1]"},
 				{Target: method + " /wp-json/a/v1/b", Authorization: "Bearer t2", Body: "[1]"},
 			})
@@ -54,8 +55,8 @@ func TestAttemptsAreCountedAcrossTheLogin(t *testing.T) {
 		busy, login := refused(503, "busy"), recorded(t, "jwt-tmeister/login")
 		site := scripted(t, login, busy, notLoggedIn, login, busy, ok)
 		client := build(t, site.bootstrap(auth.JWT("ann", "pw")).WithRetryPolicy(retry.Standard()))
-		resp := must(client.Raw(t.Context(), me))(t)
-		equal(t, "status and attempts", []int{resp.StatusCode, resp.Attempts}, []int{200, 4})
+		resp := expect.Must(client.Raw(t.Context(), me))(t)
+		expect.Equal(t, "status and attempts", []int{resp.StatusCode, resp.Attempts}, []int{200, 4})
 	})
 }
 
@@ -63,7 +64,7 @@ func TestAWriteStaysUncertainAcrossTheLogin(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		site := scripted(t, page(504, "<html>Gateway timeout</html>"), notLoggedIn, refused(404, "rest_post_invalid_id"))
 		client := build(t, site.bootstrap(new(counter).credentials()).WithRetryPolicy(retry.Standard()))
-		check(t, client.Posts.Delete(t.Context(), 1))
+		expect.NoError(t, client.Posts.Delete(t.Context(), 1))
 	})
 }
 
@@ -85,17 +86,17 @@ func TestSpentStreamIsNotReplayedButTheNextCallLogsIn(t *testing.T) {
 	} {
 		site := refusing("t1")
 		client := build(t, site.bootstrap(new(counter).credentials()).WithAPIRoot(siteURL+"/wp-json"))
-		resp := must(client.Raw(t.Context(), rest.Request{Method: http.MethodPost, Route: "/wp/v2/media", Body: body}))(t)
-		equal(t, "status and attempts", []int{resp.StatusCode, resp.Attempts}, []int{401, 1})
-		equal(t, "attempts of the next call", must(client.Raw(t.Context(), me))(t).Attempts, 1)
-		equal(t, "its token", site.requests()[1].Authorization, "Bearer t2")
+		resp := expect.Must(client.Raw(t.Context(), rest.Request{Method: http.MethodPost, Route: "/wp/v2/media", Body: body}))(t)
+		expect.Equal(t, "status and attempts", []int{resp.StatusCode, resp.Attempts}, []int{401, 1})
+		expect.Equal(t, "attempts of the next call", expect.Must(client.Raw(t.Context(), me))(t).Attempts, 1)
+		expect.Equal(t, "its token", site.requests()[1].Authorization, "Bearer t2")
 	}
 }
 
 func TestDownloadGetsOnlyTheReplay(t *testing.T) {
 	var got bytes.Buffer
-	check(t, call(t.Context(), build(t, refusing("t1").bootstrap(new(counter).credentials())), rest.Request{Route: "/a/v1/b", Output: &got}))
-	equal(t, "output", got.String(), ok.Body)
+	expect.NoError(t, call(t.Context(), build(t, refusing("t1").bootstrap(new(counter).credentials())), rest.Request{Route: "/a/v1/b", Output: &got}))
+	expect.Equal(t, "output", got.String(), ok.Body)
 }
 
 func TestFixedCredentialsAreNotReplayed(t *testing.T) {
@@ -120,10 +121,10 @@ func TestOneCallCanUseOtherCredentialsOrNone(t *testing.T) {
 	site, tokens := always(ok), new(counter)
 	client := build(t, site.bootstrap(tokens.credentials()))
 	for i, opt := range []rest.Option{rest.Anonymous(), rest.As(auth.Bearer("other")), rest.Header("Authorization", "Own")} {
-		check(t, call(t.Context(), client, *me.With(opt)))
-		equal(t, "header", site.requests()[i].Authorization, []string{"", "Bearer other", "Own"}[i])
+		expect.NoError(t, call(t.Context(), client, *me.With(opt)))
+		expect.Equal(t, "header", site.requests()[i].Authorization, []string{"", "Bearer other", "Own"}[i])
 	}
-	equal(t, "logins", tokens.logins.Load(), 0)
+	expect.Equal(t, "logins", tokens.logins.Load(), 0)
 }
 
 func TestManyCallersWithAStaleTokenCauseOneLogin(t *testing.T) {
@@ -139,7 +140,7 @@ func TestManyCallersWithAStaleTokenCauseOneLogin(t *testing.T) {
 				site, b := inProcess(t)
 				configure(b)
 				client := build(t, b.WithAuth(auth.JWT(site.Editor.Username, site.Editor.Password)))
-				check(t, call(t.Context(), client, rest.Request{Route: "/wp/v2/posts"}))
+				expect.NoError(t, call(t.Context(), client, rest.Request{Route: "/wp/v2/posts"}))
 				site.ExpireTokens()
 				site.ClearRequests()
 				site.Inject(wptest.Fault{Delay: 10 * time.Millisecond, Times: wptest.Always})
@@ -153,7 +154,7 @@ func TestManyCallersWithAStaleTokenCauseOneLogin(t *testing.T) {
 					})
 				}
 				callers.Wait()
-				equal(t, "logins", countLogins(site), 1)
+				expect.Equal(t, "logins", countLogins(site), 1)
 			})
 		})
 	}
@@ -169,17 +170,17 @@ func TestStaleReplyWithStatus200IsNotCached(t *testing.T) {
 		return client.GraphQL.Query(t.Context(), "{viewer{databaseId}}", nil, new(any), graphql.ByGET(), rest.CacheFor(time.Minute))
 	}
 	wantError(t, ask(), "Internal server error")
-	check(t, ask())
-	check(t, ask()) // from the cache
+	expect.NoError(t, ask())
+	expect.NoError(t, ask()) // from the cache
 }
 
 func TestVerifyTellsAWrongApplicationPassword(t *testing.T) {
 	site, b := inProcess(t)
 	client := build(t, b.WithAuth(auth.AppPassword(site.Editor.Username, site.Editor.AppPassword)).WithCache(cache.Options{}))
-	equal(t, "user", must(client.Verify(t.Context()))(t).ID, site.Editor.ID)
+	expect.Equal(t, "user", expect.Must(client.Verify(t.Context()))(t).ID, site.Editor.ID)
 
 	site.RevokeAppPassword(site.Editor.Username)
-	check(t, call(t.Context(), client, rest.Request{Route: "/wp/v2/posts"}))
+	expect.NoError(t, call(t.Context(), client, rest.Request{Route: "/wp/v2/posts"}))
 	if _, err := client.Verify(t.Context()); !errors.Is(err, rest.ErrUnauthorized) {
 		t.Errorf("got %v, want ErrUnauthorized", err)
 	}
@@ -190,6 +191,6 @@ func TestWordPressComRootCarriesTheToken(t *testing.T) {
 	client := build(t, wordpress.Bootstrap("example.wordpress.com").
 		WithAPIRoot("https://public-api.wordpress.com/wp/v2/sites/example.wordpress.com").
 		WithAuth(auth.Bearer("t")).WithHTTPClient(&http.Client{Transport: site}))
-	must(client.Posts.Get(t.Context(), 7))(t)
-	equal(t, "requests", site.requests(), []exchange{{Target: "GET /wp/v2/sites/example.wordpress.com/posts/7", Authorization: "Bearer t"}})
+	expect.Must(client.Posts.Get(t.Context(), 7))(t)
+	expect.Equal(t, "requests", site.requests(), []exchange{{Target: "GET /wp/v2/sites/example.wordpress.com/posts/7", Authorization: "Bearer t"}})
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/fakesite"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
@@ -60,7 +61,7 @@ func TestHitIsACopyThatTakesNoSlotAndNoTry(t *testing.T) {
 		for range 2 {
 			resp.Body[1], resp.Header["X-Wp-Total"][0] = 'x', "changed"
 			resp = fakesite.Call(t, client, "GET /a")
-			fakesite.Equal(t, "hit", []any{string(resp.Body), resp.Header.Get("X-WP-Total"), resp.FromCache, resp.Attempts, resp.Duration},
+			expect.Equal(t, "hit", []any{string(resp.Body), resp.Header.Get("X-WP-Total"), resp.FromCache, resp.Attempts, resp.Duration},
 				[]any{"[1]", "1", true, 0, time.Duration(0)})
 		}
 		busy.Wait()
@@ -73,11 +74,11 @@ func TestTTLByDefaultByRouteAndByCall(t *testing.T) {
 		routes := []string{"/wp/v2/posts", "/wp/v2/tags", "/wp/v2/tags/8", "/wp/v2/tags/7", "/wp/v2/tags-more"}
 		cached(t, client, routes...)
 		time.Sleep(time.Minute - 1)
-		fakesite.Equal(t, "just fresh", cached(t, client, routes...), []bool{true, true, true, false, true})
+		expect.Equal(t, "just fresh", cached(t, client, routes...), []bool{true, true, true, false, true})
 		time.Sleep(time.Nanosecond)
-		fakesite.Equal(t, "a longer TTL for one call", fakesite.Call(t, client, "GET /wp/v2/posts", rest.CacheFor(time.Hour)).FromCache, true)
-		fakesite.Equal(t, "expired", cached(t, client, routes...), []bool{false, true, true, false, false})
-		fakesite.Equal(t, "NoCache", fakesite.Call(t, client, "GET /wp/v2/tags", rest.NoCache()).FromCache, false)
+		expect.Equal(t, "a longer TTL for one call", fakesite.Call(t, client, "GET /wp/v2/posts", rest.CacheFor(time.Hour)).FromCache, true)
+		expect.Equal(t, "expired", cached(t, client, routes...), []bool{false, true, true, false, false})
+		expect.Equal(t, "NoCache", fakesite.Call(t, client, "GET /wp/v2/tags", rest.NoCache()).FromCache, false)
 	})
 }
 
@@ -119,12 +120,12 @@ func TestEntriesAreSeparateAndHoldNoSecrets(t *testing.T) {
 	}
 	for _, hit := range []bool{false, true} {
 		for _, caller := range callers {
-			fakesite.Equal(t, "hit", fakesite.Call(t, client, "GET /a", caller).FromCache, hit)
+			expect.Equal(t, "hit", fakesite.Call(t, client, "GET /a", caller).FromCache, hit)
 		}
 	}
 	otherSite := fakesite.Build(t, client.Derive("other.test"))
 	partitioned := caching(t, site, cache.Options{Store: store, Partition: "b"})
-	fakesite.Equal(t, "hits of other clients", slices.Concat(cached(t, otherSite, "/a"), cached(t, partitioned, "/a"),
+	expect.Equal(t, "hits of other clients", slices.Concat(cached(t, otherSite, "/a"), cached(t, partitioned, "/a"),
 		cached(t, caching(t, site, cache.Options{Store: store}), "/a")), []bool{false, false, true})
 	if seen := store.seen.String(); strings.Contains(seen, "hunter2") || !strings.Contains(seen, "X-Wp-Total") {
 		t.Errorf("the store saw:\n%s", seen)
@@ -135,13 +136,13 @@ func TestCookiesAreNeverKeptInAJar(t *testing.T) {
 	site := fakesite.Script(reply{Header: map[string]string{"Set-Cookie": "session=a"}})
 	jar, _ := cookiejar.New(nil)
 	cached(t, fakesite.Build(t, site.Bootstrap().WithHTTPClient(&http.Client{Transport: site, Jar: jar})), "/a", "/b")
-	fakesite.Equal(t, "cookie", site.Requests()[1].Header.Get("Cookie"), "")
+	expect.Equal(t, "cookie", site.Requests()[1].Header.Get("Cookie"), "")
 }
 
 func TestFailuresAreNotCached(t *testing.T) {
 	refusal := fakesite.Refusal(404, "rest_post_invalid_id")
 	for _, failure := range []reply{refusal, {Body: refusal.Body}, fakesite.Page(200), {Stream: http.NoBody}, {Body: `[{"id":1},{"id":2}`}, {Status: 206}} {
-		fakesite.Equal(t, fmt.Sprint(failure), cached(t, caching(t, fakesite.Script(failure), cache.Options{}), "/a", "/a"), []bool{false, false})
+		expect.Equal(t, fmt.Sprint(failure), cached(t, caching(t, fakesite.Script(failure), cache.Options{}), "/a", "/a"), []bool{false, false})
 	}
 	site := fakesite.Script(reply{Status: 500}, reply{})
 	client := fakesite.Build(t, site.Bootstrap().WithCache(cache.Options{}).WithRetryPolicy(retry.Broad()))
@@ -159,12 +160,12 @@ func TestEveryWriteInvalidates(t *testing.T) {
 				WithCache(cache.Options{Store: &spy{Store: cache.NewMemoryStore(0)}, OnError: func(err error) { failures = append(failures, err) }}))
 			cached(t, client, "/wp/v2/tags")
 			_, _ = client.Raw(t.Context(), rest.Request{Method: "POST", URL: "/graphql", ReadOnly: true})
-			fakesite.Equal(t, name+": after a POST that only reads", cached(t, client, "/wp/v2/tags"), []bool{true})
+			expect.Equal(t, name+": after a POST that only reads", cached(t, client, "/wp/v2/tags"), []bool{true})
 			_, _ = fakesite.Try(t.Context(), client, "DELETE /wp/v2/posts/1")
-			fakesite.Equal(t, name, cached(t, client, "/wp/v2/tags", "/wp/v2/tags"), []bool{false, true})
-			fakesite.Equal(t, "Invalidate", client.Invalidate(t.Context()), nil)
-			fakesite.Equal(t, name+": after Invalidate", cached(t, client, "/wp/v2/tags"), []bool{false})
-			fakesite.Equal(t, "failures", failures, nil)
+			expect.Equal(t, name, cached(t, client, "/wp/v2/tags", "/wp/v2/tags"), []bool{false, true})
+			expect.Equal(t, "Invalidate", client.Invalidate(t.Context()), nil)
+			expect.Equal(t, name+": after Invalidate", cached(t, client, "/wp/v2/tags"), []bool{false})
+			expect.Equal(t, "failures", failures, nil)
 		})
 	}
 }
@@ -193,7 +194,7 @@ func TestSlowReadCannotPutStaleDataBack(t *testing.T) {
 					fakesite.Reconfigure(t, client, change)
 				}
 				calls.Wait()
-				fakesite.Equal(t, fmt.Sprint(name, timing), string(fakesite.Call(t, client, "GET /a").Body), "1")
+				expect.Equal(t, fmt.Sprint(name, timing), string(fakesite.Call(t, client, "GET /a").Body), "1")
 			})
 		}
 	}
@@ -214,7 +215,7 @@ func TestWhatSurvivesReconfiguring(t *testing.T) {
 		client := caching(t, site, cache.Options{})
 		cached(t, client, "/a")
 		fakesite.Reconfigure(t, client, test.change)
-		fakesite.Equal(t, name, cached(t, client, "/a"), []bool{test.hit})
+		expect.Equal(t, name, cached(t, client, "/a"), []bool{test.hit})
 	}
 }
 
@@ -225,7 +226,7 @@ func TestStoreThatMissedWritesIsInvalidatedWhenItComesBack(t *testing.T) {
 	fakesite.Reconfigure(t, client, func(b *builder) { b.WithoutCache() })
 	fakesite.Call(t, client, "PUT /a")
 	fakesite.Reconfigure(t, client, func(b *builder) { b.WithCache(opts) })
-	fakesite.Equal(t, "hits", cached(t, client, "/a", "/a"), []bool{false, true})
+	expect.Equal(t, "hits", cached(t, client, "/a", "/a"), []bool{false, true})
 }
 
 func TestFailedInvalidationIsReportedAndOwed(t *testing.T) {
@@ -233,13 +234,13 @@ func TestFailedInvalidationIsReportedAndOwed(t *testing.T) {
 	client := caching(t, numbered(), cache.Options{Store: store, OnError: func(err error) { reported++; fakesite.WantError(t, err, errDown) }})
 	cached(t, client, "/a")
 	store.down = true
-	fakesite.Equal(t, "a read while the store is down", cached(t, client, "/a"), []bool{false})
-	fakesite.Equal(t, "the write's error", fakesite.Call(t, client, "PUT /a").Err(), nil)
-	fakesite.Equal(t, "reports", reported, 2)
+	expect.Equal(t, "a read while the store is down", cached(t, client, "/a"), []bool{false})
+	expect.Equal(t, "the write's error", fakesite.Call(t, client, "PUT /a").Err(), nil)
+	expect.Equal(t, "reports", reported, 2)
 	fakesite.WantError(t, client.Invalidate(t.Context()), errDown)
 	fakesite.Reconfigure(t, client, func(*builder) {})
 	store.down = false
-	fakesite.Equal(t, "hits once it is back", cached(t, client, "/a", "/a"), []bool{false, true})
+	expect.Equal(t, "hits once it is back", cached(t, client, "/a", "/a"), []bool{false, true})
 }
 
 func TestMemoryIsBounded(t *testing.T) {
@@ -267,7 +268,7 @@ func TestPerResourceInvalidation(t *testing.T) {
 		cached(t, client, routes...)
 		fakesite.Call(t, client, "GET /wp/v2/tags", rest.Embed())
 		fakesite.Call(t, client, write)
-		fakesite.Equal(t, write, cached(t, client, routes...), want)
-		fakesite.Equal(t, write+": embedding read", fakesite.Call(t, client, "GET /wp/v2/tags", rest.Embed()).FromCache, false)
+		expect.Equal(t, write, cached(t, client, routes...), want)
+		expect.Equal(t, write+": embedding read", fakesite.Call(t, client, "GET /wp/v2/tags", rest.Embed()).FromCache, false)
 	}
 }

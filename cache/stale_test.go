@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/fakesite"
 )
 
@@ -23,8 +24,8 @@ func TestETagRevalidation(t *testing.T) {
 			resp := fakesite.Call(t, client, "GET /a")
 			got = append(got, fmt.Sprint(resp.StatusCode, string(resp.Body), resp.FromCache, resp.Attempts))
 		}
-		fakesite.Equal(t, "replies", got, []string{"200[1]false 1", "200[1]true 1", "200[1]true 0", "200[2]false 1"})
-		fakesite.Equal(t, "condition", site.Requests()[1].Header.Get("If-None-Match"), `"v1"`)
+		expect.Equal(t, "replies", got, []string{"200[1]false 1", "200[1]true 1", "200[1]true 0", "200[2]false 1"})
+		expect.Equal(t, "condition", site.Requests()[1].Header.Get("If-None-Match"), `"v1"`)
 	})
 }
 
@@ -40,7 +41,7 @@ func TestStaleWhileRevalidate(t *testing.T) {
 			cancel()
 			got = append(got, fmt.Sprint(string(resp.Body), " ", resp.Stale, resp.Duration))
 		}
-		fakesite.Equal(t, "replies", got, []string{"1 false 1s", "1 true 0s", "1 true 0s", "2 false 0s", "3 false 1s"})
+		expect.Equal(t, "replies", got, []string{"1 false 1s", "1 true 0s", "1 true 0s", "2 false 0s", "3 false 1s"})
 
 		time.Sleep(time.Minute)
 		cached(t, client, "/a")
@@ -62,10 +63,10 @@ func TestStaleIfError(t *testing.T) {
 			time.Sleep(time.Minute)
 			for range 2 {
 				resp := fakesite.Call(t, client, "GET /a")
-				fakesite.Equal(t, fmt.Sprint(*failure), []bool{resp.Stale, string(resp.Body) == "[1]"}, []bool{served, served})
+				expect.Equal(t, fmt.Sprint(*failure), []bool{resp.Stale, string(resp.Body) == "[1]"}, []bool{served, served})
 			}
 			time.Sleep(time.Hour)
-			fakesite.Equal(t, "too old", fakesite.Call(t, client, "GET /a").StatusCode, 503)
+			expect.Equal(t, "too old", fakesite.Call(t, client, "GET /a").StatusCode, 503)
 		})
 	}
 }
@@ -77,7 +78,7 @@ func TestInvalidatedEntryIsNeverServedStale(t *testing.T) {
 		time.Sleep(time.Minute)
 		time.AfterFunc(time.Millisecond, func() { _ = client.Invalidate(t.Context()) })
 		for _, when := range []string{"during the read", "before the read"} {
-			fakesite.Equal(t, when, fakesite.Call(t, client, "GET /a").StatusCode, 503)
+			expect.Equal(t, when, fakesite.Call(t, client, "GET /a").StatusCode, 503)
 		}
 	})
 }

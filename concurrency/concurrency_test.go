@@ -14,6 +14,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/concurrency"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/fakesite"
 	"github.com/wordpress/wordpress/middleware"
 	"github.com/wordpress/wordpress/posts"
@@ -44,7 +45,7 @@ func TestRequestsAreAdmittedInOrderAndARetryKeepsItsSlot(t *testing.T) {
 			WithHooks(middleware.Hooks{AfterCall: func(_ context.Context, _ middleware.Call, r middleware.CallResult) { queued.Add(int64(r.QueueWait)) }}))
 		queue(t, client, 4).Wait()
 		site.WantLines(t, "GET api:/0", "GET api:/0", "GET api:/1", "GET api:/2", "GET api:/3")
-		fakesite.Equal(t, "time in the queue", time.Duration(queued.Load()), (2+3+4)*time.Second)
+		expect.Equal(t, "time in the queue", time.Duration(queued.Load()), (2+3+4)*time.Second)
 	})
 }
 
@@ -62,7 +63,7 @@ func TestCancelledWaiterLeaksNothing(t *testing.T) {
 		running.Wait()
 		site.Peak()
 		queue(t, client, 5).Wait()
-		fakesite.Equal(t, "in flight", site.Peak(), 2)
+		expect.Equal(t, "in flight", site.Peak(), 2)
 		site.WantCount(t, 7)
 	})
 }
@@ -87,7 +88,7 @@ func TestResizingNeverAdmitsOldPlusNew(t *testing.T) {
 			old.Wait()
 			later.Wait()
 			if test.to > 0 {
-				fakesite.Equal(t, fmt.Sprint("in flight after ", test), site.Peak(), test.peak)
+				expect.Equal(t, fmt.Sprint("in flight after ", test), site.Peak(), test.peak)
 			}
 		})
 	}
@@ -99,7 +100,7 @@ func TestNewLimitCountsRequestsAlreadyInFlight(t *testing.T) {
 		client := fakesite.Build(t, site.Bootstrap())
 		running := queue(t, client, 3)
 		fakesite.Reconfigure(t, client, func(b *wordpress.Bootstrapper) { b.WithMaxConcurrentRequests(2) })
-		fakesite.Equal(t, "duration", fakesite.Call(t, client, "GET /a").Duration, 2*time.Second)
+		expect.Equal(t, "duration", fakesite.Call(t, client, "GET /a").Duration, 2*time.Second)
 		running.Wait()
 	})
 }
@@ -124,7 +125,7 @@ func TestLimiterEndsWithItsLimitAfterRandomChanges(t *testing.T) {
 			}
 			limiter.SetLimit(3)
 			queue(t, client, 9).Wait()
-			fakesite.Equal(t, "in flight", site.Peak(), 3)
+			expect.Equal(t, "in flight", site.Peak(), 3)
 		})
 	}
 }
@@ -134,13 +135,13 @@ func TestClientsShareALimiterAndABreakerAsMiddleware(t *testing.T) {
 		site := fakesite.Script(reply{Status: 502, Delay: time.Second})
 		limiter := concurrency.NewLimiter(2)
 		breaker, err := concurrency.NewBreaker(concurrency.BreakerOptions{Failures: 6})
-		fakesite.Equal(t, "error", err, nil)
+		expect.Equal(t, "error", err, nil)
 		settings := site.Bootstrap().WithMiddleware(breaker.Wrap, limiter.Wrap)
 		first, second := fakesite.Build(t, settings), fakesite.Build(t, settings)
 		others := queue(t, second, 3)
 		queue(t, first, 3).Wait()
 		others.Wait()
-		fakesite.Equal(t, "in flight", site.Peak(), 2)
+		expect.Equal(t, "in flight", site.Peak(), 2)
 		_, err = fakesite.Try(t.Context(), first, "GET /a")
 		fakesite.WantError(t, err, rest.ErrCircuitOpen)
 	})
@@ -153,11 +154,11 @@ func TestOneSlotServesParallelPagesAndCallsInTheLoop(t *testing.T) {
 		})
 		client := fakesite.Build(t, site.Bootstrap().WithMaxConcurrentRequests(1))
 		for _, err := range client.Posts.All(t.Context(), posts.Query{}, rest.Parallel(4)) {
-			fakesite.Equal(t, "error", err, nil)
+			expect.Equal(t, "error", err, nil)
 			fakesite.Call(t, client, "GET /inside")
 		}
 		site.WantCount(t, 10)
-		fakesite.Equal(t, "in flight", site.Peak(), 1)
+		expect.Equal(t, "in flight", site.Peak(), 1)
 	})
 }
 
@@ -179,7 +180,7 @@ func TestBreakerOpensOnOutagesAndRecovers(t *testing.T) {
 			call()
 		}
 		call()
-		fakesite.Equal(t, "refused", refused, []bool{false, false, true, false, true, false, false})
+		expect.Equal(t, "refused", refused, []bool{false, false, true, false, true, false, false})
 		site.WantCount(t, 5)
 	})
 }
@@ -207,7 +208,7 @@ func TestWhatCountsAsAnOutage(t *testing.T) {
 			_, _ = fakesite.Try(ctx, client, "GET /a")
 			synctest.Wait()
 			_, err := fakesite.Try(t.Context(), client, "GET /a")
-			fakesite.Equal(t, name, errors.Is(err, rest.ErrCircuitOpen), test.opens)
+			expect.Equal(t, name, errors.Is(err, rest.ErrCircuitOpen), test.opens)
 		})
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/fakesite"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
@@ -51,14 +52,14 @@ func TestIdenticalGETsShareOneRequestAndNothingElse(t *testing.T) {
 		client := sharing(t, site)
 		inOrder(slices.Repeat([]func(){func() {
 			resp := fakesite.Call(t, client, "GET /a", rest.Param("x", "1"), rest.Param("y", "2"), rest.Retry(retry.Standard()))
-			fakesite.Equal(t, "reply", []any{string(resp.Body), resp.Header.Get("X-Mine"), resp.Shared, resp.Attempts}, []any{"[1]", "", true, 1})
+			expect.Equal(t, "reply", []any{string(resp.Body), resp.Header.Get("X-Mine"), resp.Shared, resp.Attempts}, []any{"[1]", "", true, 1})
 			resp.Body[1] = 'x'
 			resp.Header.Set("X-Mine", "changed")
 		}}, 200)...)
 		site.WantCount(t, 1)
 
 		resp := fakesite.Call(t, client, "GET /a", rest.Param("x", "1"), rest.Param("y", "2"), rest.Retry(retry.Standard()))
-		fakesite.Equal(t, "a later call", []any{string(resp.Body), resp.Shared}, []any{"[2]", false})
+		expect.Equal(t, "a later call", []any{string(resp.Body), resp.Shared}, []any{"[2]", false})
 	})
 }
 
@@ -105,7 +106,7 @@ func TestReadAfterAWriteDoesNotJoinOneFromBefore(t *testing.T) {
 			client := sharing(t, fakesite.New(func(r request) reply {
 				return reply{Delay: map[string]time.Duration{"GET": time.Second}[r.Method]}
 			}))
-			read := func() { fakesite.Equal(t, name+": shared", fakesite.Call(t, client, "GET /a").Shared, false) }
+			read := func() { expect.Equal(t, name+": shared", fakesite.Call(t, client, "GET /a").Shared, false) }
 			inOrder(read, func() { between(t, client) }, read)
 		})
 	}
@@ -117,7 +118,7 @@ func TestWriteUnderEarlierSettingsSeparatesReads(t *testing.T) {
 		client := fakesite.Build(t, site.Bootstrap())
 		inOrder(func() {
 			fakesite.Call(t, client, "POST /a")
-			fakesite.Equal(t, "shared", fakesite.Call(t, client, "GET /a").Shared, false)
+			expect.Equal(t, "shared", fakesite.Call(t, client, "GET /a").Shared, false)
 		}, func() {
 			fakesite.Reconfigure(t, client, func(b *wordpress.Bootstrapper) { b.WithRequestDeduplication().WithAttemptTimeout(0) })
 			fakesite.Call(t, client, "GET /a")
@@ -141,13 +142,13 @@ func TestRequestLastsUntilItsLastCallerLeaves(t *testing.T) {
 				fakesite.WantError(t, err, context.DeadlineExceeded)
 			}
 		}
-		inOrder(giveUpAfter(time.Millisecond), func() { fakesite.Equal(t, "body", string(fakesite.Call(t, client, "GET /a").Body), "[1]") })
+		inOrder(giveUpAfter(time.Millisecond), func() { expect.Equal(t, "body", string(fakesite.Call(t, client, "GET /a").Body), "[1]") })
 
 		inOrder(giveUpAfter(time.Millisecond), giveUpAfter(2*time.Millisecond))
 		synctest.Wait()
 		site.WantCount(t, 2)
 		fakesite.WantError(t, site.Requests()[1].Context().Err(), context.Canceled)
-		fakesite.Equal(t, "the next call", string(fakesite.Call(t, client, "GET /a").Body), "[3]")
+		expect.Equal(t, "the next call", string(fakesite.Call(t, client, "GET /a").Body), "[3]")
 	})
 }
 
@@ -162,7 +163,7 @@ func TestCallerThatCannotOutlastTheWaitTakesTheLastResponse(t *testing.T) {
 					t.Error(err)
 					return
 				}
-				fakesite.Equal(t, "reply", []any{resp.StatusCode, resp.Attempts, resp.Duration}, want)
+				expect.Equal(t, "reply", []any{resp.StatusCode, resp.Attempts, resp.Duration}, want)
 			}
 		}
 		inOrder(expect(5*time.Second, 503, 1, time.Second), expect(time.Minute, 200, 2, 11*time.Second))
@@ -180,7 +181,7 @@ func TestPanicAndExitReachTheCallers(t *testing.T) {
 			return reply{}
 		}).Bootstrap().WithRequestDeduplication().WithMaxConcurrentRequests(1))
 		recovering := func() {
-			defer func() { fakesite.Equal(t, "panic", recover(), any("boom")) }()
+			defer func() { expect.Equal(t, "panic", recover(), any("boom")) }()
 			fakesite.Call(t, client, "GET /a")
 		}
 		inOrder(recovering, recovering)
@@ -205,8 +206,8 @@ func TestSharedReplyIsCachedOnceEvenIfItsFirstCallerLeft(t *testing.T) {
 		client := fakesite.Build(t, slowSite().Bootstrap().WithRequestDeduplication().WithCache(cache.Options{Store: store}))
 		read := func() { fakesite.Call(t, client, "GET /a") }
 		inOrder(func() { _, _ = fakesite.Try(within(t, time.Millisecond), client, "GET /a") }, read, read, read)
-		fakesite.Equal(t, "sets", store.sets.Load(), 1)
-		fakesite.Equal(t, "cached", fakesite.Call(t, client, "GET /a").FromCache, true)
+		expect.Equal(t, "sets", store.sets.Load(), 1)
+		expect.Equal(t, "cached", fakesite.Call(t, client, "GET /a").FromCache, true)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/fakesite"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -34,12 +35,12 @@ func TestEmptyIDListMatchesNothing(t *testing.T) {
 	}
 	site.WantCount(t, 0)
 	ids, _ = idsOf(collection.All(t.Context(), thingQuery{Exclude: []int64{}}))
-	fakesite.Equal(t, "an empty exclusion", ids, []int64{1})
+	expect.Equal(t, "an empty exclusion", ids, []int64{1})
 }
 
 func TestEncodeQuery(t *testing.T) {
 	got, err := rest.EncodeQuery(thingQuery{Include: []int64{1, 2}, Labels: []string{"a,b"}, Exclude: []int64{3}, Extra: url.Values{"exclude": {"4"}, "x": {"y"}}})
-	fakesite.Equal(t, "query", []any{got, err}, []any{url.Values{"include[]": {"1", "2"}, "label[]": {"a,b"}, "exclude": {"4"}, "x": {"y"}}, nil})
+	expect.Equal(t, "query", []any{got, err}, []any{url.Values{"include[]": {"1", "2"}, "label[]": {"a,b"}, "exclude": {"4"}, "x": {"y"}}, nil})
 	_, err = rest.EncodeQuery(7)
 	fakesite.WantError(t, err, nil, "cannot encode the query")
 }
@@ -62,7 +63,7 @@ func TestGetManyAsksByTheHundredAndKeepsTheOrder(t *testing.T) {
 		}
 	}
 	got, err := things(t, site).GetMany(t.Context(), append(ids, 0, 250), rest.Parallel(2))
-	fakesite.Equal(t, "items", []any{got, err}, []any{append(want, thing{ID: 250}), nil})
+	expect.Equal(t, "items", []any{got, err}, []any{append(want, thing{ID: 250}), nil})
 	site.WantCount(t, 3)
 }
 
@@ -80,7 +81,7 @@ func TestBySlugTrustsOnlyAMatchingSlug(t *testing.T) {
 
 func TestBySlugAcceptsWhatWordPressMadeOfATitle(t *testing.T) {
 	item, err := things(t, fakesite.Script(fakesite.Reply{Body: `[{"id":2,"slug":"hello-world"}]`})).BySlug(t.Context(), "Hello, World!")
-	fakesite.Equal(t, "item", []any{item, err}, []any{&thing{ID: 2, Slug: "hello-world"}, nil})
+	expect.Equal(t, "item", []any{item, err}, []any{&thing{ID: 2, Slug: "hello-world"}, nil})
 }
 
 func TestUpdateRefusesAnotherID(t *testing.T) {
@@ -91,7 +92,7 @@ func TestUpdateRefusesAnotherID(t *testing.T) {
 	_, err = collection.Update(t.Context(), 7, nil, rest.Param("id", "8"))
 	fakesite.WantError(t, err, nil, "id 8")
 	_, err = collection.Update(t.Context(), 7, map[string]any{"id": 7})
-	fakesite.Equal(t, "its own id", err, nil)
+	expect.Equal(t, "its own id", err, nil)
 	site.WantLines(t, "PUT api:/shop/v1/things/7")
 }
 
@@ -102,27 +103,27 @@ func TestEmptyValueWhereAnItemWasDueIsAnError(t *testing.T) {
 		}
 	}
 	_, err := things(t, fakesite.Script(fakesite.Reply{Body: "[]"})).Get(t.Context(), 7, rest.Fields("nothing"))
-	fakesite.Equal(t, "an item emptied by Fields", err, nil)
+	expect.Equal(t, "an item emptied by Fields", err, nil)
 }
 
 func TestDeleteNeedsAConfirmation(t *testing.T) {
 	for body, succeeds := range map[string]bool{`{"deleted":true}`: true, "true": true, `{"deleted":false}`: false, "false": false, "-1": false, `{"success":false,"message":"No."}`: false,
 		`{"message":"Deleted."}`: true, `{"id":7,"status":"completed"}`: true, " ": false, fakesite.Page(200).Body: false} {
 		site := fakesite.Script(fakesite.Reply{Body: body})
-		fakesite.Equal(t, body, things(t, site).Delete(t.Context(), 7, rest.Fields("id")) == nil, succeeds)
+		expect.Equal(t, body, things(t, site).Delete(t.Context(), 7, rest.Fields("id")) == nil, succeeds)
 		site.WantLines(t, "DELETE api:/shop/v1/things/7?force=true")
 	}
 }
 
 func TestFieldsKeepEmbedsInEitherOrder(t *testing.T) {
 	for _, opts := range [][]rest.Option{{rest.Fields("id"), rest.Embed("author")}, {rest.Embed("author"), rest.Fields("id")}} {
-		fakesite.Equal(t, "query", new(rest.Request).With(opts...).Query, url.Values{"_fields": {"id,_links,_embedded"}, "_embed": {"author"}})
+		expect.Equal(t, "query", new(rest.Request).With(opts...).Query, url.Values{"_fields": {"id,_links,_embedded"}, "_embed": {"author"}})
 	}
 }
 
 func TestPathKeepsTextInOneSegment(t *testing.T) {
 	path, err := rest.Path("/a/", "b c?d#e&f", "100%")
-	fakesite.Equal(t, "path", []any{path, err}, []any{"/a/b%20c%3Fd%23e%26f/100%25", nil})
+	expect.Equal(t, "path", []any{path, err}, []any{"/a/b%20c%3Fd%23e%26f/100%25", nil})
 	for _, text := range []string{"", ".", "..", "a/b", `a\b`} {
 		_, err := rest.Path("/a", text)
 		fakesite.WantError(t, err, nil, "path segment")

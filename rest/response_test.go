@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/fakesite"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -53,7 +54,7 @@ func TestDataThatLooksLikeAnErrorIsData(t *testing.T) {
 		`{"code":"jwt_auth_valid_token","data":{"status":200}}`,
 		`{"success":true,"statusCode":200,"code":"ok","message":"Fine","data":[]}`,
 	} {
-		fakesite.Equal(t, body, respond(200, body).Err(), nil)
+		expect.Equal(t, body, respond(200, body).Err(), nil)
 	}
 }
 
@@ -62,14 +63,14 @@ func TestErrorDataIsTyped(t *testing.T) {
 		refusal, _ := errors.AsType[*rest.Error](respond(400, body).Err())
 		return refusal
 	}
-	fakesite.Equal(t, "term id", refusalOf(`{"code":"term_exists","data":{"status":400,"term_id":"12"}}`).Data.TermID, 12)
-	fakesite.Equal(t, "missing", refusalOf(`{"code":"rest_missing_callback_param","data":{"params":["name"]}}`).Data.Params, map[string]string{"name": ""})
-	fakesite.Equal(t, "numeric code", refusalOf(`{"code":7,"message":"x","data":"text"}`).Code, "7")
+	expect.Equal(t, "term id", refusalOf(`{"code":"term_exists","data":{"status":400,"term_id":"12"}}`).Data.TermID, 12)
+	expect.Equal(t, "missing", refusalOf(`{"code":"rest_missing_callback_param","data":{"params":["name"]}}`).Data.Params, map[string]string{"name": ""})
+	expect.Equal(t, "numeric code", refusalOf(`{"code":7,"message":"x","data":"text"}`).Code, "7")
 
 	invalid := refusalOf(`{"code":"rest_invalid_param","message":"<b>Bad</b>\nvalue","additional_errors":[{"code":"more"}],
 		"data":{"own":5,"params":{"status":"Forbidden."},"details":{"status":{"code":"rest_forbidden_status","data":{"status":401}}}}}`)
 	var own struct{ Own int }
-	fakesite.Equal(t, "details", []any{invalid.Data.Details["status"].Data.Status, invalid.Additional[0].Code, invalid.Data.Decode(&own), own.Own}, []any{401, "more", nil, 5})
+	expect.Equal(t, "details", []any{invalid.Data.Details["status"].Data.Status, invalid.Additional[0].Code, invalid.Data.Decode(&own), own.Own}, []any{401, "more", nil, 5})
 	fakesite.WantError(t, invalid, nil, "rest_invalid_param: Bad value [status: Forbidden.]")
 }
 
@@ -78,7 +79,7 @@ func TestDecodeSkipsNoiseAndWarnsOnce(t *testing.T) {
 		resp := respond(200, body)
 		var item thing
 		err := errors.Join(resp.Decode(&item), resp.Decode(&item))
-		fakesite.Equal(t, body, []any{item.ID, err, len(resp.Warnings)}, []any{int64(7), nil, 1})
+		expect.Equal(t, body, []any{item.ID, err, len(resp.Warnings)}, []any{int64(7), nil, 1})
 	}
 }
 
@@ -89,7 +90,7 @@ func TestRenderedText(t *testing.T) {
 		"<style>p{}</style>a<script>x<y</script><!-- c -->b":       "ab",
 		"<pre>a\n  b</pre><table><tr><td>c</td><td>d</td></table>": "a\n  b\nc d",
 	} {
-		fakesite.Equal(t, markup, rest.Rendered{Rendered: markup}.Text(), want)
+		expect.Equal(t, markup, rest.Rendered{Rendered: markup}.Text(), want)
 	}
 }
 
@@ -108,28 +109,28 @@ func TestDates(t *testing.T) {
 		resp := respond(200, `{"GMT":`+text+`,"Local":`+text+`}`)
 		err := resp.Decode(&dates)
 		encoded, _ := json.Marshal(dates)
-		fakesite.Equal(t, text, []any{string(encoded), err, len(resp.Warnings)}, []any{want, nil, 0})
+		expect.Equal(t, text, []any{string(encoded), err, len(resp.Warnings)}, []any{want, nil, 0})
 		dates.GMT, dates.Local = rest.Time{}, rest.LocalTime{}
 	}
 	noon := rest.NewLocalTime(time.Date(2024, 3, 5, 12, 0, 0, 0, time.FixedZone("", -3600)))
-	fakesite.Equal(t, "instant", noon.In(time.FixedZone("", 7200)).UTC().Hour(), 10)
+	expect.Equal(t, "instant", noon.In(time.FixedZone("", 7200)).UTC().Hour(), 10)
 }
 
 func TestEmbeddedFlattensAndSkipsErrors(t *testing.T) {
 	embedded := json.RawMessage(`{"wp:term":[[{"id":1}],[],[{"id":2}],{"code":"rest_forbidden","message":"","data":{}}],"author":[{"id":"x","slug":"a"}]}`)
 	got, err := rest.Embedded[thing](embedded, "wp:term")
-	fakesite.Equal(t, "terms", []any{got, err}, []any{[]thing{{ID: 1}, {ID: 2}}, nil})
+	expect.Equal(t, "terms", []any{got, err}, []any{[]thing{{ID: 1}, {ID: 2}}, nil})
 	got, err = rest.Embedded[thing](embedded, "author")
-	fakesite.Equal(t, "author", got, []thing{{Slug: "a"}})
+	expect.Equal(t, "author", got, []thing{{Slug: "a"}})
 	fakesite.WantError(t, err, nil, "_embedded.author", "id")
 }
 
 func TestMeta(t *testing.T) {
 	meta := rest.Meta{"price": []byte(`"12.5"`), "tags": []byte(`{"a":1}`)}
 	var price float64
-	fakesite.Equal(t, "price", []any{meta.Get("price", &price), price}, []any{nil, 12.5})
+	expect.Equal(t, "price", []any{meta.Get("price", &price), price}, []any{nil, 12.5})
 	fakesite.WantError(t, meta.Get("absent", &price), rest.ErrNotFound, "absent")
 	var all struct{ Price, Tags float64 }
 	fakesite.WantError(t, meta.Decode(&all), nil, "tags")
-	fakesite.Equal(t, "the readable field", all.Price, 12.5)
+	expect.Equal(t, "the readable field", all.Price, 12.5)
 }

@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/fakesite"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -65,7 +66,7 @@ func TestAllYieldsEachItemOnce(t *testing.T) {
 		"grows":                 {listOf(2, 1), listOf(3, 2), listOf(3, 3)},
 	} {
 		ids, err := idsOf(things(t, fakesite.Script(pages...)).All(t.Context(), thingQuery{}))
-		fakesite.Equal(t, name, []any{ids, err}, []any{[]int64{1, 2, 3}, nil})
+		expect.Equal(t, name, []any{ids, err}, []any{[]int64{1, 2, 3}, nil})
 	}
 }
 
@@ -73,7 +74,7 @@ func TestAllEndsWithAnErrorWhenThePageIsIgnored(t *testing.T) {
 	for _, pages := range []int{-1, 9} {
 		site := fakesite.Script(listOf(pages, 1, 2))
 		ids, err := idsOf(things(t, site).All(t.Context(), thingQuery{}))
-		fakesite.Equal(t, "ids", ids, []int64{1, 2})
+		expect.Equal(t, "ids", ids, []int64{1, 2})
 		fakesite.WantError(t, err, nil, "ignores the page parameter")
 		site.WantCount(t, 2)
 	}
@@ -87,7 +88,7 @@ func TestAllOrdersByIDUnlessToldOtherwiseOrRefused(t *testing.T) {
 		collection.All(t.Context(), thingQuery{}, rest.Fields("slug")), collection.All(t.Context(), thingQuery{OrderBy: "date"}), collection.All(t.Context(), thingQuery{}),
 	} {
 		_, err := idsOf(items)
-		fakesite.Equal(t, "error", err, nil)
+		expect.Equal(t, "error", err, nil)
 	}
 	const list = "GET api:/shop/v1/things?"
 	site.WantLines(t, list+"_fields=slug%2Cid&order=asc&orderby=id&page=1&per_page=100", list+"orderby=date&page=1&per_page=100",
@@ -98,7 +99,7 @@ func TestItemsWithoutIDsAreAllKept(t *testing.T) {
 	header := map[string]string{"X-WP-TotalPages": "2"}
 	ids, err := idsOf(things(t, fakesite.Script(fakesite.Reply{Header: header, Body: `[{"slug":"a"},{"slug":"a"}]`},
 		fakesite.Reply{Header: header, Body: `[{"slug":"a"}]`})).All(t.Context(), thingQuery{}))
-	fakesite.Equal(t, "items", []any{len(ids), err}, []any{3, nil})
+	expect.Equal(t, "items", []any{len(ids), err}, []any{3, nil})
 }
 
 func TestParallelPagesKeepTheirOrderAndStopWithTheLoop(t *testing.T) {
@@ -121,8 +122,8 @@ func TestParallelPagesKeepTheirOrderAndStopWithTheLoop(t *testing.T) {
 				break
 			}
 		}
-		fakesite.Equal(t, "most in flight", site.Peak(), 4)
-		fakesite.Equal(t, "still in flight", site.Peak(), 0)
+		expect.Equal(t, "most in flight", site.Peak(), 4)
+		expect.Equal(t, "still in flight", site.Peak(), 0)
 		sent := len(site.Requests())
 		time.Sleep(time.Hour)
 		site.WantCount(t, sent)

@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/retry"
 )
 
@@ -25,7 +26,7 @@ func load(t *testing.T, section string) (*retry.Policy, error) {
 	p, err := decode(yaml.Unmarshal)
 	if json.Valid([]byte(section)) {
 		fromJSON, _ := decode(json.Unmarshal)
-		equal(t, "JSON against YAML for "+section, fromJSON, p)
+		expect.Equal(t, "JSON against YAML for "+section, fromJSON, p)
 	}
 	return p, err
 }
@@ -40,8 +41,8 @@ func TestConfigReadsWhatPeopleType(t *testing.T) {
 		`{enabled: yes, attempts: 5.0, delay: 0.25s, multiplier: 1.5, max_delay: 1 m 30 s, jitter: .25, respect_retry_after: off}`,
 	} {
 		got, err := load(t, section)
-		equal(t, "error", err, nil)
-		equal(t, section, got, want)
+		expect.Equal(t, "error", err, nil)
+		expect.Equal(t, section, got, want)
 	}
 }
 
@@ -54,7 +55,7 @@ func TestConfigIsOffUnlessEnabled(t *testing.T) {
 		`{"enabled": true, "delay": null}`: retry.Standard(),
 	} {
 		got, _ := load(t, section)
-		equal(t, section, got, want)
+		expect.Equal(t, section, got, want)
 	}
 }
 
@@ -68,14 +69,14 @@ func TestConfigZeroMeansNone(t *testing.T) {
 		`"jitter": "None"`:             {500 * ms, time.Second},
 	} {
 		p, _ := load(t, `{"enabled": true, `+settings+`}`)
-		equal(t, settings, simulate(t, p, get(), outcome{status: 503}).waits, want)
+		expect.Equal(t, settings, simulate(t, p, get(), outcome{status: 503}).waits, want)
 	}
 }
 
 func TestConfigNamesTheJitters(t *testing.T) {
 	for text, want := range map[string]retry.Jitter{"true": retry.HalfJitter, "half": retry.HalfJitter, "FULL": retry.FullJitter, "1": retry.SpreadJitter(1)} {
 		p, _ := load(t, `{enabled: on, jitter: `+text+`}`)
-		equal(t, text, p.Jitter, want)
+		expect.Equal(t, text, p.Jitter, want)
 	}
 }
 
@@ -107,8 +108,8 @@ func TestConfigSurvivesSavingAndLoading(t *testing.T) {
 	want := retry.Config{Enabled: "true", Attempts: "4", Delay: "0", Multiplier: "3", MaxDelay: "2s", Jitter: "10%", RespectRetryAfter: "no"}
 	var fromJSON, fromYAML retry.Config
 	saved, _ := json.Marshal(want)
-	equal(t, "JSON error", json.Unmarshal(saved, &fromJSON), nil)
+	expect.Equal(t, "JSON error", json.Unmarshal(saved, &fromJSON), nil)
 	saved, _ = yaml.Marshal(want)
-	equal(t, "YAML error", yaml.Unmarshal(saved, &fromYAML), nil)
-	equal(t, "loaded", []retry.Config{fromJSON, fromYAML}, []retry.Config{want, want})
+	expect.Equal(t, "YAML error", yaml.Unmarshal(saved, &fromYAML), nil)
+	expect.Equal(t, "loaded", []retry.Config{fromJSON, fromYAML}, []retry.Config{want, want})
 }

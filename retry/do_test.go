@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/retry"
 )
 
@@ -20,7 +21,7 @@ func TestLastResultIsReturnedAndDroppedBodiesAreClosed(t *testing.T) {
 		if r.err != nil || r.resp != r.responses[2] {
 			t.Fatalf("got %v, %v, want the third response", r.resp, r.err)
 		}
-		equal(t, "closed", []bool{isClosed(r.responses[0]), isClosed(r.responses[1]), isClosed(r.resp)}, []bool{true, true, false})
+		expect.Equal(t, "closed", []bool{isClosed(r.responses[0]), isClosed(r.responses[1]), isClosed(r.resp)}, []bool{true, true, false})
 	}
 
 	r := simulate(t, retry.Standard(), get(), outcome{status: 503}, outcome{err: io.EOF}, outcome{err: io.ErrUnexpectedEOF})
@@ -38,7 +39,7 @@ func TestWaitThatCannotFitReturnsTheLastResult(t *testing.T) {
 				defer cancel()
 				start := time.Now()
 				r := play(p, retry.Call{Request: get().WithContext(ctx)}, failure)
-				equal(t, "elapsed", time.Since(start), 500*ms)
+				expect.Equal(t, "elapsed", time.Since(start), 500*ms)
 				if r.resp != r.responses[1] || !errors.Is(r.err, failure.err) || r.resp != nil && isClosed(r.resp) {
 					t.Errorf("got %v, %v, want the second try's result", r.resp, r.err)
 				}
@@ -53,7 +54,7 @@ func TestCancellingDuringAWaitReturnsAtOnce(t *testing.T) {
 		time.AfterFunc(10*ms, cancel)
 		start := time.Now()
 		r := play(retry.Standard(), retry.Call{Request: get().WithContext(ctx)}, outcome{status: 503})
-		equal(t, "elapsed", time.Since(start), 10*ms)
+		expect.Equal(t, "elapsed", time.Since(start), 10*ms)
 		if r.resp != nil || !errors.Is(r.err, context.Canceled) || r.tries() != 1 || !isClosed(r.responses[0]) {
 			t.Errorf("got %+v, want one closed response and the context's error", r)
 		}
@@ -89,8 +90,8 @@ func TestSleepReplacesTheTimerAndCanEndTheCall(t *testing.T) {
 		return nil
 	}}
 	r := simulate(t, p, get(), outcome{status: 503})
-	equal(t, "asked", asked, []time.Duration{500 * ms, time.Second})
-	equal(t, "waited", r.waits, []time.Duration{0})
+	expect.Equal(t, "asked", asked, []time.Duration{500 * ms, time.Second})
+	expect.Equal(t, "waited", r.waits, []time.Duration{0})
 	if r.resp != nil || !errors.Is(r.err, errTired) {
 		t.Errorf("got %v, %v, want Sleep's error", r.resp, r.err)
 	}
@@ -99,10 +100,10 @@ func TestSleepReplacesTheTimerAndCanEndTheCall(t *testing.T) {
 func TestVetoesOutrankAStrategy(t *testing.T) {
 	asked := 0
 	call := retry.Call{Request: get(), CanRepeat: func() bool { asked++; return asked < 2 }}
-	equal(t, "tries until CanRepeat refuses", play(eager(), call, outcome{status: 503}).tries(), 2)
+	expect.Equal(t, "tries until CanRepeat refuses", play(eager(), call, outcome{status: 503}).tries(), 2)
 
 	upload := request("PUT", "Content-Type", "Multipart/Form-Data; boundary=x")
-	equal(t, "tries of a multipart body", simulate(t, eager(), upload, outcome{status: 503}).tries(), 1)
+	expect.Equal(t, "tries of a multipart body", simulate(t, eager(), upload, outcome{status: 503}).tries(), 1)
 }
 
 func TestOnWaitSeesEachFailedTryBeforeItsWait(t *testing.T) {
@@ -117,7 +118,7 @@ func TestOnWaitSeesEachFailedTryBeforeItsWait(t *testing.T) {
 		play(&retry.Policy{Jitter: retry.NoJitter}, retry.Call{Request: get(), OnWait: func(a retry.Attempt, d time.Duration) {
 			events = append(events, event{a.Number, time.Since(start), d, isClosed(a.Response)})
 		}}, outcome{status: 503})
-		equal(t, "events", events, []event{{1, 0, 500 * ms, false}, {2, 500 * ms, time.Second, false}})
+		expect.Equal(t, "events", events, []event{{1, 0, 500 * ms, false}, {2, 500 * ms, time.Second, false}})
 	})
 }
 

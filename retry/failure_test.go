@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/retry"
 )
 
@@ -33,8 +34,8 @@ func checkTries(t *testing.T, err error, want [2]int) {
 	}
 	failure := outcome{err: err}
 	got := [2]int{simulate(t, retry.Standard(), get(), failure).tries(), simulate(t, eager(), get(), failure).tries()}
-	equal(t, "tries on "+err.Error(), got, want)
-	equal(t, "IsNetworkFailure of "+err.Error(), retry.IsNetworkFailure(err), want == transient)
+	expect.Equal(t, "tries on "+err.Error(), got, want)
+	expect.Equal(t, "IsNetworkFailure of "+err.Error(), retry.IsNetworkFailure(err), want == transient)
 }
 
 func fetch(client *http.Client, address string) error {

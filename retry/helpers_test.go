@@ -9,7 +9,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
 
 	"github.com/wordpress/wordpress/retry"
@@ -98,13 +97,6 @@ func get() *http.Request { return request(http.MethodGet) }
 // eager retries anything it is allowed to, for 5 tries in all.
 func eager() *retry.Policy {
 	return &retry.Policy{Strategy: retry.StrategyFunc(func(a retry.Attempt) (time.Duration, bool) { return 0, a.Number < 5 })}
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }
 
 func mentions(t *testing.T, err error, words ...string) {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/retry"
 )
 
@@ -32,7 +33,7 @@ func TestPoliciesRetryTheirStatuses(t *testing.T) {
 			if tc.retried(code) {
 				want = 3
 			}
-			equal(t, fmt.Sprint(name, ": tries on ", code), simulate(t, tc.policy, get(), outcome{status: code}).tries(), want)
+			expect.Equal(t, fmt.Sprint(name, ": tries on ", code), simulate(t, tc.policy, get(), outcome{status: code}).tries(), want)
 		}
 	}
 }
@@ -55,7 +56,7 @@ func TestPoliciesRetryTheirMethods(t *testing.T) {
 					got = append(got, method)
 				}
 			}
-			equal(t, name, got, tc.want)
+			expect.Equal(t, name, got, tc.want)
 		}
 	}
 }
@@ -74,26 +75,26 @@ func TestIdempotencyKeyCountsOnlyWhenTrusted(t *testing.T) {
 		"no key":      {trusting, request("POST"), 1},
 		"blank key":   {trusting, request("POST", "Idempotency-Key", " "), 1},
 	} {
-		equal(t, name, simulate(t, tc.policy, tc.req, outcome{status: 503}).tries(), tc.tries)
+		expect.Equal(t, name, simulate(t, tc.policy, tc.req, outcome{status: 503}).tries(), tc.tries)
 	}
 }
 
 func TestNoNetworkRetryLeavesStatusesAlone(t *testing.T) {
 	p := &retry.Policy{NoNetworkRetry: true}
-	equal(t, "tries on an error", simulate(t, p, get(), outcome{err: io.EOF}).tries(), 1)
-	equal(t, "tries on 503", simulate(t, p, get(), outcome{status: 503}).tries(), 3)
+	expect.Equal(t, "tries on an error", simulate(t, p, get(), outcome{err: io.EOF}).tries(), 1)
+	expect.Equal(t, "tries on 503", simulate(t, p, get(), outcome{status: 503}).tries(), 3)
 }
 
 func TestPredicatesAreReplacedSeparately(t *testing.T) {
 	posts := &retry.Policy{Replayable: func(r *http.Request) bool { return r.Method == http.MethodPost }}
-	equal(t, "POST on 503", simulate(t, posts, request("POST"), outcome{status: 503}).tries(), 3)
-	equal(t, "POST on 500", simulate(t, posts, request("POST"), outcome{status: 500}).tries(), 1)
-	equal(t, "GET on 503", simulate(t, posts, get(), outcome{status: 503}).tries(), 1)
+	expect.Equal(t, "POST on 503", simulate(t, posts, request("POST"), outcome{status: 503}).tries(), 3)
+	expect.Equal(t, "POST on 500", simulate(t, posts, request("POST"), outcome{status: 500}).tries(), 1)
+	expect.Equal(t, "GET on 503", simulate(t, posts, get(), outcome{status: 503}).tries(), 1)
 
 	conflicts := &retry.Policy{Transient: func(a retry.Attempt) bool { return a.Response.StatusCode == http.StatusConflict }}
-	equal(t, "GET on 409", simulate(t, conflicts, get(), outcome{status: 409}).tries(), 3)
-	equal(t, "GET on 503", simulate(t, conflicts, get(), outcome{status: 503}).tries(), 1)
-	equal(t, "POST on 409", simulate(t, conflicts, request("POST"), outcome{status: 409}).tries(), 1)
+	expect.Equal(t, "GET on 409", simulate(t, conflicts, get(), outcome{status: 409}).tries(), 3)
+	expect.Equal(t, "GET on 503", simulate(t, conflicts, get(), outcome{status: 503}).tries(), 1)
+	expect.Equal(t, "POST on 409", simulate(t, conflicts, request("POST"), outcome{status: 409}).tries(), 1)
 }
 
 func TestStrategyTakesOverEveryDecision(t *testing.T) {
@@ -105,8 +106,8 @@ func TestStrategyTakesOverEveryDecision(t *testing.T) {
 	})}
 	r := simulate(t, p, req, outcome{status: 400}, outcome{err: io.ErrShortWrite}, outcome{status: 429, retryAfter: "999"},
 		outcome{status: 202}, outcome{status: 503})
-	equal(t, "waits", r.waits, []time.Duration{0, 0, time.Minute, 2 * time.Minute})
-	equal(t, "attempts", seen, []string{
+	expect.Equal(t, "waits", r.waits, []time.Duration{0, 0, time.Minute, 2 * time.Minute})
+	expect.Equal(t, "attempts", seen, []string{
 		"1 true true false", "2 true false true", "3 true true false", "4 true true false", "5 true true false",
 	})
 }
@@ -117,7 +118,7 @@ func TestSafeAndIdempotentMethods(t *testing.T) {
 		"TRACE": {true, true}, "PUT": {false, true}, "DELETE": {false, true},
 		"POST": {}, "PATCH": {}, "CONNECT": {}, "PURGE": {},
 	} {
-		equal(t, method, [2]bool{retry.IsSafe(method), retry.IsIdempotent(method)}, want)
+		expect.Equal(t, method, [2]bool{retry.IsSafe(method), retry.IsIdempotent(method)}, want)
 	}
 }
 
@@ -133,14 +134,14 @@ func TestValidateNamesEveryNonsenseField(t *testing.T) {
 
 	r := simulate(t, p, get(), outcome{status: 200})
 	mentions(t, r.err, "MaxAttempts")
-	equal(t, "tries under an invalid policy", r.tries(), 0)
+	expect.Equal(t, "tries under an invalid policy", r.tries(), 0)
 }
 
 func TestClonesAndPresetsShareNothing(t *testing.T) {
 	p := retry.Standard()
 	clone := p.Clone()
 	p.Methods[0], p.StatusCodes[0] = "POST", 200
-	equal(t, "clone", clone, retry.Standard())
-	equal(t, "tries", simulate(t, &retry.Policy{}, get(), outcome{status: 429}).tries(), 3)
-	equal(t, "clone of nil", (*retry.Policy)(nil).Clone(), nil)
+	expect.Equal(t, "clone", clone, retry.Standard())
+	expect.Equal(t, "tries", simulate(t, &retry.Policy{}, get(), outcome{status: 429}).tries(), 3)
+	expect.Equal(t, "clone of nil", (*retry.Policy)(nil).Clone(), nil)
 }

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/retry"
 )
 
@@ -56,11 +57,11 @@ func TestTransportResendsTheWholeBodyAndKeepsThePool(t *testing.T) {
 	base := &unavailable{}
 	transport := retry.NewTransport(base, instant())
 	body, _ := io.ReadAll(send(t, transport, put(strings.NewReader("post"))).Body)
-	equal(t, "sent", base.bodies, []string{"post", "post", "post"})
-	equal(t, "last reply", string(body), "body")
-	equal(t, "pool closed by failing", base.idleClosed, 0)
+	expect.Equal(t, "sent", base.bodies, []string{"post", "post", "post"})
+	expect.Equal(t, "last reply", string(body), "body")
+	expect.Equal(t, "pool closed by failing", base.idleClosed, 0)
 	(&http.Client{Transport: transport}).CloseIdleConnections()
-	equal(t, "pool closed on request", base.idleClosed, 1)
+	expect.Equal(t, "pool closed on request", base.idleClosed, 1)
 }
 
 func TestTransportSendsStreamsAndMultipartOnce(t *testing.T) {
@@ -75,7 +76,7 @@ func TestTransportSendsStreamsAndMultipartOnce(t *testing.T) {
 			}
 			return base.RoundTrip(r)
 		}), eager()), req)
-		equal(t, "sent", base.bodies, []string{"file"})
+		expect.Equal(t, "sent", base.bodies, []string{"file"})
 	}
 }
 
@@ -95,8 +96,8 @@ func TestTransportStacksWithoutChangingTheRequest(t *testing.T) {
 	})
 	req := request("PUT", "Idempotency-Key", "k")
 	send(t, retry.NewTransport(signer, instant()), req)
-	equal(t, "signatures", signatures, [][]string{{"s"}, {"s"}, {"s"}})
-	equal(t, "caller's header", req.Header, http.Header{"Idempotency-Key": {"k"}})
+	expect.Equal(t, "signatures", signatures, [][]string{{"s"}, {"s"}, {"s"}})
+	expect.Equal(t, "caller's header", req.Header, http.Header{"Idempotency-Key": {"k"}})
 }
 
 func TestOutermostPolicyDecides(t *testing.T) {
@@ -104,14 +105,14 @@ func TestOutermostPolicyDecides(t *testing.T) {
 		base := &unavailable{}
 		inner := retry.NewTransport(base, eager())
 		send(t, retry.NewTransport(inner, outer), get())
-		equal(t, "tries inside a Transport", len(base.bodies), want)
+		expect.Equal(t, "tries inside a Transport", len(base.bodies), want)
 
 		base.bodies = nil
 		_, err := outer.Do(retry.Call{Request: get(), Try: func(ctx context.Context) (*http.Response, error) {
 			return (&http.Client{Transport: inner}).Do(get().WithContext(ctx))
 		}})
-		equal(t, "error", err, nil)
-		equal(t, "tries inside Do", len(base.bodies), want)
+		expect.Equal(t, "error", err, nil)
+		expect.Equal(t, "tries inside Do", len(base.bodies), want)
 	}
 }
 
@@ -124,8 +125,8 @@ func TestTransportCopiesAndChecksItsPolicy(t *testing.T) {
 	body := &trackedBody{}
 	_, err := retry.NewTransport(base, p).RoundTrip(put(body))
 	mentions(t, err, "MaxAttempts")
-	equal(t, "request body closed", body.closed, true)
-	equal(t, "tries", len(base.bodies), 3)
+	expect.Equal(t, "request body closed", body.closed, true)
+	expect.Equal(t, "tries", len(base.bodies), 3)
 }
 
 func TestKeyedWriteIsNotReplayedByNetHTTP(t *testing.T) {
@@ -152,9 +153,9 @@ func TestKeyedWriteIsNotReplayedByNetHTTP(t *testing.T) {
 				return received.Swap(0)
 			}
 			bare := server.Client().Transport
-			equal(t, "writes through net/http alone", writesThrough(bare), 2)
-			equal(t, "writes through a Transport", writesThrough(retry.NewTransport(bare, instant())), 1)
-			equal(t, "writes with no policy", writesThrough(retry.NewTransport(bare, nil)), 1)
+			expect.Equal(t, "writes through net/http alone", writesThrough(bare), 2)
+			expect.Equal(t, "writes through a Transport", writesThrough(retry.NewTransport(bare, instant())), 1)
+			expect.Equal(t, "writes with no policy", writesThrough(retry.NewTransport(bare, nil)), 1)
 		}
 	}
 }
@@ -175,12 +176,12 @@ func TestTransportRetriesAReplyCutShort(t *testing.T) {
 		transport := retry.NewTransport(&http.Transport{}, instant())
 		req, _ := http.NewRequest(http.MethodGet, "http://"+address, nil)
 		body, _ := io.ReadAll(send(t, transport, req).Body)
-		equal(t, "body", string(body), "[1,2]")
+		expect.Equal(t, "body", string(body), "[1,2]")
 
 		if _, err := transport.RoundTrip(req); !errors.Is(err, io.ErrUnexpectedEOF) {
 			t.Errorf("error = %v when every reply is cut", err)
 		}
-		equal(t, "tries", tries.Load(), 2+3)
+		expect.Equal(t, "tries", tries.Load(), 2+3)
 	}
 }
 
@@ -205,9 +206,9 @@ func TestTransportLeavesDownloadsAndStreamsUnread(t *testing.T) {
 	} {
 		source := strings.NewReader(strings.Repeat("x", size))
 		resp := send(t, retry.NewTransport(replyWith(200, tc.contentType, tc.length, source), instant()), request(tc.method))
-		equal(t, name+": read ahead", size-source.Len(), tc.readAhead)
+		expect.Equal(t, name+": read ahead", size-source.Len(), tc.readAhead)
 		delivered, _ := io.Copy(io.Discard, resp.Body)
-		equal(t, name+": delivered", delivered, size)
+		expect.Equal(t, name+": delivered", delivered, size)
 	}
 }
 
@@ -215,7 +216,7 @@ func TestRefusalCutShortKeepsItsStatusAndItsError(t *testing.T) {
 	cut := io.MultiReader(strings.NewReader("no"), iotest.ErrReader(io.ErrUnexpectedEOF))
 	resp := send(t, retry.NewTransport(replyWith(403, "text/html", 9, cut), instant()), get())
 	body, err := io.ReadAll(resp.Body)
-	equal(t, "reply", fmt.Sprintf("%d %s %v", resp.StatusCode, body, err), "403 no unexpected EOF")
+	expect.Equal(t, "reply", fmt.Sprintf("%d %s %v", resp.StatusCode, body, err), "403 no unexpected EOF")
 }
 
 func TestConcurrentCallsCountTheirOwnTries(t *testing.T) {
@@ -229,5 +230,5 @@ func TestConcurrentCallsCountTheirOwnTries(t *testing.T) {
 		calls.Go(func() { _, _ = transport.RoundTrip(get()) })
 	}
 	calls.Wait()
-	equal(t, "tries", tries.Load(), 150)
+	expect.Equal(t, "tries", tries.Load(), 150)
 }

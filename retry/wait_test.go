@@ -14,6 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/retry"
 )
 
@@ -48,7 +49,7 @@ func TestWaitsGrowUpToTheCap(t *testing.T) {
 		"cap under all": {&retry.Policy{MaxDelay: ms, Jitter: retry.NoJitter}, []time.Duration{ms, ms}},
 		"NoDelay":       {&retry.Policy{BaseDelay: retry.NoDelay, Multiplier: 1e300, MaxAttempts: 4}, []time.Duration{0, 0, 0}},
 	} {
-		equal(t, name, simulate(t, tc.policy, get(), outcome{status: 503}).waits, tc.want)
+		expect.Equal(t, name, simulate(t, tc.policy, get(), outcome{status: 503}).waits, tc.want)
 	}
 }
 
@@ -95,7 +96,7 @@ func TestRetryAfterIsUsedAsItIs(t *testing.T) {
 		"Fri, 31 Dec 9999 23:59:59 GMT":    nil,
 	} {
 		r := simulate(t, jittered, get(), outcome{status: 502, retryAfter: value}, outcome{status: 200})
-		equal(t, value, r.waits, want)
+		expect.Equal(t, value, r.waits, want)
 		if r.err != nil || r.resp != r.responses[len(want)] {
 			t.Errorf("%s: got %v, %v, want the last response", value, r.resp, r.err)
 		}
@@ -105,7 +106,7 @@ func TestRetryAfterIsUsedAsItIs(t *testing.T) {
 func TestMalformedRetryAfterFallsBackToTheBackoff(t *testing.T) {
 	for _, value := range []string{"soon", "-5", "+5", "1.5", "5s", "1e3", "5 5", "2000-01-01T00:00:25Z"} {
 		r := simulate(t, &retry.Policy{Jitter: retry.NoJitter}, get(), outcome{status: 429, retryAfter: value})
-		equal(t, value, r.waits, []time.Duration{500 * ms, time.Second})
+		expect.Equal(t, value, r.waits, []time.Duration{500 * ms, time.Second})
 	}
 }
 
@@ -113,12 +114,12 @@ func TestRetryAfterSettings(t *testing.T) {
 	wait := func(p *retry.Policy, status int, value string) []time.Duration {
 		return simulate(t, p, get(), outcome{status: status, retryAfter: value}, outcome{status: 200}).waits
 	}
-	equal(t, "ignored", wait(&retry.Policy{IgnoreRetryAfter: true, Jitter: retry.NoJitter}, 429, "999"), []time.Duration{500 * ms})
-	equal(t, "higher limit", wait(&retry.Policy{MaxRetryAfter: time.Hour}, 429, "60"), []time.Duration{time.Minute})
-	equal(t, "no patience", wait(&retry.Policy{MaxRetryAfter: retry.NoDelay}, 429, "1"), nil)
-	equal(t, "status not retried", wait(retry.Standard(), 403, "1"), nil)
+	expect.Equal(t, "ignored", wait(&retry.Policy{IgnoreRetryAfter: true, Jitter: retry.NoJitter}, 429, "999"), []time.Duration{500 * ms})
+	expect.Equal(t, "higher limit", wait(&retry.Policy{MaxRetryAfter: time.Hour}, 429, "60"), []time.Duration{time.Minute})
+	expect.Equal(t, "no patience", wait(&retry.Policy{MaxRetryAfter: retry.NoDelay}, 429, "1"), nil)
+	expect.Equal(t, "status not retried", wait(retry.Standard(), 403, "1"), nil)
 	now := func() time.Time { return time.Date(2015, 10, 21, 7, 28, 0, 0, time.UTC) }
-	equal(t, "own clock", wait(&retry.Policy{Now: now}, 503, "Wed, 21 Oct 2015 07:28:09 GMT"), []time.Duration{9 * time.Second})
+	expect.Equal(t, "own clock", wait(&retry.Policy{Now: now}, 503, "Wed, 21 Oct 2015 07:28:09 GMT"), []time.Duration{9 * time.Second})
 }
 
 var digits = regexp.MustCompile(`^[0-9]+$`)

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/cmd/wpgo/internal/doctor"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/wptest"
 )
 
@@ -20,8 +21,8 @@ const wrongPassword = "aaaa bbbb cccc dddd eeee ffff"
 func (e env) diagnose(t *testing.T, code int, args ...string) (doctor.Report, map[string]string) {
 	t.Helper()
 	var report doctor.Report
-	check(t, json.Unmarshal([]byte(e.run(t, code, append([]string{"doctor", "--json"}, args...)...).stdout), &report))
-	equal(t, "ok", report.OK, code == 0)
+	expect.NoError(t, json.Unmarshal([]byte(e.run(t, code, append([]string{"doctor", "--json"}, args...)...).stdout), &report))
+	expect.Equal(t, "ok", report.OK, code == 0)
 	found := map[string]string{}
 	for _, c := range report.Checks {
 		found[c.Name] = strings.TrimSpace(string(c.Status) + " " + c.Cause)
@@ -45,13 +46,13 @@ func TestDoctorPassesAHealthySiteAndOnlyReads(t *testing.T) {
 		return wptest.GraphQLReply{Data: map[string]string{"__typename": "RootQuery"}}
 	})
 	report, found := admin(site).diagnose(t, 0)
-	equal(t, "root", report.APIRoot, site.URL+"/index.php?rest_route=/")
-	equal(t, "checks", found, map[string]string{
+	expect.Equal(t, "root", report.APIRoot, site.URL+"/index.php?rest_route=/")
+	expect.Equal(t, "checks", found, map[string]string{
 		"api": "ok", "redirects": "ok", "credentials": "ok", "output": "ok", "batch": "ok", "abilities": "ok", "graphql": "ok",
 	})
 	contains(t, admin(site).run(t, 0, "doctor").stdout, "logged in as "+site.Admin.Username)
 	for _, req := range site.Requests() {
-		equal(t, "method for "+req.Route, req.Method, http.MethodGet)
+		expect.Equal(t, "method for "+req.Route, req.Method, http.MethodGet)
 	}
 }
 
@@ -59,15 +60,15 @@ func TestCredentialsGoOnlyToTheOriginOfWPURL(t *testing.T) {
 	t.Parallel()
 	home, other := wptest.NewServer(t), wptest.NewServer(t)
 	_, found := admin(home).diagnose(t, 0, other.URL)
-	equal(t, "elsewhere", found["credentials"], "skipped")
+	expect.Equal(t, "elsewhere", found["credentials"], "skipped")
 	contains(t, admin(home).run(t, 0, "export", "posts", "--url", other.URL).stderr, "not sending")
 	for _, req := range other.Requests() {
-		equal(t, "header for "+req.Route, req.Header.Get("Authorization"), "")
+		expect.Equal(t, "header for "+req.Route, req.Header.Get("Authorization"), "")
 	}
 	_, found = admin(home).diagnose(t, 0, home.URL+"/wp-admin/")
-	equal(t, "same origin", found["credentials"], "ok")
+	expect.Equal(t, "same origin", found["credentials"], "ok")
 	_, found = append(admin(other), "WP_URL=").diagnose(t, 0, other.URL)
-	equal(t, "no WP_URL", found["credentials"], "ok")
+	expect.Equal(t, "no WP_URL", found["credentials"], "ok")
 }
 
 func TestDoctorNamesARedirectToAnotherOrigin(t *testing.T) {
@@ -77,8 +78,8 @@ func TestDoctorNamesARedirectToAnotherOrigin(t *testing.T) {
 		http.Redirect(w, r, site.URL+r.URL.RequestURI(), http.StatusMovedPermanently)
 	})
 	report, found := append(admin(site), "WP_URL="+old).diagnose(t, 1)
-	equal(t, "redirects", found["redirects"], "problem other_origin")
-	equal(t, "credentials", found["credentials"], "skipped")
+	expect.Equal(t, "redirects", found["redirects"], "problem other_origin")
+	expect.Equal(t, "credentials", found["credentials"], "skipped")
 	contains(t, report.Checks[1].Remedy, "use "+site.URL+" as")
 }
 
@@ -86,7 +87,7 @@ func TestDoctorDoesNotGuessWithoutXMLRPC(t *testing.T) {
 	t.Parallel()
 	site := wptest.NewServer(t)
 	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		equal(t, "method for "+r.URL.Path, r.Method, http.MethodGet)
+		expect.Equal(t, "method for "+r.URL.Path, r.Method, http.MethodGet)
 		if r.URL.Path == "/xmlrpc.php" {
 			http.Error(w, "Forbidden", http.StatusForbidden)
 			return
@@ -95,7 +96,7 @@ func TestDoctorDoesNotGuessWithoutXMLRPC(t *testing.T) {
 	})
 	for _, password := range []string{wrongPassword, `"` + wrongPassword + `"`} { // cmd.exe keeps the quotes
 		_, found := login(url, site.Admin.Username, password).diagnose(t, 1)
-		equal(t, password, found["credentials"], "problem wrong_or_stripped")
+		expect.Equal(t, password, found["credentials"], "problem wrong_or_stripped")
 	}
 }
 
@@ -104,8 +105,8 @@ func TestDoctorReportsStrayOutputWithoutQuotingIt(t *testing.T) {
 	site := wptest.NewServer(t)
 	site.Inject(wptest.Fault{Route: "/wp/v2/posts", Warning: "mysqli_connect('secret')", Times: wptest.Always})
 	report, found := visitor(site.URL).diagnose(t, 0)
-	equal(t, "output", found["output"], "warning php_messages")
-	equal(t, "quoted", strings.Contains(report.String(), "secret"), false)
+	expect.Equal(t, "output", found["output"], "warning php_messages")
+	expect.Equal(t, "quoted", strings.Contains(report.String(), "secret"), false)
 }
 
 func TestDoctorSaysWhyNoAPIAnswers(t *testing.T) {
@@ -139,7 +140,7 @@ func TestDoctorSaysWhyNoAPIAnswers(t *testing.T) {
 		serve(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }):  "unreachable",
 	} {
 		_, found := visitor(url).diagnose(t, 1)
-		equal(t, "api", found["api"], "problem "+cause)
+		expect.Equal(t, "api", found["api"], "problem "+cause)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/wptest"
 )
 
@@ -34,7 +35,7 @@ func summary(t *testing.T, output string) (lines []string) {
 			Kind string
 			ID   int64
 		}
-		check(t, json.Unmarshal([]byte(line), &v))
+		expect.NoError(t, json.Unmarshal([]byte(line), &v))
 		lines = append(lines, strings.TrimSpace(fmt.Sprint(v.Kind, " ", v.ID)))
 	}
 	return lines
@@ -51,8 +52,8 @@ func TestExportIsExactWhileTheSiteChanges(t *testing.T) {
 		site.ServeHTTP(w, r)
 	})
 	got := visitor(url).run(t, 0, "export", "posts")
-	equal(t, "ids", summary(t, got.stdout), ids)
-	equal(t, "messages", got.stderr, "")
+	expect.Equal(t, "ids", summary(t, got.stdout), ids)
+	expect.Equal(t, "messages", got.stderr, "")
 }
 
 func TestExportTakesRoutesAsPeopleTypeThem(t *testing.T) {
@@ -61,9 +62,9 @@ func TestExportTakesRoutesAsPeopleTypeThem(t *testing.T) {
 	draft := site.AddPost(wptest.Post{Title: "A & B", Status: "draft"})
 	want := fmt.Sprintf(`{"id":%d,"status":"draft"}`+"\n", draft.ID)
 	for _, route := range []string{"posts", "wp/v2/posts/", " /wp-json/wp/v2/posts"} {
-		equal(t, route, admin(site).run(t, 0, "export", route, "-q", "status=draft", "--fields", "status").stdout, want)
+		expect.Equal(t, route, admin(site).run(t, 0, "export", route, "-q", "status=draft", "--fields", "status").stdout, want)
 	}
-	equal(t, "query in the route", admin(site).run(t, 0, "export", "posts?status=draft&_fields=status").stdout, want)
+	expect.Equal(t, "query in the route", admin(site).run(t, 0, "export", "posts?status=draft&_fields=status").stdout, want)
 	contains(t, admin(site).run(t, 0, "export", "posts?status=draft", "--edit").stdout, `"raw":"A & B"`)
 }
 
@@ -82,10 +83,10 @@ func TestExportReadsRoutesWithoutIDsOnlyWhenItCanBeExact(t *testing.T) {
 	}
 	const both = `{"name":"a"}` + "\n" + `{"name":"b"}` + "\n"
 	e := visitor(site.URL)
-	equal(t, "list", e.run(t, 0, "export", "/acme/v1/list").stdout, both)
-	equal(t, "keyed", e.run(t, 0, "export", "/acme/v1/keyed").stdout, both)
+	expect.Equal(t, "list", e.run(t, 0, "export", "/acme/v1/list").stdout, both)
+	expect.Equal(t, "keyed", e.run(t, 0, "export", "/acme/v1/keyed").stdout, both)
 	contains(t, e.run(t, 1, "export", "/acme/v1/paged").stderr, "--inexact")
-	equal(t, "paged", e.run(t, 0, "export", "/acme/v1/paged", "--inexact", "-q", "per_page=1").stdout, both)
+	expect.Equal(t, "paged", e.run(t, 0, "export", "/acme/v1/paged", "--inexact", "-q", "per_page=1").stdout, both)
 	contains(t, e.run(t, 1, "export", "/acme/v1/item").stderr, "not a collection")
 }
 
@@ -93,7 +94,7 @@ func TestExportRefusesAWrongPasswordRatherThanPrintLess(t *testing.T) {
 	t.Parallel()
 	site, _ := seeded(t, 1)
 	got := login(site.URL, site.Admin.Username, wrongPassword).run(t, 1, "export", "posts")
-	equal(t, "output", got.stdout, "")
+	expect.Equal(t, "output", got.stdout, "")
 	contains(t, got.stderr, "cannot verify the credentials")
 }
 
@@ -111,7 +112,7 @@ func TestExportSaysOnceThatItCannotVerify(t *testing.T) {
 	t.Parallel()
 	site, _ := seeded(t, 1)
 	site.Inject(wptest.Fault{Route: "/wp/v2/users/me", Status: http.StatusForbidden, Code: "blocked", Times: wptest.Always})
-	equal(t, "notes", strings.Count(admin(site).run(t, 0, "export", "posts").stderr, "cannot check the credentials"), 1)
+	expect.Equal(t, "notes", strings.Count(admin(site).run(t, 0, "export", "posts").stderr, "cannot check the credentials"), 1)
 }
 
 func TestFieldsDoNotPassAKeyedRouteOffAsEmpty(t *testing.T) {
@@ -125,7 +126,7 @@ func TestFieldsDoNotPassAKeyedRouteOffAsEmpty(t *testing.T) {
 		_, _ = io.WriteString(w, reply)
 	})
 	contains(t, visitor(site.URL).run(t, 1, "export", "/acme/v1/keyed", "--fields", "name").stderr, "leave out --fields")
-	equal(t, "an empty list", visitor(site.URL).run(t, 0, "export", "posts", "--fields", "slug").stdout, "")
+	expect.Equal(t, "an empty list", visitor(site.URL).run(t, 0, "export", "posts", "--fields", "slug").stdout, "")
 }
 
 func TestCheckpointLimitsExportToChanges(t *testing.T) {
@@ -135,24 +136,24 @@ func TestCheckpointLimitsExportToChanges(t *testing.T) {
 		return summary(t, admin(site).run(t, 0, "export", "posts", "--checkpoint", checkpoint).stdout)
 	}
 	checkpoint := filepath.Join(t.TempDir(), "checkpoint")
-	equal(t, "first", export(checkpoint), []string{"added " + ids[0], "added " + ids[1], "added " + ids[2]})
-	equal(t, "unchanged", export(checkpoint), nil)
+	expect.Equal(t, "first", export(checkpoint), []string{"added " + ids[0], "added " + ids[1], "added " + ids[2]})
+	expect.Equal(t, "unchanged", export(checkpoint), nil)
 
 	all := site.Posts("post")
 	site.UpdatePost(all[0].ID, func(p *wptest.Post) { p.Title = "Edited" })
 	site.DeletePost(all[1].ID)
 	want := []string{"changed " + ids[0], "removed " + ids[1]}
 	for form, content := range resaved(t, read(t, checkpoint)) {
-		equal(t, form, export(save(t, content)), want)
+		expect.Equal(t, form, export(save(t, content)), want)
 	}
-	equal(t, "changes", export(checkpoint), want)
-	equal(t, "afterwards", export(checkpoint), nil)
+	expect.Equal(t, "changes", export(checkpoint), want)
+	expect.Equal(t, "afterwards", export(checkpoint), nil)
 
 	contains(t, admin(site).run(t, 1, "export", "pages", "--checkpoint", checkpoint).stderr, "another route")
 	notes := save(t, "my notes\n")
 	contains(t, admin(site).run(t, 1, "export", "posts", "--checkpoint", notes).stderr, notes)
-	equal(t, "another file", read(t, notes), "my notes\n")
-	equal(t, "missing folder", admin(site).run(t, 1, "export", "posts", "--checkpoint", filepath.Join(notes+"-dir", "c")).stdout, "")
+	expect.Equal(t, "another file", read(t, notes), "my notes\n")
+	expect.Equal(t, "missing folder", admin(site).run(t, 1, "export", "posts", "--checkpoint", filepath.Join(notes+"-dir", "c")).stdout, "")
 }
 
 func TestFailedExportLeavesTheCheckpointAndWholeLines(t *testing.T) {
@@ -162,9 +163,9 @@ func TestFailedExportLeavesTheCheckpointAndWholeLines(t *testing.T) {
 	site.Inject(wptest.Fault{Route: "/wp/v2/posts", Skip: 1, Status: http.StatusForbidden, Code: "blocked"})
 	got := admin(site).run(t, 1, "export", "posts", "--checkpoint", checkpoint)
 	contains(t, got.stderr, "the output is incomplete")
-	equal(t, "lines", len(summary(t, got.stdout)), 100)
-	equal(t, "checkpoint", read(t, checkpoint), "")
-	equal(t, "next run", len(summary(t, admin(site).run(t, 0, "export", "posts", "--checkpoint", checkpoint).stdout)), 250)
+	expect.Equal(t, "lines", len(summary(t, got.stdout)), 100)
+	expect.Equal(t, "checkpoint", read(t, checkpoint), "")
+	expect.Equal(t, "next run", len(summary(t, admin(site).run(t, 0, "export", "posts", "--checkpoint", checkpoint).stdout)), 250)
 }
 
 func TestExportEndsCleanlyWhenStopped(t *testing.T) {
@@ -179,23 +180,23 @@ func TestExportEndsCleanlyWhenStopped(t *testing.T) {
 		cmd := admin(site).command(t, "export", "posts", "--checkpoint", checkpoint)
 		cmd.Stderr = &stderr
 		pipe, err := cmd.StdoutPipe()
-		check(t, err)
-		check(t, cmd.Start())
+		expect.NoError(t, err)
+		expect.NoError(t, cmd.Start())
 		output := bufio.NewReader(pipe)
 		_, err = output.ReadString('\n')
-		check(t, err)
+		expect.NoError(t, err)
 
 		code, message := 141, ""
 		if interrupt {
 			code, message = 130, "wpgo: interrupted\n"
-			check(t, cmd.Process.Signal(os.Interrupt))
+			expect.NoError(t, cmd.Process.Signal(os.Interrupt))
 			remainder, err := io.ReadAll(output)
-			check(t, err)
+			expect.NoError(t, err)
 			summary(t, string(remainder)) // which fails on a part of a line
 		}
-		check(t, pipe.Close())
-		equal(t, "exit code", exitCode(t, cmd.Wait()), code)
-		equal(t, "messages", stderr.String(), message)
-		equal(t, "checkpoint", read(t, checkpoint), "")
+		expect.NoError(t, pipe.Close())
+		expect.Equal(t, "exit code", exitCode(t, cmd.Wait()), code)
+		expect.Equal(t, "messages", stderr.String(), message)
+		expect.Equal(t, "checkpoint", read(t, checkpoint), "")
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/wordpress/wordpress/internal/expect"
 )
 
 const oddSchema = "testdata/odd/schema.json"
@@ -19,10 +21,10 @@ const oddSchema = "testdata/odd/schema.json"
 func testGenerated(t *testing.T, e env, code, folder string) {
 	t.Helper()
 	checkout, err := filepath.Abs("../..")
-	check(t, err)
+	expect.NoError(t, err)
 	dir := t.TempDir()
 	if folder != "" {
-		check(t, os.CopyFS(dir, os.DirFS(filepath.Join("testdata", folder))))
+		expect.NoError(t, os.CopyFS(dir, os.DirFS(filepath.Join("testdata", folder))))
 	}
 	for name, content := range map[string]string{
 		"wp.go":           code,
@@ -30,7 +32,7 @@ func testGenerated(t *testing.T, e env, code, folder string) {
 		"go.mod":          "module example.invalid/wp\n\ngo 1.26.0\n",
 		"go.work":         fmt.Sprintf("go 1.26.0\n\nuse .\nuse %q\n", checkout),
 	} {
-		check(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+		expect.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
 	cmd := exec.CommandContext(t.Context(), "go", "test", "-vet=all", "-count=1")
 	cmd.Dir, cmd.Env = dir, append(e.over(), "GOWORK="+filepath.Join(dir, "go.work"), "GOFLAGS=")
@@ -50,12 +52,12 @@ func TestSchemaTextStaysText(t *testing.T) {
 	t.Parallel()
 	code := env{"GOPACKAGE=site"}.run(t, 0, "gen", "--schema", oddSchema).stdout
 	formatted, err := format.Source([]byte(code))
-	check(t, err)
-	equal(t, "gofmt", code, string(formatted))
+	expect.NoError(t, err)
+	expect.Equal(t, "gofmt", code, string(formatted))
 
 	file, err := parser.ParseFile(token.NewFileSet(), "", code, parser.ParseComments)
-	check(t, err)
-	equal(t, "package", file.Name.Name, "site")
+	expect.NoError(t, err)
+	expect.Equal(t, "package", file.Name.Name, "site")
 	for node := range ast.Preorder(file) {
 		if name, ok := node.(*ast.Ident); ok && name.Name == "escaped" {
 			t.Errorf("schema text became code at byte %d", name.Pos())
@@ -78,7 +80,7 @@ func TestGenGivesTheSameFileHoweverTheSchemaWasSaved(t *testing.T) {
 	forms := resaved(t, read(t, oddSchema))
 	forms["by gen"], forms["after a warning"] = read(t, saved), "<br />\n<b>Warning</b>: oops<br />\n"+read(t, oddSchema)
 	for form, content := range forms {
-		equal(t, form, env{}.run(t, 0, "gen", "--schema", save(t, content)).stdout, read(t, output))
+		expect.Equal(t, form, env{}.run(t, 0, "gen", "--schema", save(t, content)).stdout, read(t, output))
 	}
 }
 
@@ -86,12 +88,12 @@ func TestGenRefusesToSaveTheSchemaWhereItWouldBeLost(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	schema, err := filepath.Abs(oddSchema)
-	check(t, err)
+	expect.NoError(t, err)
 	for saved, want := range map[string]string{"./wp.go": "the same file", dir + "/wp.go": "the same file", "-": "the name of a file"} {
 		cmd := env{"PWD=" + dir}.command(t, "gen", "--schema", schema, "-o", "wp.go", "--save-schema", saved)
 		cmd.Dir = dir
 		out, err := cmd.CombinedOutput()
-		equal(t, "exit code", exitCode(t, err), 2)
+		expect.Equal(t, "exit code", exitCode(t, err), 2)
 		contains(t, string(out), want)
 	}
 }
@@ -111,12 +113,12 @@ func TestGenReplacesOnlyItsOwnFiles(t *testing.T) {
 		for _, content := range c.others {
 			file := save(t, content)
 			contains(t, env{}.run(t, 2, "gen", "--schema", oddSchema, flag, file).stderr, "not written by wpgo")
-			equal(t, flag, read(t, file), content)
+			expect.Equal(t, flag, read(t, file), content)
 		}
 		for form, content := range resaved(t, c.own) {
 			file := save(t, content)
 			env{}.run(t, 0, "gen", "--schema", oddSchema, flag, file)
-			equal(t, flag+" over "+form, read(t, file), c.own)
+			expect.Equal(t, flag+" over "+form, read(t, file), c.own)
 		}
 		for _, folder := range []string{t.TempDir(), t.TempDir() + "/new/"} {
 			contains(t, env{}.run(t, 2, "gen", "--schema", oddSchema, flag, folder).stderr, "regular file")
@@ -141,9 +143,9 @@ func TestGenCoversOnlyWhatIsNamed(t *testing.T) {
 	t.Parallel()
 	code := env{}.run(t, 0, "gen", "--schema", oddSchema, "--route", "acme/v1/things", "--ability", "acme/echo").stdout
 	for name, want := range map[string]bool{"AcmeV1ThingService": true, "AcmeEcho": true, "GetFiles": false, "X3dPing": false} {
-		equal(t, name, strings.Contains(code, name), want)
+		expect.Equal(t, name, strings.Contains(code, name), want)
 	}
-	equal(t, "namespaces as typed",
+	expect.Equal(t, "namespaces as typed",
 		env{}.run(t, 0, "gen", "--schema", oddSchema, "--route", "acme", "--ability", "3d, /acme/").stdout,
 		env{}.run(t, 0, "gen", "--schema", oddSchema).stdout)
 	contains(t, env{}.run(t, 1, "gen", "--schema", oddSchema, "--route", "/acme/v1/thing").stderr, `no route at or below "/acme/v1/thing"`)
@@ -163,5 +165,5 @@ func TestBadSchemaIsExplainedAndLeavesTheOutput(t *testing.T) {
 	} {
 		contains(t, env{}.run(t, 1, "gen", "--schema", save(t, content), "-o", output).stderr, want)
 	}
-	equal(t, "output", read(t, output), old)
+	expect.Equal(t, "output", read(t, output), old)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 )
 
@@ -15,7 +16,7 @@ func liveAdmin(site *livewp.Site) env {
 func TestLiveDoctorOnEveryKindOfHost(t *testing.T) {
 	examine := func(t *testing.T, site *livewp.Site, root, output string) {
 		report, found := liveAdmin(site).diagnose(t, 0)
-		equal(t, "root", report.APIRoot, site.URL+root)
+		expect.Equal(t, "root", report.APIRoot, site.URL+root)
 		want := map[string]string{"api": "ok", "redirects": "ok", "credentials": "ok", "output": output, "batch": "ok", "abilities": "absent", "graphql": "absent"}
 		if site.AtLeast("6.9") {
 			want["abilities"] = "ok"
@@ -23,13 +24,13 @@ func TestLiveDoctorOnEveryKindOfHost(t *testing.T) {
 		if strings.Contains(site.PHP(t, `echo class_exists('WPGraphQL') ? 'installed' : '';`), "installed") {
 			want["graphql"] = "ok"
 		}
-		equal(t, "checks", found, want)
+		expect.Equal(t, "checks", found, want)
 
 		_, found = login(site.URL, site.Admin.Login, wrongPassword).diagnose(t, 1)
-		equal(t, "wrong password", found["credentials"], "problem wrong")
+		expect.Equal(t, "wrong password", found["credentials"], "problem wrong")
 		site.Plugin(t, `unset($_SERVER['HTTP_AUTHORIZATION'], $_SERVER['PHP_AUTH_USER'], $_SERVER['PHP_AUTH_PW']);`)
 		_, found = liveAdmin(site).diagnose(t, 1)
-		equal(t, "stripped header", found["credentials"], "problem stripped")
+		expect.Equal(t, "stripped header", found["credentials"], "problem stripped")
 	}
 	t.Run("main", func(t *testing.T) { examine(t, livewp.Main(t), "/wp-json/", "ok") })
 	t.Run("member", func(t *testing.T) { examine(t, livewp.Variant(t, livewp.Multisite).Members[0], "/wp-json/", "ok") })
@@ -70,11 +71,11 @@ func TestLiveDoctorOnHardenedSites(t *testing.T) {
 				code = 1
 			}
 			_, found := c.env.diagnose(t, code)
-			equal(t, c.check, found[c.check], c.want)
+			expect.Equal(t, c.check, found[c.check], c.want)
 		})
 	}
 	_, found := wrong.diagnose(t, 1, "--no-xmlrpc")
-	equal(t, "--no-xmlrpc", found["credentials"], "problem wrong_or_stripped")
+	expect.Equal(t, "--no-xmlrpc", found["credentials"], "problem wrong_or_stripped")
 }
 
 func TestLiveGeneratedCodeRoundTrips(t *testing.T) {
@@ -84,9 +85,9 @@ func TestLiveGeneratedCodeRoundTrips(t *testing.T) {
 	saved := filepath.Join(t.TempDir(), "schema.json")
 	code := e.run(t, 0, "gen", "--save-schema", saved).stdout
 	testGenerated(t, e, code, "live")
-	equal(t, "from the saved schema", env{}.run(t, 0, "gen", "--schema", saved).stdout, code)
+	expect.Equal(t, "from the saved schema", env{}.run(t, 0, "gen", "--schema", saved).stdout, code)
 	for _, covered := range []string{"PageService", "UserService", "CommentService", "AttachmentService", "TagService", "WPV2Service"} {
-		equal(t, "has "+covered, strings.Contains(code, covered), false)
+		expect.Equal(t, "has "+covered, strings.Contains(code, covered), false)
 	}
 	if site.AtLeast("6.9") {
 		testGenerated(t, e, e.run(t, 0, "gen", "--ability", "acme,core").stdout, "abilities")
@@ -111,7 +112,7 @@ func TestLiveGeneratedCodeOnACF(t *testing.T) {
 func TestLiveExport(t *testing.T) {
 	site := livewp.Main(t)
 	e := liveAdmin(site)
-	equal(t, "posts", len(summary(t, e.run(t, 0, "export", "posts", "-q", "search=Seed", "-q", "per_page=7").stdout)), 30)
+	expect.Equal(t, "posts", len(summary(t, e.run(t, 0, "export", "posts", "-q", "search=Seed", "-q", "per_page=7").stdout)), 30)
 	contains(t, e.run(t, 0, "export", "types").stdout, `"slug":"page"`)
 	contains(t, e.run(t, 1, "export", "types", "--fields", "slug").stderr, "leave out --fields")
 	contains(t, e.run(t, 0, "export", "block-types").stdout, `"name":"core\/paragraph"`)
@@ -122,7 +123,7 @@ func TestLiveExport(t *testing.T) {
 	id := site.PHP(t, `echo wp_insert_post(['post_title' => 'Exported', 'post_status' => 'publish']);`)
 	remove := func() { site.PHP(t, `wp_delete_post(`+id+`, true);`) }
 	t.Cleanup(remove)
-	equal(t, "after a new post", changes(), []string{"added " + id})
+	expect.Equal(t, "after a new post", changes(), []string{"added " + id})
 	remove()
-	equal(t, "after its deletion", changes(), []string{"removed " + id})
+	expect.Equal(t, "after its deletion", changes(), []string{"removed " + id})
 }

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/wptest"
 )
 
@@ -68,22 +68,8 @@ func exitCode(t *testing.T, err error) int {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return exit.ExitCode()
 	}
-	check(t, err)
+	expect.NoError(t, err)
 	return 0
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }
 
 func contains(t *testing.T, text, want string) {
@@ -96,14 +82,14 @@ func contains(t *testing.T, text, want string) {
 func read(t *testing.T, name string) string {
 	t.Helper()
 	data, err := os.ReadFile(name)
-	check(t, err)
+	expect.NoError(t, err)
 	return string(data)
 }
 
 func save(t *testing.T, content string) string {
 	t.Helper()
 	name := filepath.Join(t.TempDir(), "saved")
-	check(t, os.WriteFile(name, []byte(content), 0o600))
+	expect.NoError(t, os.WriteFile(name, []byte(content), 0o600))
 	return name
 }
 
@@ -115,7 +101,7 @@ func resaved(t *testing.T, content string) map[string]string {
 	for name, order := range map[string]unicode.Endianness{"UTF-16LE": unicode.LittleEndian, "UTF-16BE": unicode.BigEndian} {
 		var err error
 		forms[name], err = unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(crlf)
-		check(t, err)
+		expect.NoError(t, err)
 	}
 	return forms
 }
@@ -165,7 +151,7 @@ func TestMistakesInUsageAreNamedAndExitWith2(t *testing.T) {
 			t.Errorf("wpgo %q printed %+v", c.args, got)
 		}
 	}
-	equal(t, "requests", len(site.Requests()), 0)
+	expect.Equal(t, "requests", len(site.Requests()), 0)
 }
 
 func TestHelpThatIsAskedForSucceeds(t *testing.T) {
@@ -187,7 +173,7 @@ func TestAddressAndPasswordAreTakenAsPasted(t *testing.T) {
 		" " + site.URL + "/wp-json/":      site.Admin.AppPassword,
 	} {
 		report, found := login(address, site.Admin.Username, password).diagnose(t, 0)
-		equal(t, address, []string{report.Site, found["credentials"]}, []string{site.URL, "ok"})
+		expect.Equal(t, address, []string{report.Site, found["credentials"]}, []string{site.URL, "ok"})
 	}
 }
 
@@ -199,7 +185,7 @@ func TestASiteCannotControlTheTerminalOrEchoThePassword(t *testing.T) {
 		w.Header().Set("X-WP-Total", "1")
 		_, _ = io.WriteString(w, `[{"id":1,"text":"é`+controls+"\x9b"+`"}]`)
 	})
-	equal(t, "line", visitor(site.URL).run(t, 0, "export", "/acme/v1/items").stdout, `{"id":1,"text":"é\u009b\u007f\u202e\ufffd"}`+"\n")
+	expect.Equal(t, "line", visitor(site.URL).run(t, 0, "export", "/acme/v1/items").stdout, `{"id":1,"text":"é\u009b\u007f\u202e\ufffd"}`+"\n")
 
 	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		_, password, sent := r.BasicAuth()

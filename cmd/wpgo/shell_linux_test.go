@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/wptest"
 )
 
@@ -51,22 +52,22 @@ func TestProgressBarIsDrawnOnATerminalAndLeavesNoTrace(t *testing.T) {
 
 	printed := onTerminal(0, `>"$OUT"`)
 	contains(t, printed, "(0/250)")
-	equal(t, "screen", screen(printed), []string{done})
-	equal(t, "file", summary(t, read(t, output)), ids)
+	expect.Equal(t, "screen", screen(printed), []string{done})
+	expect.Equal(t, "file", summary(t, read(t, output)), ids)
 
 	lines := screen(onTerminal(0, ""))
-	equal(t, "lines beside the bar", summary(t, strings.Join(lines[:len(lines)-1], "\n")), ids)
+	expect.Equal(t, "lines beside the bar", summary(t, strings.Join(lines[:len(lines)-1], "\n")), ids)
 
 	printed = onTerminal(0, `--checkpoint "$CHECKPOINT" >"$OUT"`)
 	contains(t, printed, "exporting")
-	equal(t, "screen without a total", screen(printed), []string{done})
+	expect.Equal(t, "screen without a total", screen(printed), []string{done})
 
-	equal(t, "--quiet", onTerminal(0, `--quiet >"$OUT"`), "")
+	expect.Equal(t, "--quiet", onTerminal(0, `--quiet >"$OUT"`), "")
 
 	site.Inject(wptest.Fault{Route: "/wp/v2/posts", Skip: 1, Status: http.StatusForbidden, Code: "blocked"})
 	printed = onTerminal(1, `>"$OUT"`)
 	contains(t, printed, "exporting")
-	equal(t, "error on a line of its own", strings.HasPrefix(screen(printed)[0], "wpgo: "), true)
+	expect.Equal(t, "error on a line of its own", strings.HasPrefix(screen(printed)[0], "wpgo: "), true)
 }
 
 func TestFailedWriteLeavesGensOldFile(t *testing.T) {
@@ -77,10 +78,10 @@ func TestFailedWriteLeavesGensOldFile(t *testing.T) {
 		old := read(t, file)
 		// The limit on a file's size stands in for a full disk.
 		contains(t, env{}.shell(t, 1, "sh", "-c", `ulimit -f 1; exec "$WPGO" gen --schema "$@"`, "sh", oddSchema, flag, file), "cannot write "+file)
-		equal(t, flag, read(t, file), old)
+		expect.Equal(t, flag, read(t, file), old)
 		left, err := os.ReadDir(filepath.Dir(file))
-		check(t, err)
-		equal(t, "files in the folder", len(left), 1)
+		expect.NoError(t, err)
+		expect.Equal(t, "files in the folder", len(left), 1)
 	}
 }
 
@@ -88,12 +89,12 @@ func TestGenKeepsALinkAndPermissions(t *testing.T) {
 	t.Parallel()
 	file, dir := save(t, ""), t.TempDir()
 	link, fresh := filepath.Join(dir, "wp.go"), filepath.Join(dir, "schema.json")
-	check(t, os.Symlink(file, link))
+	expect.NoError(t, os.Symlink(file, link))
 	env{}.shell(t, 0, "sh", "-c", `umask 027; exec "$WPGO" gen --schema "$@"`, "sh", oddSchema, "-o", link, "--save-schema", fresh)
 	contains(t, read(t, file), "package wp")
 	for name, want := range map[string]os.FileMode{file: 0o600, fresh: 0o640} {
 		info, err := os.Stat(name)
-		check(t, err)
-		equal(t, name, info.Mode(), want)
+		expect.NoError(t, err)
+		expect.Equal(t, name, info.Mode(), want)
 	}
 }

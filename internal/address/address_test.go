@@ -16,6 +16,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/internal/address"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/fakesite"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -61,10 +62,10 @@ func TestRootIsFoundOnceAndTheWriteResent(t *testing.T) {
 	} {
 		client := fakesite.Build(t, test.site.Bootstrap().WithAuth(auth.Bearer("token")).WithHeader("Cookie", "c"))
 		resp := fakesite.Call(t, client, "POST /wp/v2/posts", rest.Param("a", "b"))
-		fakesite.Equal(t, name, []any{resp.Err(), resp.Attempts}, []any{nil, 2})
-		fakesite.Equal(t, name+": attempts of the next call", fakesite.Call(t, client, "POST /wp/v2/posts", rest.Param("a", "b")).Attempts, 1)
+		expect.Equal(t, name, []any{resp.Err(), resp.Attempts}, []any{nil, 2})
+		expect.Equal(t, name+": attempts of the next call", fakesite.Call(t, client, "POST /wp/v2/posts", rest.Param("a", "b")).Attempts, 1)
 		requests := test.site.Requests()
-		fakesite.Equal(t, name, requests[len(requests)-1].Line(), test.want)
+		expect.Equal(t, name, requests[len(requests)-1].Line(), test.want)
 		for _, r := range requests {
 			if r.Method == http.MethodGet && r.Header.Get("Authorization")+r.Header.Get("Cookie") != "" {
 				t.Errorf("%s: %s was not anonymous", name, r.Line())
@@ -79,11 +80,11 @@ func TestManyCallersSearchOnce(t *testing.T) {
 		client := fakesite.Build(t, site.Bootstrap().WithMaxConcurrentRequests(1))
 		var calls sync.WaitGroup
 		for range 20 {
-			calls.Go(func() { fakesite.Equal(t, "error", fakesite.Call(t, client, "GET /a").Err(), nil) })
+			calls.Go(func() { expect.Equal(t, "error", fakesite.Call(t, client, "GET /a").Err(), nil) })
 		}
 		calls.Wait()
 		homes := slices.DeleteFunc(site.Requests(), func(r request) bool { return r.Line() != "GET /" })
-		fakesite.Equal(t, "reads of the home page", len(homes), 1)
+		expect.Equal(t, "reads of the home page", len(homes), 1)
 	})
 }
 
@@ -123,7 +124,7 @@ func TestWriteIsNotResentWhenItMayHaveRun(t *testing.T) {
 		_, err := fakesite.Build(t, site.Bootstrap()).Posts.Create(t.Context(), posts.Input{})
 		fakesite.WantError(t, err, rest.ErrOutcomeUnknown)
 		writes := slices.DeleteFunc(site.Requests(), func(r request) bool { return r.Method != http.MethodPost })
-		fakesite.Equal(t, name, len(writes), 1)
+		expect.Equal(t, name, len(writes), 1)
 	}
 }
 
@@ -160,14 +161,14 @@ func TestPinnedRoots(t *testing.T) {
 		site := fakesite.Script(fakesite.Page(404))
 		fakesite.Call(t, fakesite.Build(t, site.Bootstrap().WithAPIRoot(root).WithAuth(auth.Bearer("token"))), "GET /wp/v2/posts/7", rest.Param("a", "b"))
 		site.WantLines(t, want)
-		fakesite.Equal(t, "credentials", site.Requests()[0].Header.Get("Authorization"), "Bearer token")
+		expect.Equal(t, "credentials", site.Requests()[0].Header.Get("Authorization"), "Bearer token")
 	}
 }
 
 func TestRootOnAnotherOriginServesOnlyAnonymousReads(t *testing.T) {
 	site := apiAt("https://cms.test/", advertising("https://cms.test/wp-json/"))
 	client := fakesite.Build(t, site.Bootstrap().WithHeader("X-Key", "secret"))
-	fakesite.Equal(t, "read", fakesite.Call(t, client, "GET /a").Err(), nil)
+	expect.Equal(t, "read", fakesite.Call(t, client, "GET /a").Err(), nil)
 	_, err := fakesite.Try(t.Context(), client, "POST /a")
 	fakesite.WantError(t, err, rest.ErrOtherOrigin, "configure https://cms.test ")
 	_, err = fakesite.Try(t.Context(), client, "GET /a", rest.As(auth.Bearer("token")))
@@ -220,7 +221,7 @@ func checkTextStaysText(t *testing.T, text string) {
 		query := got.Query()
 		gotRoute := cmp.Or(query.Get("rest_route"), strings.TrimPrefix(got.Path, "/wp-json"))
 		query.Del("rest_route")
-		fakesite.Equal(t, text, []any{got.Host, gotRoute, query}, []any{"example.test", wantRoute, url.Values{"search": {text}}})
+		expect.Equal(t, text, []any{got.Host, gotRoute, query}, []any{"example.test", wantRoute, url.Values{"search": {text}}})
 	}
 }
 
@@ -275,7 +276,7 @@ func TestAPIHiddenFromVisitorsGetsNoSecondWrite(t *testing.T) {
 			fakesite.Call(t, client, "GET /a")
 		}
 		resp := fakesite.Call(t, client, "POST /a")
-		fakesite.Equal(t, name, []any{resp.Attempts, errors.Is(resp.Err(), rest.ErrOutcomeUnknown)}, []any{1, true})
+		expect.Equal(t, name, []any{resp.Attempts, errors.Is(resp.Err(), rest.ErrOutcomeUnknown)}, []any{1, true})
 	}
 }
 
@@ -291,7 +292,7 @@ func TestRootThatWorksOutlivesAStray404(t *testing.T) {
 	})
 	client := fakesite.Build(t, site.Bootstrap().WithAuth(auth.Bearer("token")))
 	for _, want := range []int{200, 404, 200} {
-		fakesite.Equal(t, "status", fakesite.Call(t, client, map[int]string{200: "GET /a", 404: "GET /blocked"}[want]).StatusCode, want)
+		expect.Equal(t, "status", fakesite.Call(t, client, map[int]string{200: "GET /a", 404: "GET /blocked"}[want]).StatusCode, want)
 	}
 }
 
@@ -309,7 +310,7 @@ func TestHeadFindsTheRootAndAGatewaysJSONBlocksAMethod(t *testing.T) {
 		return reply{}
 	})
 	client := fakesite.Build(t, site.Bootstrap())
-	fakesite.Equal(t, "attempts", []int{fakesite.Call(t, client, "HEAD /a").Attempts, fakesite.Call(t, client, "DELETE /a").Attempts}, []int{2, 2})
+	expect.Equal(t, "attempts", []int{fakesite.Call(t, client, "HEAD /a").Attempts, fakesite.Call(t, client, "DELETE /a").Attempts}, []int{2, 2})
 }
 
 func TestWordPressComRootAsTheAddress(t *testing.T) {

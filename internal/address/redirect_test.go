@@ -7,6 +7,7 @@ import (
 
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/fakesite"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -29,7 +30,7 @@ func TestRedirectedWriteKeepsMethodBodyQueryAndCredentials(t *testing.T) {
 				t.Fatalf("%s: %v", location, err)
 			}
 			got := site.Requests()[1]
-			fakesite.Equal(t, location, []any{got.Method, got.URL.RequestURI(), got.Body, got.Header.Get("Authorization"), resp.Attempts},
+			expect.Equal(t, location, []any{got.Method, got.URL.RequestURI(), got.Body, got.Header.Get("Authorization"), resp.Attempts},
 				[]any{"DELETE", want, "1", "Bearer token", 2})
 		}
 	}
@@ -67,7 +68,7 @@ func TestReadRedirectedToOtherJSONIsNotTheItem(t *testing.T) {
 	client := fakesite.Build(t, site.Bootstrap().WithCache(cache.Options{}))
 
 	raw := fakesite.Call(t, client, "GET /wp/v2/users/7")
-	fakesite.Equal(t, "raw", []any{raw.Diverted, string(raw.Body)}, []any{true, profile})
+	expect.Equal(t, "raw", []any{raw.Diverted, string(raw.Body)}, []any{true, profile})
 	_, err := client.Users.Get(t.Context(), 7)
 	fakesite.WantError(t, err, nil, "redirected to other JSON")
 	_, err = client.Settings.Get(t.Context(), rest.As(auth.Bearer("token")))
@@ -99,7 +100,7 @@ func TestOnlyAnonymousReadsLeaveTheOrigin(t *testing.T) {
 
 		fakesite.Call(t, client, "GET /a", rest.Anonymous(), rest.Header("X-Own", "secret"), rest.Param("password", "secret"))
 		left := site.Requests()[4]
-		fakesite.Equal(t, "what left", []any{left.URL.String(), left.Header}, []any{target, http.Header{"Accept": {"application/json"}, "User-Agent": {"ua"}}})
+		expect.Equal(t, "what left", []any{left.URL.String(), left.Header}, []any{target, http.Header{"Accept": {"application/json"}, "User-Agent": {"ua"}}})
 	}
 }
 
@@ -135,7 +136,7 @@ func TestHomePageIsNotTheSameRouteUnderPlainPermalinks(t *testing.T) {
 func TestRedirectToTheASCIISpellingStaysOnTheOrigin(t *testing.T) {
 	site := fakesite.Script(fakesite.Redirect(301, "https://xn--bcher-kva.test/blog/wp-json/a"), reply{})
 	client := fakesite.Build(t, site.Bootstrap().WithSite("Bücher.test").WithAuth(auth.Bearer("token")))
-	fakesite.Equal(t, "error", fakesite.Call(t, client, "GET /a").Err(), nil)
+	expect.Equal(t, "error", fakesite.Call(t, client, "GET /a").Err(), nil)
 }
 
 func TestMalformedLocationIsNotQuoted(t *testing.T) {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/batch"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/fakesite"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/internal/livewp/liveclient"
@@ -126,7 +127,7 @@ func BenchmarkParallelPages(b *testing.B) {
 					return err
 				}
 			}
-			fakesite.Equal(b, "posts", count, 2000)
+			expect.Equal(b, "posts", count, 2000)
 			return nil
 		})
 	}
@@ -167,7 +168,7 @@ func BenchmarkLiveBatchAndGetMany(b *testing.B) {
 		})
 		b.ReportMetric(oneByOne/timed(b, func() error {
 			many, err := client.Posts.GetMany(ctx, ids[:100])
-			fakesite.Equal(b, "posts", len(many), 100)
+			expect.Equal(b, "posts", len(many), 100)
 			return err
 		}), "x-speed-getmany")
 	}

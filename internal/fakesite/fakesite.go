@@ -230,11 +230,3 @@ func WantError(t testing.TB, err, target error, words ...string) {
 		}
 	}
 }
-
-// Equal fails the test with a diff unless got equals want.
-func Equal[T any](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if diff := gocmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}

@@ -3,7 +3,7 @@ package route_test
 import (
 	"testing"
 
-	"github.com/wordpress/wordpress/internal/fakesite"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/route"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -20,6 +20,6 @@ func TestTemplateHidesWhatVaries(t *testing.T) {
 		{URL: "index.php?graphql"}:                            "/index.php",
 		{URL: "https://cdn.test/photo.jpg?signature=hunter2"}: "{url}",
 	} {
-		fakesite.Equal(t, req.String(), route.Template(req), want)
+		expect.Equal(t, req.String(), route.Template(req), want)
 	}
 }

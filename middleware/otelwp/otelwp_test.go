@@ -12,7 +12,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
 	sdkmetric "go.opentelemetry.io/otel/sdk/metric"
@@ -24,6 +23,7 @@ import (
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/concurrency"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/internal/livewp/liveclient"
 	"github.com/wordpress/wordpress/middleware"
@@ -38,13 +38,6 @@ func must[T any](v T, err error) T {
 		panic(err)
 	}
 	return v
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
 }
 
 type collector struct {
@@ -134,19 +127,19 @@ func TestRetriedCallIsOneSpanWithAChildForEachTry(t *testing.T) {
 			t.Fatalf("%d spans, want 3", len(spans))
 		}
 		first, second, call := spans[0], spans[1], spans[2]
-		equal(t, "name", call.Name, "GET /wp/v2/posts/{id}")
-		equal(t, "parents", []any{first.Parent.SpanID(), second.Parent.SpanID(), call.Parent.SpanID()},
+		expect.Equal(t, "name", call.Name, "GET /wp/v2/posts/{id}")
+		expect.Equal(t, "parents", []any{first.Parent.SpanID(), second.Parent.SpanID(), call.Parent.SpanID()},
 			[]any{call.SpanContext.SpanID(), call.SpanContext.SpanID(), parent.SpanContext().SpanID()})
-		equal(t, "statuses", []codes.Code{first.Status.Code, second.Status.Code, call.Status.Code}, []codes.Code{codes.Error, codes.Unset, codes.Unset})
+		expect.Equal(t, "statuses", []codes.Code{first.Status.Code, second.Status.Code, call.Status.Code}, []codes.Code{codes.Error, codes.Unset, codes.Unset})
 		wantAttributes(t, call, "wordpress.attempts=2", "wordpress.cache=bypass", "wordpress.site="+site.URL, "http.response.status_code=200")
 		wantAttributes(t, first, "error.type=503", "server.address=127.0.0.1", "server.port=1", "url.full="+site.URL+"/wp-json/wp/v2/posts/1")
 		wantAttributes(t, second, "http.request.resend_count=1")
-		equal(t, "event", text(call.Events[0].Attributes), "error.type=503 http.response.status_code=503 wordpress.retry.wait=1")
+		expect.Equal(t, "event", text(call.Events[0].Attributes), "error.type=503 http.response.status_code=503 wordpress.retry.wait=1")
 
 		failed, fine := "error.type=503 http.request.method=GET http.response.status_code=503 "+getPost, "http.request.method=GET http.response.status_code=200 "+getPost
-		equal(t, "calls", c.series(t, "wordpress.client.call.duration"), []string{"1 in 3s: " + fine + " wordpress.cache=bypass"})
-		equal(t, "tries", c.series(t, "wordpress.client.try.duration"), []string{"1 in 0s: " + fine, "1 in 2s: " + failed})
-		equal(t, "retries", c.series(t, "wordpress.client.retries"), []string{"1: " + failed})
+		expect.Equal(t, "calls", c.series(t, "wordpress.client.call.duration"), []string{"1 in 3s: " + fine + " wordpress.cache=bypass"})
+		expect.Equal(t, "tries", c.series(t, "wordpress.client.try.duration"), []string{"1 in 0s: " + fine, "1 in 2s: " + failed})
+		expect.Equal(t, "retries", c.series(t, "wordpress.client.retries"), []string{"1: " + failed})
 	})
 }
 
@@ -157,8 +150,8 @@ func TestCacheHitHasNoTryAndNoQueueWait(t *testing.T) {
 		wantAttributes(t, c.lastSpan(), "wordpress.cache=miss")
 		must(client.Posts.Get(t.Context(), 1))
 		wantAttributes(t, c.lastSpan(), "wordpress.cache=hit", "wordpress.attempts=0")
-		equal(t, "spans", len(c.GetSpans()), 3)
-		equal(t, "queue", c.series(t, "queue"), []string{"1 in 0s: http.request.method=GET " + getPost + " wordpress.site=" + site.URL})
+		expect.Equal(t, "spans", len(c.GetSpans()), 3)
+		expect.Equal(t, "queue", c.series(t, "queue"), []string{"1 in 0s: http.request.method=GET " + getPost + " wordpress.site=" + site.URL})
 	})
 }
 
@@ -173,8 +166,8 @@ func TestQueueWaitIsMeasuredAndSharedTriesCountOnce(t *testing.T) {
 		}
 		calls.Wait()
 		wantAttributes(t, c.lastSpan(), "wordpress.shared=true", "wordpress.queue.wait=1")
-		equal(t, "spans", len(c.GetSpans()), 5)
-		equal(t, "queue", c.series(t, "wordpress.client.queue.wait"), []string{"3 in 2s: http.request.method=GET " + getPost})
+		expect.Equal(t, "spans", len(c.GetSpans()), 5)
+		expect.Equal(t, "queue", c.series(t, "wordpress.client.queue.wait"), []string{"3 in 2s: http.request.method=GET " + getPost})
 	})
 }
 
@@ -201,7 +194,7 @@ func TestFailuresAreNamedByKind(t *testing.T) {
 			site.Inject(step.fault)
 			_, _ = client.Posts.Get(t.Context(), 1)
 			wantAttributes(t, c.lastSpan(), step.want...)
-			equal(t, "status", c.lastSpan().Status.Code, codes.Error)
+			expect.Equal(t, "status", c.lastSpan().Status.Code, codes.Error)
 		}
 		if all := strings.Join(c.series(t, ""), "\n"); strings.Contains(all, "rest_forbidden") {
 			t.Errorf("the site chose a label:\n%s", all)
@@ -213,7 +206,7 @@ func TestWarningsAreCounted(t *testing.T) {
 	observe(t, otelwp.Options{}, func(t *testing.T, site *wptest.Server, b *wordpress.Bootstrapper, c *collector) {
 		site.Inject(wptest.Fault{Warning: "Undefined variable"})
 		must(must(b.Build()).Posts.Get(t.Context(), 1))
-		equal(t, "warnings", c.series(t, "wordpress.client.warnings"), []string{"1: http.request.method=GET " + getPost})
+		expect.Equal(t, "warnings", c.series(t, "wordpress.client.warnings"), []string{"1: http.request.method=GET " + getPost})
 	})
 }
 
@@ -221,7 +214,7 @@ func TestEachSetOfHooksEndsItsOwnSpans(t *testing.T) {
 	observe(t, otelwp.Options{}, func(t *testing.T, _ *wptest.Server, b *wordpress.Bootstrapper, c *collector) {
 		other := newCollector(otelwp.Options{})
 		must(must(b.WithHooks(other.hooks, must(otelwp.Hooks(otelwp.Options{}))).Build()).Posts.Get(t.Context(), 1))
-		equal(t, "spans", []int{len(c.GetSpans()), len(other.GetSpans())}, []int{2, 2})
+		expect.Equal(t, "spans", []int{len(c.GetSpans()), len(other.GetSpans())}, []int{2, 2})
 	})
 }
 
