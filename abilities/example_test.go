@@ -15,7 +15,7 @@ func ExampleService_Run() {
 	site := wptest.New()
 	defer site.Close()
 	site.RegisterAbility(wptest.Ability{
-		Name: "shop/get-stock", Readonly: true,
+		Name: "shop/get-stock", ReadOnly: true,
 		InputSchema: json.RawMessage(`{"type":"object","properties":{"sku":{"type":"string"}}}`),
 		Run:         func(context.Context, json.RawMessage) (any, error) { return map[string]int{"in_stock": 12}, nil },
 	})

@@ -35,7 +35,7 @@ func echo(name, schema string) wptest.Ability {
 }
 
 func readonly(a wptest.Ability) wptest.Ability {
-	a.Readonly = true
+	a.ReadOnly = true
 	return a
 }
 

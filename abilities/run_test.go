@@ -94,7 +94,7 @@ func TestInputMeantForABodyNeverShowsInAURL(t *testing.T) {
 func TestResultsAreCachedOnlyWhenAsked(t *testing.T) {
 	site := wptest.NewServer(t)
 	runs := 0
-	site.RegisterAbility(wptest.Ability{Name: "shop/count", Readonly: true, Run: func(context.Context, json.RawMessage) (any, error) {
+	site.RegisterAbility(wptest.Ability{Name: "shop/count", ReadOnly: true, Run: func(context.Context, json.RawMessage) (any, error) {
 		runs++
 		return runs, nil
 	}})

@@ -27,8 +27,8 @@ type Ability struct {
 	Label, Description string
 	// Category is "site" by default. A new one is created.
 	Category string
-	// Readonly abilities run by GET, those both Destructive and Idempotent by DELETE, the rest by POST.
-	Readonly, Destructive, Idempotent bool
+	// ReadOnly abilities run by GET, those both Destructive and Idempotent by DELETE, the rest by POST.
+	ReadOnly, Destructive, Idempotent bool
 	// InputSchema and OutputSchema are JSON Schemas. An ability without an InputSchema refuses any input.
 	InputSchema, OutputSchema json.RawMessage
 	// Capability is what the caller needs, such as "edit_posts". Empty lets anyone run it.
@@ -75,12 +75,12 @@ func (s *Server) ability(name string) *ability {
 }
 
 func (a *ability) annotations() php.Object {
-	return php.Obj("readonly", a.Readonly, "destructive", a.Destructive, "idempotent", a.Idempotent)
+	return php.Obj("readonly", a.ReadOnly, "destructive", a.Destructive, "idempotent", a.Idempotent)
 }
 
 func (a *ability) method() string {
 	switch {
-	case a.Readonly:
+	case a.ReadOnly:
 		return http.MethodGet
 	case a.Destructive && a.Idempotent:
 		return http.MethodDelete

@@ -154,7 +154,7 @@ func registerFixture(site *wptest.Server) {
 		return func(context.Context, json.RawMessage) (any, error) { return result, err }
 	}
 	for _, a := range []wptest.Ability{
-		{Name: "cf/read", Readonly: true, InputSchema: input, Run: echo},
+		{Name: "cf/read", ReadOnly: true, InputSchema: input, Run: echo},
 		{Name: "cf/write", Capability: "edit_posts", InputSchema: input, Run: echo},
 		{Name: "cf/erase", Destructive: true, Idempotent: true, InputSchema: input, Run: echo},
 		{Name: "cf/nothing", Run: returning(nil, nil)},
