@@ -122,6 +122,7 @@ func (s *stage) join(ctx context.Context, req *rest.Request, key string) (*fligh
 }
 
 func (s *stage) fly(f *flight, req *rest.Request) {
+	growStack(0)
 	returned := false
 	defer func() {
 		// A panic under DoChan would end the process, whatever the callers recover.

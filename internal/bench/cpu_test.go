@@ -26,8 +26,8 @@ import (
 	"github.com/wordpress/wordpress/retry"
 )
 
-// cost is what one operation takes.
-type cost struct{ cpu, bytes, allocs float64 }
+// cost is what one operation takes. Its relative CPU is to the baseline's in the same round.
+type cost struct{ cpu, relative, bytes, allocs float64 }
 
 func cpuTime() time.Duration {
 	var usage syscall.Rusage
@@ -35,12 +35,13 @@ func cpuTime() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// compare returns the median cost of each operation over interleaved rounds.
-// It goes by the process's CPU time, garbage collection included, which other load disturbs least.
+// compare returns the median cost of each operation over interleaved rounds. The first is the baseline.
+// It goes by the process's CPU time, garbage collection included, which other load disturbs least,
+// and compares within a round, because a shared machine's speed drifts from second to second.
 func compare(b *testing.B, perRound int, operations ...func() error) []cost {
-	const rounds = 15
+	const rounds = 61
 	samples := make([][]cost, len(operations))
-	for range rounds {
+	for round := range rounds {
 		for i, operation := range operations {
 			var before, after runtime.MemStats
 			runtime.GC()
@@ -53,12 +54,13 @@ func compare(b *testing.B, perRound int, operations ...func() error) []cost {
 			}
 			took, n := cpuTime()-began, float64(perRound)
 			runtime.ReadMemStats(&after)
-			samples[i] = append(samples[i], cost{float64(took) / n, float64(after.TotalAlloc-before.TotalAlloc) / n, float64(after.Mallocs-before.Mallocs) / n})
+			samples[i] = append(samples[i], cost{cpu: float64(took) / n, bytes: float64(after.TotalAlloc-before.TotalAlloc) / n, allocs: float64(after.Mallocs-before.Mallocs) / n})
+			samples[i][round].relative = samples[i][round].cpu / samples[0][round].cpu
 		}
 	}
 	medians := make([]cost, len(operations))
 	for i, costs := range samples {
-		slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.cpu, b.cpu) })
+		slices.SortFunc(costs, func(a, b cost) int { return cmp.Or(cmp.Compare(a.relative, b.relative), cmp.Compare(a.cpu, b.cpu)) })
 		medians[i] = costs[rounds/2]
 	}
 	b.ReportMetric(0, "ns/op")
@@ -129,14 +131,14 @@ func BenchmarkListOf100(b *testing.B) {
 	}
 	bare := &http.Client{Transport: replaying(clean)}
 	for b.Loop() {
-		costs := compare(b, 30, func() error {
+		costs := compare(b, 15, func() error {
 			body, err := get(b.Context(), bare, fakesite.API+"/wp/v2/posts?per_page=100")
 			return errors.Join(err, json.Unmarshal(body, new([]plainPost)))
 		}, list(clean), list(quirky))
 		b.ReportMetric(costs[1].cpu/1e6, "cpu-ms")
-		b.ReportMetric(costs[0].cpu/costs[1].cpu, "x-speed")
+		b.ReportMetric(1/costs[1].relative, "x-speed")
 		b.ReportMetric(costs[1].bytes/costs[0].bytes, "x-bytes")
-		b.ReportMetric(costs[0].cpu/costs[2].cpu, "x-speed-quirks")
+		b.ReportMetric(1/costs[2].relative, "x-speed-quirks")
 	}
 }
 
@@ -158,13 +160,13 @@ func BenchmarkRawOverLoopback(b *testing.B) {
 	chain := raw(fakesite.Build(b, settings))
 	hit := raw(fakesite.Build(b, settings.WithCache(cache.Options{TTL: time.Hour})))
 	for b.Loop() {
-		costs := compare(b, 3000, func() error {
+		costs := compare(b, 1000, func() error {
 			_, err := get(b.Context(), server.Client(), server.URL+"/wp-json/wp/v2/posts/1")
 			return err
 		}, chain, hit)
 		b.ReportMetric(costs[0].cpu/1e3, "bare-cpu-µs")
-		b.ReportMetric(costs[1].cpu/costs[0].cpu, "x-cpu")
+		b.ReportMetric(costs[1].relative, "x-cpu")
 		b.ReportMetric(costs[1].allocs-costs[0].allocs, "more-allocs")
-		b.ReportMetric(costs[2].cpu/costs[0].cpu, "x-cpu-cache-hit")
+		b.ReportMetric(costs[2].relative, "x-cpu-cache-hit")
 	}
 }
