@@ -2,7 +2,6 @@ package media
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"slices"
 
@@ -15,22 +14,11 @@ import (
 type SizeNames []string
 
 // MarshalJSON writes a single name as a string, which is the only way that WordPress takes the special ones.
-func (n SizeNames) MarshalJSON() ([]byte, error) {
-	if len(n) == 1 {
-		return json.Marshal(n[0])
-	}
-	return json.Marshal([]string(n))
-}
+func (n SizeNames) MarshalJSON() ([]byte, error) { return phpjson.MarshalOneOrMany(n) }
 
 // UnmarshalJSON reads a name or a list of them.
 func (n *SizeNames) UnmarshalJSON(data []byte) error {
-	var name string
-	if json.Unmarshal(data, &name) == nil && name != "" {
-		*n = SizeNames{name}
-		return nil
-	}
-	_, err := phpjson.Unmarshal(data, (*[]string)(n))
-	return err
+	return phpjson.UnmarshalOneOrMany(data, (*[]string)(n))
 }
 
 // SideloadInput says what a sideloaded file is.

@@ -99,22 +99,11 @@ type SchemaTypes []string
 func (t SchemaTypes) Has(name string) bool { return slices.Contains(t, name) }
 
 // MarshalJSON writes a single type as a string.
-func (t SchemaTypes) MarshalJSON() ([]byte, error) {
-	if len(t) == 1 {
-		return json.Marshal(t[0])
-	}
-	return json.Marshal([]string(t))
-}
+func (t SchemaTypes) MarshalJSON() ([]byte, error) { return phpjson.MarshalOneOrMany(t) }
 
 // UnmarshalJSON reads a string or a list of them.
 func (t *SchemaTypes) UnmarshalJSON(data []byte) error {
-	var single string
-	if json.Unmarshal(data, &single) == nil && single != "" {
-		*t = SchemaTypes{single}
-		return nil
-	}
-	_, err := phpjson.Unmarshal(data, (*[]string)(t))
-	return err
+	return phpjson.UnmarshalOneOrMany(data, (*[]string)(t))
 }
 
 // Requirement is the "required" keyword, which WordPress accepts in two forms.

@@ -2,6 +2,7 @@ package users
 
 import (
 	"net/url"
+	"slices"
 
 	"github.com/wordpress/wordpress/rest"
 )
@@ -27,17 +28,20 @@ type Query struct {
 	Who          Who      `url:"who,omitempty"`
 	// HasPublishedPosts matches users who have published anything, and
 	// PublishedIn, which overrides it, those who have published one of the named post types.
-	HasPublishedPosts bool     `url:"has_published_posts,omitempty"`
-	PublishedIn       []string `url:"has_published_posts,omitempty"`
+	HasPublishedPosts bool      `url:"has_published_posts,omitempty"`
+	PublishedIn       PostTypes `url:"has_published_posts,omitempty"`
 
 	// Extra holds the parameters that plugins add.
 	Extra url.Values `url:"-"`
 }
 
-// settled leaves one value for the parameter that is either a boolean or a list.
-func (q Query) settled() Query {
-	q.HasPublishedPosts = q.HasPublishedPosts && len(q.PublishedIn) == 0
-	return q
+// PostTypes names post types, such as "post" and "page".
+type PostTypes []string
+
+// EncodeValues replaces the value of a parameter that is either a boolean or a list.
+func (t PostTypes) EncodeValues(key string, values *url.Values) error {
+	(*values)[key] = slices.Clone(t)
+	return nil
 }
 
 // OrderBy is what users are sorted by.

@@ -36,17 +36,17 @@ func (s *Service) Route() string { return s.items.Route() }
 //
 // https://developer.wordpress.org/rest-api/reference/users/#list-users
 func (s *Service) List(ctx context.Context, q Query, opts ...rest.Option) (*rest.Page[User], error) {
-	return s.items.List(ctx, q.settled(), opts...)
+	return s.items.List(ctx, q, opts...)
 }
 
 // All yields every user that matches q. See [rest.Collection.All].
 func (s *Service) All(ctx context.Context, q Query, opts ...rest.Option) iter.Seq2[*User, error] {
-	return s.items.All(ctx, q.settled(), opts...)
+	return s.items.All(ctx, q, opts...)
 }
 
 // Scan is All for a site that changes meanwhile: it yields each user exactly once. See [rest.Collection.Scan].
 func (s *Service) Scan(ctx context.Context, q Query, opts ...rest.Option) iter.Seq2[*User, error] {
-	return s.items.Scan(ctx, q.settled(), opts...)
+	return s.items.Scan(ctx, q, opts...)
 }
 
 // Get returns one user.

@@ -92,3 +92,15 @@ func TestDeleteAllNeedsTheSitesConfirmation(t *testing.T) {
 		t.Error("an unconfirmed revocation passed for done")
 	}
 }
+
+// Mirrors and generic collections encode a Query without the service.
+func TestPublishedInOverridesHasPublishedPostsWhereverAQueryIsSent(t *testing.T) {
+	server := &site{body: `[]`}
+	query := users.Query{HasPublishedPosts: true, PublishedIn: []string{"page"}}
+	if _, err := rest.NewCollection[users.User, users.Query, users.Input](server, "/wp/v2/users").List(t.Context(), query); err != nil {
+		t.Fatal(err)
+	}
+	if got := server.calls[0]; !strings.HasSuffix(got, "?has_published_posts%5B%5D=page") {
+		t.Errorf("sent %s", got)
+	}
+}

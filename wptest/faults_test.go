@@ -27,11 +27,11 @@ func TestStatusFaultStopsTheWriteUnlessAfterWrite(t *testing.T) {
 	eachKindOfSite(t, func(t *testing.T, site *wptest.Server) {
 		site.Inject(wptest.Fault{Status: 429, Code: "slow_down", RetryAfter: 1500 * time.Millisecond})
 		site.Inject(wptest.Fault{Status: 504, AfterWrite: true})
-		expect(t, site, createPost, titled, "@Retry-After data.status", `429 slow_down "2" 429`)
+		expectReply(t, site, createPost, titled, "@Retry-After data.status", `429 slow_down "2" 429`)
 		wantPosts(t, site, 0)
-		expect(t, site, createPost, titled, "@Retry-After @Content-Type", `504 "" "text/html; charset=UTF-8"`)
+		expectReply(t, site, createPost, titled, "@Retry-After @Content-Type", `504 "" "text/html; charset=UTF-8"`)
 		wantPosts(t, site, 1)
-		expect(t, site, createPost, titled, "id", "201 2")
+		expectReply(t, site, createPost, titled, "id", "201 2")
 	})
 }
 
@@ -78,14 +78,14 @@ func TestFaultsChooseTheirRequests(t *testing.T) {
 		t.Error(diff)
 	}
 	site.ClearFaults()
-	expect(t, site, "GET /wp/v2/tags", "", "", "200")
+	expectReply(t, site, "GET /wp/v2/tags", "", "", "200")
 }
 
 func TestDelayRunsOnVirtualTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		site := wptest.NewServer(t, wptest.InProcess())
 		site.Inject(wptest.Fault{Delay: time.Hour})
-		expect(t, site, createPost, titled, "date", `201 "2000-01-01T01:00:00"`)
+		expectReply(t, site, createPost, titled, "date", `201 "2000-01-01T01:00:00"`)
 	})
 }
 
@@ -135,7 +135,7 @@ func TestTokensExpireByFaultAndByTheClock(t *testing.T) {
 				expectOf(t, site, req, "", want)
 			}
 		}
-		expect(t, site, "POST /jwt-auth/v1/token", `{"username":"editor","password":"x"}`, "", "403 [jwt_auth] incorrect_password")
+		expectReply(t, site, "POST /jwt-auth/v1/token", `{"username":"editor","password":"x"}`, "", "403 [jwt_auth] incorrect_password")
 
 		use := logIn()
 		site.Inject(wptest.Fault{Skip: 1, ExpireTokens: true})
@@ -154,6 +154,6 @@ func TestTokensExpireByFaultAndByTheClock(t *testing.T) {
 func TestRevokedAppPasswordIsAnonymous(t *testing.T) {
 	site := wptest.NewServer(t)
 	site.RevokeAppPassword("admin")
-	expect(t, site, "GET /wp/v2/posts", "", "", "200")
-	expect(t, site, "GET /wp/v2/users/me", "", "", "401 rest_not_logged_in")
+	expectReply(t, site, "GET /wp/v2/posts", "", "", "200")
+	expectReply(t, site, "GET /wp/v2/users/me", "", "", "401 rest_not_logged_in")
 }

@@ -46,8 +46,8 @@ func send(site *wptest.Server, req *http.Request) (answer, error) {
 	return exchange(site.HTTPClient(), req)
 }
 
-// expect makes a request as the administrator and checks the reply, written as in a conformance script.
-func expect(t *testing.T, site *wptest.Server, line, body, picks, want string) {
+// expectReply makes a request as the administrator and checks the reply, written as in a conformance script.
+func expectReply(t *testing.T, site *wptest.Server, line, body, picks, want string) {
 	t.Helper()
 	expectOf(t, site, adminRequest(t, site, line, body), picks, want)
 }

@@ -11,12 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/batch"
 	"github.com/wordpress/wordpress/comments"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/mirror"
 	"github.com/wordpress/wordpress/posts"
@@ -37,34 +36,17 @@ func eachClient(t *testing.T, test func(*testing.T, *wptest.Server, *wordpress.W
 				setup.WithHTTPClient(site.HTTPClient()).WithAuth(auth.JWT(site.Admin.Username, site.Admin.Password))
 				site.Inject(wptest.Fault{Skip: 4, ExpireTokens: true})
 			}
-			client := must(setup.Build())(t)
+			client := expect.Must(setup.Build())(t)
 			defer client.Close()
 			test(t, site, client)
 		})
 	}
 }
 
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
-
-func same[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
 func count[T any](t *testing.T, items iter.Seq2[T, error]) (n int) {
 	t.Helper()
 	for item, err := range items {
-		must(item, err)(t)
+		expect.Must(item, err)(t)
 		n++
 	}
 	return n
@@ -84,15 +66,15 @@ func checkVerbs[T, Q, I any](t *testing.T, c collection[T, Q, I], total int, id 
 	t.Helper()
 	var q Q
 	ctx := t.Context()
-	same(t, "List", must(c.List(ctx, q, rest.Embed()))(t).Total, total)
-	same(t, "All", count(t, c.All(ctx, q, rest.Parallel(2))), total)
-	same(t, "Scan", count(t, c.Scan(ctx, q)), total)
-	same(t, "GetMany", len(must(c.GetMany(ctx, []int64{id}))(t)), 1)
+	expect.Equal(t, "List", expect.Must(c.List(ctx, q, rest.Embed()))(t).Total, total)
+	expect.Equal(t, "All", count(t, c.All(ctx, q, rest.Parallel(2))), total)
+	expect.Equal(t, "Scan", count(t, c.Scan(ctx, q)), total)
+	expect.Equal(t, "GetMany", len(expect.Must(c.GetMany(ctx, []int64{id}))(t)), 1)
 	if _, err := c.Get(ctx, 9999); !errors.Is(err, rest.ErrNotFound) {
 		t.Errorf("Get of a missing item: %v", err)
 	}
-	must(c.Update(ctx, id, change))(t)
-	return must(c.Get(ctx, id, rest.Edit()))(t)
+	expect.Must(c.Update(ctx, id, change))(t)
+	return expect.Must(c.Get(ctx, id, rest.Edit()))(t)
 }
 
 func TestSDKPosts(t *testing.T) {
@@ -105,18 +87,18 @@ func TestSDKPosts(t *testing.T) {
 			for range 120 {
 				site.AddPost(wptest.Post{Type: kind, Title: "Seed"})
 			}
-			made := must(service.Create(ctx, posts.Input{Title: new("Café " + kind), Status: posts.StatusPublish}))(t)
+			made := expect.Must(service.Create(ctx, posts.Input{Title: new("Café " + kind), Status: posts.StatusPublish}))(t)
 			read := checkVerbs(t, service, 121, made.ID, posts.Input{Content: new("One two three")})
-			same(t, "content", read.Content.Raw, "One two three")
-			same(t, "BySlug", must(service.BySlug(ctx, "cafe-"+kind))(t).ID, made.ID)
-			same(t, "excerpt", must(service.Get(ctx, made.ID, posts.ExcerptLength(1)))(t).Excerpt.Rendered, "<p>One [&hellip;]</p>\n")
-			same(t, "UpdateIfUnchanged", must(service.UpdateIfUnchanged(ctx, read, posts.Input{Title: new("New")}))(t).Title.Raw, "New")
-			same(t, "Trash", must(service.Trash(ctx, made.ID))(t).Status, posts.StatusTrash)
-			same(t, "Delete", service.Delete(ctx, made.ID), nil)
+			expect.Equal(t, "content", read.Content.Raw, "One two three")
+			expect.Equal(t, "BySlug", expect.Must(service.BySlug(ctx, "cafe-"+kind))(t).ID, made.ID)
+			expect.Equal(t, "excerpt", expect.Must(service.Get(ctx, made.ID, posts.ExcerptLength(1)))(t).Excerpt.Rendered, "<p>One [&hellip;]</p>\n")
+			expect.Equal(t, "UpdateIfUnchanged", expect.Must(service.UpdateIfUnchanged(ctx, read, posts.Input{Title: new("New")}))(t).Title.Raw, "New")
+			expect.Equal(t, "Trash", expect.Must(service.Trash(ctx, made.ID))(t).Status, posts.StatusTrash)
+			expect.Equal(t, "Delete", service.Delete(ctx, made.ID), nil)
 			for _, created := range []bool{true, false} {
-				same(t, "Upsert", must(service.Upsert(ctx, "SKU 1", posts.Input{Title: new("Mug")}))(t).Created, created)
+				expect.Equal(t, "Upsert", expect.Must(service.Upsert(ctx, "SKU 1", posts.Input{Title: new("Mug")}))(t).Created, created)
 			}
-			same(t, "stored", len(site.Posts(kind)), 121)
+			expect.Equal(t, "stored", len(site.Posts(kind)), 121)
 		}
 	})
 }
@@ -124,40 +106,40 @@ func TestSDKPosts(t *testing.T) {
 func TestSDKTermsUsersAndComments(t *testing.T) {
 	eachClient(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
 		ctx := t.Context()
-		tag := must(client.Tags.Create(ctx, terms.Input{Name: new("R&D")}))(t)
+		tag := expect.Must(client.Tags.Create(ctx, terms.Input{Name: new("R&D")}))(t)
 		if found, created, err := client.Tags.GetOrCreate(ctx, "R&D", terms.Input{}); err != nil || created || found.ID != tag.ID {
 			t.Errorf("GetOrCreate = %+v, %v, %v", found, created, err)
 		}
-		same(t, "tag", checkVerbs(t, client.Tags, 1, tag.ID, terms.Input{Slug: new("lab")}).Slug, "lab")
-		same(t, "category", checkVerbs(t, client.Categories, 1, 1, terms.Input{Name: new("Misc")}).Name, "Misc")
-		same(t, "BySlug", must(client.Tags.BySlug(ctx, "lab"))(t).ID, tag.ID)
+		expect.Equal(t, "tag", checkVerbs(t, client.Tags, 1, tag.ID, terms.Input{Slug: new("lab")}).Slug, "lab")
+		expect.Equal(t, "category", checkVerbs(t, client.Categories, 1, 1, terms.Input{Name: new("Misc")}).Name, "Misc")
+		expect.Equal(t, "BySlug", expect.Must(client.Tags.BySlug(ctx, "lab"))(t).ID, tag.ID)
 
-		ann := must(client.Users.Create(ctx, users.Input{Username: new("ann"), Email: new("ann@example.test"), Password: new("x")}))(t)
-		same(t, "user", checkVerbs(t, client.Users, 4, ann.ID, users.Input{Name: new("Ann")}).Name, "Ann")
-		same(t, "BySlug", must(client.Users.BySlug(ctx, "ann"))(t).ID, ann.ID)
-		same(t, "UpdateMe", must(client.Users.UpdateMe(ctx, users.Input{Name: new("Boss")}))(t).ID, site.Admin.ID)
+		ann := expect.Must(client.Users.Create(ctx, users.Input{Username: new("ann"), Email: new("ann@example.test"), Password: new("x")}))(t)
+		expect.Equal(t, "user", checkVerbs(t, client.Users, 4, ann.ID, users.Input{Name: new("Ann")}).Name, "Ann")
+		expect.Equal(t, "BySlug", expect.Must(client.Users.BySlug(ctx, "ann"))(t).ID, ann.ID)
+		expect.Equal(t, "UpdateMe", expect.Must(client.Users.UpdateMe(ctx, users.Input{Name: new("Boss")}))(t).ID, site.Admin.ID)
 
 		post := site.AddPost(wptest.Post{Title: "x"})
-		comment := must(client.Comments.Create(ctx, comments.Input{Post: post.ID, Content: new("Hi")}))(t)
-		same(t, "comment", checkVerbs(t, client.Comments, 1, comment.ID, comments.Input{Content: new("Bye")}).Content.Raw, "Bye")
-		same(t, "Trash", must(client.Comments.Trash(ctx, comment.ID))(t).Status, "trash")
+		comment := expect.Must(client.Comments.Create(ctx, comments.Input{Post: post.ID, Content: new("Hi")}))(t)
+		expect.Equal(t, "comment", checkVerbs(t, client.Comments, 1, comment.ID, comments.Input{Content: new("Bye")}).Content.Raw, "Bye")
+		expect.Equal(t, "Trash", expect.Must(client.Comments.Trash(ctx, comment.ID))(t).Status, "trash")
 
-		same(t, "Delete", errors.Join(client.Tags.Delete(ctx, tag.ID), client.Users.Delete(ctx, ann.ID, users.DeleteContent()), client.Comments.Delete(ctx, comment.ID)), nil)
-		same(t, "rows left", []int{len(site.Terms("post_tag")), len(site.Users()), len(site.Comments())}, []int{0, 3, 0})
+		expect.Equal(t, "Delete", errors.Join(client.Tags.Delete(ctx, tag.ID), client.Users.Delete(ctx, ann.ID, users.DeleteContent()), client.Comments.Delete(ctx, comment.ID)), nil)
+		expect.Equal(t, "rows left", []int{len(site.Terms("post_tag")), len(site.Users()), len(site.Comments())}, []int{0, 3, 0})
 	})
 }
 
 func TestSDKMedia(t *testing.T) {
 	eachClient(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
 		ctx, data := t.Context(), tinyPNG(t)
-		item := must(client.Media.Upload(ctx, media.File{Name: "my logo", Reader: bytes.NewReader(data)}, media.Input{AltText: new(`a\b`), GenerateSubSizes: new(false)}))(t)
-		same(t, "caption", checkVerbs(t, client.Media, 1, item.ID, media.Input{Caption: new("Ours")}).Caption.Raw, "Ours")
+		item := expect.Must(client.Media.Upload(ctx, media.File{Name: "my logo", Reader: bytes.NewReader(data)}, media.Input{AltText: new(`a\b`), GenerateSubSizes: new(false)}))(t)
+		expect.Equal(t, "caption", checkVerbs(t, client.Media, 1, item.ID, media.Input{Caption: new("Ours")}).Caption.Raw, "Ours")
 		stored, _ := site.Media(item.ID)
-		same(t, "stored", stored, wptest.Media{ID: item.ID, Filename: "my-logo.png", Data: data, Title: stored.Title, AltText: `a\b`, Caption: "Ours", URL: item.SourceURL})
+		expect.Equal(t, "stored", stored, wptest.Media{ID: item.ID, Filename: "my-logo.png", Data: data, Title: stored.Title, AltText: `a\b`, Caption: "Ours", URL: item.SourceURL})
 		var downloaded bytes.Buffer
-		must(client.Media.Download(ctx, item.ID, &downloaded))(t)
-		same(t, "Download", downloaded.Bytes(), data)
-		same(t, "Delete", client.Media.Delete(ctx, item.ID), nil)
+		expect.Must(client.Media.Download(ctx, item.ID, &downloaded))(t)
+		expect.Equal(t, "Download", downloaded.Bytes(), data)
+		expect.Equal(t, "Delete", client.Media.Delete(ctx, item.ID), nil)
 	})
 }
 
@@ -169,21 +151,21 @@ func TestSDKSite(t *testing.T) {
 		site.HandleGraphQL("Echo", func(_ context.Context, r wptest.GraphQLRequest) wptest.GraphQLReply {
 			return wptest.GraphQLReply{Data: r.Variables}
 		})
-		same(t, "Verify", must(client.Verify(ctx))(t).ID, site.Admin.ID)
-		same(t, "Settings", must(client.Settings.Update(ctx, sitepkg.SettingsInput{Title: new("Ours")}))(t).Title, "Ours")
-		same(t, "Discover", must(client.Discover(ctx))(t).Name, "Ours")
-		same(t, "Search", count(t, client.Search.All(ctx, sitepkg.SearchQuery{Search: "needle"})), 1)
-		same(t, "Types", must(client.PostTypes.Get(ctx, "book"))(t).RESTBase, "books")
-		same(t, "Taxonomies", must(client.Taxonomies.Get(ctx, "genre"))(t).RESTBase, "genres")
-		same(t, "Statuses", must(client.Statuses.Get(ctx, "draft"))(t).Name, "Draft")
+		expect.Equal(t, "Verify", expect.Must(client.Verify(ctx))(t).ID, site.Admin.ID)
+		expect.Equal(t, "Settings", expect.Must(client.Settings.Update(ctx, sitepkg.SettingsInput{Title: new("Ours")}))(t).Title, "Ours")
+		expect.Equal(t, "Discover", expect.Must(client.Discover(ctx))(t).Name, "Ours")
+		expect.Equal(t, "Search", count(t, client.Search.All(ctx, sitepkg.SearchQuery{Search: "needle"})), 1)
+		expect.Equal(t, "Types", expect.Must(client.PostTypes.Get(ctx, "book"))(t).RESTBase, "books")
+		expect.Equal(t, "Taxonomies", expect.Must(client.Taxonomies.Get(ctx, "genre"))(t).RESTBase, "genres")
+		expect.Equal(t, "Statuses", expect.Must(client.Statuses.Get(ctx, "draft"))(t).Name, "Draft")
 		for _, name := range []string{"cf/read", "cf/write", "cf/erase"} {
 			var out json.RawMessage
-			same(t, name, client.Abilities.Run(ctx, name, map[string]int{"n": 2}, &out), nil)
-			same(t, name, string(out), `{"n":2}`)
+			expect.Equal(t, name, client.Abilities.Run(ctx, name, map[string]int{"n": 2}, &out), nil)
+			expect.Equal(t, name, string(out), `{"n":2}`)
 		}
 		var out map[string]int
-		same(t, "GraphQL", client.GraphQL.Query(ctx, `query Echo($n: Int) { n }`, map[string]any{"n": 2}, &out), nil)
-		same(t, "GraphQL", out, map[string]int{"n": 2})
+		expect.Equal(t, "GraphQL", client.GraphQL.Query(ctx, `query Echo($n: Int) { n }`, map[string]any{"n": 2}, &out), nil)
+		expect.Equal(t, "GraphQL", out, map[string]int{"n": 2})
 	})
 }
 
@@ -196,17 +178,17 @@ func TestSDKBatchImportAndMirror(t *testing.T) {
 		}
 		site.Inject(wptest.Fault{Method: "POST", Route: "/batch/v1", DropReply: true})
 		for range 2 {
-			must(client.Batch.Import(ctx, job))(t)
+			expect.Must(client.Batch.Import(ctx, job))(t)
 			wantPosts(t, site, 30)
 		}
 
 		feed, changes := mirror.Of(client, client.Posts, posts.Query{}), map[mirror.Kind]int{}
 		tally := func(c mirror.Change[posts.Post]) error { changes[c.Kind]++; return nil }
-		checkpoint := must(feed.Sync(ctx, mirror.Checkpoint{}, tally))(t)
-		results := must(client.Batch.Run(ctx, []batch.Op{batch.Trash("/wp/v2/posts", 1), batch.Delete("/wp/v2/posts", 2)}))(t)
-		same(t, "batch", results.Err(), nil)
-		must(feed.FullSync(ctx, checkpoint, tally))(t)
-		same(t, "added and removed", []int{changes[mirror.Added], changes[mirror.Removed]}, []int{30, 2})
+		checkpoint := expect.Must(feed.Sync(ctx, mirror.Checkpoint{}, tally))(t)
+		results := expect.Must(client.Batch.Run(ctx, []batch.Op{batch.Trash("/wp/v2/posts", 1), batch.Delete("/wp/v2/posts", 2)}))(t)
+		expect.Equal(t, "batch", results.Err(), nil)
+		expect.Must(feed.FullSync(ctx, checkpoint, tally))(t)
+		expect.Equal(t, "added and removed", []int{changes[mirror.Added], changes[mirror.Removed]}, []int{30, 2})
 	})
 }
 
@@ -218,7 +200,7 @@ func TestConcurrentCallersAndSeedingLoseNothing(t *testing.T) {
 				site.AddPost(wptest.Post{Title: "Same"})
 				_, created := client.Posts.Create(t.Context(), posts.Input{Title: new("Same"), Status: posts.StatusPublish})
 				_, listed := client.Posts.List(t.Context(), posts.Query{}, rest.Edit(), rest.Embed())
-				same(t, "errors", errors.Join(created, listed), nil)
+				expect.Equal(t, "errors", errors.Join(created, listed), nil)
 			})
 		}
 		wg.Wait()
@@ -226,7 +208,7 @@ func TestConcurrentCallersAndSeedingLoseNothing(t *testing.T) {
 		for _, post := range site.Posts("post") {
 			slugs[post.Slug] = true
 		}
-		same(t, "distinct slugs", len(slugs), 40)
+		expect.Equal(t, "distinct slugs", len(slugs), 40)
 	})
 }
 

@@ -26,19 +26,19 @@ func TestSeedsShowInTheAPI(t *testing.T) {
 		Terms: map[string][]int64{"post_tag": {tag.ID}}, Meta: map[string]any{"rank": "not a number"}})
 	site.AddComment(wptest.Comment{Post: post.ID, Author: site.Editor.ID, Content: "Nice"})
 
-	expect(t, site, "GET /wp/v2/posts/40?_embed", "", "slug date date_gmt meta.rank _embedded.author.0.name _embedded.wp:term.*.*.name _embedded.replies.0.0.author_name",
+	expectReply(t, site, "GET /wp/v2/posts/40?_embed", "", "slug date date_gmt meta.rank _embedded.author.0.name _embedded.wp:term.*.*.name _embedded.replies.0.0.author_name",
 		`200 "hello" "2024-05-01T17:30:00" "2024-05-01T12:00:00" null "ann" [["Uncategorized"],["R&amp;D"]] "editor"`)
-	expect(t, site, "GET /wp/v2/media", "", "*.source_url", `200 ["`+site.URL+`/wp-content/uploads/2024/05/my-logo.png"]`)
-	expect(t, site, createPost, titled, "id", "201 41")
+	expectReply(t, site, "GET /wp/v2/media", "", "*.source_url", `200 ["`+site.URL+`/wp-content/uploads/2024/05/my-logo.png"]`)
+	expectReply(t, site, createPost, titled, "id", "201 41")
 }
 
 func TestWritesShowInTheStoredRows(t *testing.T) {
 	site := wptest.NewServer(t)
 	site.RegisterMeta("post", wptest.Meta{Key: "rank", Type: "integer"})
-	expect(t, site, createPost, `{"title":"Hello","status":"publish","meta":{"rank":3}}`, "id", "201 1")
-	expect(t, site, "POST /wp/v2/tags", `{"name":"Go"}`, "", "201")
-	expect(t, site, "POST /wp/v2/comments", `{"post":1,"content":"Nice"}`, "", "201")
-	expect(t, site, "DELETE /wp/v2/users/2?force=true&reassign=1", "", "", "200")
+	expectReply(t, site, createPost, `{"title":"Hello","status":"publish","meta":{"rank":3}}`, "id", "201 1")
+	expectReply(t, site, "POST /wp/v2/tags", `{"name":"Go"}`, "", "201")
+	expectReply(t, site, "POST /wp/v2/comments", `{"post":1,"content":"Nice"}`, "", "201")
+	expectReply(t, site, "DELETE /wp/v2/users/2?force=true&reassign=1", "", "", "200")
 
 	if post, ok := site.Post(1); !ok || post.Title != "Hello" || post.Meta["rank"] != json.Number("3") {
 		t.Errorf("Post(1) = %+v, %v", post, ok)
@@ -63,7 +63,7 @@ func TestSeededDraftsShareSlugs(t *testing.T) {
 	if diff := cmp.Diff([]string{"same", "same", "same", "same", "same-2"}, got); diff != "" {
 		t.Error(diff)
 	}
-	expect(t, site, "GET /wp/v2/posts?slug=same&status=any", "", "*.id", "200 [4,3,2,1]")
+	expectReply(t, site, "GET /wp/v2/posts?slug=same&status=any", "", "*.id", "200 [4,3,2,1]")
 }
 
 func TestAFreedSlugNumberIsUsedAgain(t *testing.T) {
@@ -89,7 +89,7 @@ func TestSeedsAreCopied(t *testing.T) {
 	meta := map[string]any{"footnotes": "kept"}
 	post := site.AddPost(wptest.Post{Title: "x", Meta: meta})
 	meta["footnotes"], post.Meta["footnotes"], site.Posts("post")[0].Terms["category"][0] = "a", "b", 9
-	expect(t, site, "GET /wp/v2/posts/1", "", "meta.footnotes categories", `200 "kept" [1]`)
+	expectReply(t, site, "GET /wp/v2/posts/1", "", "meta.footnotes categories", `200 "kept" [1]`)
 }
 
 func TestScheduledPostIsPublishedWithoutTouchingModified(t *testing.T) {
@@ -98,9 +98,9 @@ func TestScheduledPostIsPublishedWithoutTouchingModified(t *testing.T) {
 		site.AddPost(wptest.Post{Title: "Soon", Date: time.Now().Add(time.Hour)})
 		time.Sleep(time.Minute)
 		site.UpdatePost(1, func(p *wptest.Post) { p.Content = "Edited" })
-		expect(t, site, "GET /wp/v2/posts", "", ".", "200 []")
+		expectReply(t, site, "GET /wp/v2/posts", "", ".", "200 []")
 		time.Sleep(time.Hour)
-		expect(t, site, "GET /wp/v2/posts", "", "*.modified", `200 ["2000-01-01T00:01:00"]`)
+		expectReply(t, site, "GET /wp/v2/posts", "", "*.modified", `200 ["2000-01-01T00:01:00"]`)
 	})
 }
 
@@ -139,7 +139,7 @@ func TestLargeSitePagesInOrderAfterDeletions(t *testing.T) {
 	}
 	slices.Reverse(ids)
 	for _, offset := range []int{1, 255, 700, len(ids) - 2} {
-		expect(t, site, fmt.Sprintf("GET /wp/v2/posts?per_page=2&offset=%d", offset), "", "*.id @X-WP-Total",
+		expectReply(t, site, fmt.Sprintf("GET /wp/v2/posts?per_page=2&offset=%d", offset), "", "*.id @X-WP-Total",
 			fmt.Sprintf(`200 [%d,%d] "%d"`, ids[offset], ids[offset+1], len(ids)))
 	}
 }

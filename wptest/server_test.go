@@ -19,6 +19,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/net/http/httpproxy"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/wptest"
 )
 
@@ -48,7 +49,7 @@ func TestWhatIsNotModelledFailsTheTest(t *testing.T) {
 			OutputSchema: json.RawMessage(`{"type":"string","format":"uuid"}`),
 			Run:          func(context.Context, json.RawMessage) (any, error) { return "x", nil },
 		})
-		expect(t, site, c.line, c.body, "", "501 "+wptest.CodeNotModelled)
+		expectReply(t, site, c.line, c.body, "", "501 "+wptest.CodeNotModelled)
 		if !strings.Contains(watched.reported(), c.named) {
 			t.Errorf("%s reported %q, want it to name %s", c.line, watched.reported(), c.named)
 		}
@@ -70,7 +71,7 @@ func TestBatchNeverBypassesAnAddedRoute(t *testing.T) {
 	watched := &watchedTest{TB: t}
 	site := wptest.NewServer(watched)
 	site.Handle("POST /wp/v2/posts", http.NotFound)
-	expect(t, site, "POST /batch/v1", `{"requests":[{"path":"/wp/v2/posts","body":{"title":"x"}}]}`, "responses.*.status", "207 [501]")
+	expectReply(t, site, "POST /batch/v1", `{"requests":[{"path":"/wp/v2/posts","body":{"title":"x"}}]}`, "responses.*.status", "207 [501]")
 	if wantPosts(t, site, 0); !strings.Contains(watched.reported(), "in a batch") {
 		t.Errorf("reported %q", watched.reported())
 	}
@@ -86,12 +87,12 @@ func TestAddedRoutes(t *testing.T) {
 		})
 		site.Handle("GET /wp/v2/posts", (&wptest.Error{Status: 403, Code: "blocked"}).ServeHTTP)
 
-		expect(t, site, "POST /wc/v3/orders/7?_method=PUT&any=thing", `{"a":1}`, ". @Content-Type", `200 [7,"thing","admin",{"a":1}] "application/json; charset=UTF-8"`)
+		expectReply(t, site, "POST /wc/v3/orders/7?_method=PUT&any=thing", `{"a":1}`, ". @Content-Type", `200 [7,"thing","admin",{"a":1}] "application/json; charset=UTF-8"`)
 		wantPosts(t, site, 1)
-		expect(t, site, "GET /wc/v3/orders/7", "", "", "404 rest_no_route")
-		expect(t, site, "GET /wc/v3", "", "namespace", `200 "wc/v3"`)
-		expect(t, site, "GET /wp/v2/posts", "", "data.status", "403 blocked 403")
-		expect(t, site, createPost, titled, "", "201")
+		expectReply(t, site, "GET /wc/v3/orders/7", "", "", "404 rest_no_route")
+		expectReply(t, site, "GET /wc/v3", "", "namespace", `200 "wc/v3"`)
+		expectReply(t, site, "GET /wp/v2/posts", "", "data.status", "403 blocked 403")
+		expectReply(t, site, createPost, titled, "", "201")
 	})
 }
 
@@ -110,9 +111,9 @@ func TestRoutesAsPeopleTypeThem(t *testing.T) {
 			site := wptest.NewServer(t)
 			site.Handle("GET "+route, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "7") })
 			site.Inject(wptest.Fault{Route: route, Status: 503})
-			expect(t, site, "GET /shop/v1/orders", "", "", "503")
-			expect(t, site, "GET /shop/v1/orders", "", ".", "200 7")
-			expect(t, site, "GET /shop/v1", "", "namespace", `200 "shop/v1"`)
+			expectReply(t, site, "GET /shop/v1/orders", "", "", "503")
+			expectReply(t, site, "GET /shop/v1/orders", "", ".", "200 7")
+			expectReply(t, site, "GET /shop/v1", "", "namespace", `200 "shop/v1"`)
 		})
 	}
 }
@@ -140,13 +141,13 @@ func TestCloseCancelsARunningHandler(t *testing.T) {
 		go send(site, req) //nolint:errcheck // the reply races with Close
 		<-running
 		site.Close()
-		same(t, "the handler ended before Close returned", len(ended), 1)
+		expect.Equal(t, "the handler ended before Close returned", len(ended), 1)
 	})
 }
 
 func TestGraphQLReplies(t *testing.T) {
 	site := wptest.NewServer(t)
-	expect(t, site, "POST /graphql", `{"query":"{ x }"}`, "", "404")
+	expectReply(t, site, "POST /graphql", `{"query":"{ x }"}`, "", "404")
 
 	site.HandleGraphQL("Echo", func(ctx context.Context, r wptest.GraphQLRequest) wptest.GraphQLReply {
 		caller, _ := wptest.Caller(ctx)
@@ -156,15 +157,15 @@ func TestGraphQLReplies(t *testing.T) {
 		return wptest.GraphQLReply{Errors: []wptest.GraphQLError{{Message: "No", Path: []any{"x", 0}}}}
 	})
 	const echo = `{"query":"query Echo($id: ID) { x }","variables":{"id":9007199254740993}}`
-	expect(t, site, "POST /graphql", echo, ".", `200 {"data":{"by":"admin","id":9007199254740993}}`)
-	expect(t, site, "POST /graphql", `[{"query":"{ x }"},`+echo+`]`, "0 1.data.by", `200 {"errors":[{"message":"No","path":["x",0]}]} "admin"`)
-	expect(t, site, "GET /graphql?query=query+Echo+%7Bx%7D&variables=%7B%22id%22:1%7D", "", "data.id", "200 1")
-	expect(t, site, "GET /graphql?query=mutation+Echo+%7Bx%7D", "", "#keys", `200 "errors"`)
+	expectReply(t, site, "POST /graphql", echo, ".", `200 {"data":{"by":"admin","id":9007199254740993}}`)
+	expectReply(t, site, "POST /graphql", `[{"query":"{ x }"},`+echo+`]`, "0 1.data.by", `200 {"errors":[{"message":"No","path":["x",0]}]} "admin"`)
+	expectReply(t, site, "GET /graphql?query=query+Echo+%7Bx%7D&variables=%7B%22id%22:1%7D", "", "data.id", "200 1")
+	expectReply(t, site, "GET /graphql?query=mutation+Echo+%7Bx%7D", "", "#keys", `200 "errors"`)
 }
 
 func TestRequestLog(t *testing.T) {
 	eachKindOfSite(t, func(t *testing.T, site *wptest.Server) {
-		expect(t, site, "POST /wp/v2/users/2?_method=PUT", `{"name":"Ed"}`, "", "200")
+		expectReply(t, site, "POST /wp/v2/users/2?_method=PUT", `{"name":"Ed"}`, "", "200")
 		anonymous := adminRequest(t, site, "GET /?rest_route=/wp/v2/settings", "")
 		anonymous.Header = http.Header{"X-Trace": {"7"}}
 		expectOf(t, site, anonymous, "", "401 rest_forbidden")
@@ -185,7 +186,7 @@ func TestRequestLog(t *testing.T) {
 		}
 	})
 	silent := wptest.NewServer(t, wptest.WithoutRequestLog())
-	if expect(t, silent, "GET /wp/v2/posts", "", "", "200"); len(silent.Requests()) != 0 {
+	if expectReply(t, silent, "GET /wp/v2/posts", "", "", "200"); len(silent.Requests()) != 0 {
 		t.Error("a request was logged despite WithoutRequestLog")
 	}
 }
