@@ -20,6 +20,7 @@ const flushSize = 64 << 10
 // It ignores errors in drawing the bar, which must not end an export.
 type lineWriter struct {
 	out     *os.File
+	line    bytes.Buffer // the latest, before escaping
 	pending bytes.Buffer
 	count   int
 
@@ -52,13 +53,13 @@ func (w *lineWriter) expect(total int) {
 }
 
 func (w *lineWriter) write(value any) error {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
+	w.line.Reset()
+	encoder := json.NewEncoder(&w.line)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	w.pending.Write(text.JSON(line.Bytes()))
+	w.pending.Write(text.AppendJSON(w.pending.AvailableBuffer(), w.line.Bytes()))
 	w.count++
 	if w.expect(0); w.bar != nil {
 		_ = w.bar.Add(1)

@@ -35,13 +35,12 @@ func Line(s string) string {
 	return strings.Join(words, " ")
 }
 
-// JSON returns the same JSON with escapes for the characters that it may hold raw but a terminal obeys.
+// AppendJSON appends data with escapes for the characters that JSON may hold raw but a terminal obeys.
 // A byte that is not UTF-8 becomes U+FFFD.
-func JSON(data []byte) []byte {
+func AppendJSON(safe, data []byte) []byte {
 	isUnsafe := func(r rune) bool {
 		return r >= 0x7f && (r == utf8.RuneError || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
 	}
-	var safe []byte
 	for {
 		i := bytes.IndexFunc(data, isUnsafe)
 		if i < 0 {
