@@ -6,9 +6,9 @@
 // that they accept PHP's spellings and that a value they cannot read costs only
 // that value. [Marshal] encodes like encoding/json and merges Extra fields.
 //
-// The JSON library checks syntax and unquotes. Assigning values is done
-// here, because the library stops at the first mismatch and its per-value hook
-// would slow down clean replies.
+// The JSON library checks syntax and repairs invalid Unicode. Unescaping and
+// assigning values are done here, because the library stops at the first
+// mismatch and its per-value hook would slow down clean replies.
 package phpjson
 
 import "errors"
