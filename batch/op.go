@@ -14,6 +14,7 @@ import (
 
 	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/internal/phpquery"
+	"github.com/wordpress/wordpress/internal/prepare"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -76,13 +77,18 @@ func (op Op) encode(shared url.Values) (wireOp, error) {
 	if req == nil {
 		return wireOp{}, errors.New("make it with Create, Update, Trash, Delete or Request")
 	}
-	w := wireOp{Method: strings.ToUpper(req.Method), Headers: req.Header}
+	w := wireOp{Method: strings.ToUpper(req.Method), Headers: http.Header{}}
+	for name, values := range req.Header {
+		for _, value := range values {
+			w.Headers.Add(name, value) // under its canonical name
+		}
+	}
 	switch w.Method {
 	case http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete:
 	default:
 		return w, errors.New("a batch takes only POST, PUT, PATCH and DELETE")
 	}
-	if req.Auth != nil || req.Anonymous || req.Header.Get("Authorization") != "" {
+	if req.Auth != nil || req.Anonymous || prepare.HasCredentials(w.Headers) {
 		return w, errors.New("a whole batch runs as one user; give the credentials to Run")
 	}
 	var err error

@@ -144,6 +144,8 @@ func TestInvalidOperationsFailAloneAndAreNotSent(t *testing.T) {
 		"only POST, PUT":        batch.Request(rest.Request{Route: postsRoute}),
 		"runs as one user":      batch.Create(postsRoute, nil, rest.Anonymous()),
 		"give the credentials":  batch.Create(postsRoute, nil, rest.Header("Authorization", "Bearer another-user")),
+		"a whole batch":         batch.Create(postsRoute, nil, rest.Header("X-WP-Nonce", "another-user")),
+		"credentials to Run":    batch.Request(rest.Request{Method: "POST", Route: postsRoute, Header: http.Header{"cookie": {"another=user"}}}),
 		"make it with Create":   {},
 	} {
 		site.ClearRequests()
