@@ -85,7 +85,7 @@ func (f *genFlags) resolve() (err error) {
 		if t.name == "" {
 			continue
 		}
-		path, _, err := t.inspect()
+		path, err := t.inspect()
 		if err == nil {
 			path, err = filepath.Abs(path)
 		}
