@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/mirror"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -25,7 +26,10 @@ func generatedSite(count int) rest.Doer {
 		case req.Query.Has("modified_after"):
 			resp = emptyList()
 		default:
-			page, size := must(strconv.Atoi(req.Query.Get("page"))), must(strconv.Atoi(req.Query.Get("per_page")))
+			var page, size int
+			if _, err := fmt.Sscan(req.Query.Get("page")+" "+req.Query.Get("per_page"), &page, &size); err != nil {
+				return nil, err
+			}
 			var items []string
 			for row := (page - 1) * size; row < min(page*size, count); row++ {
 				fields := ""
@@ -50,9 +54,9 @@ func BenchmarkMemory(b *testing.B) {
 		stored = ""
 		changes := 0
 		tally := func(mirror.Change[posts.Post]) error { changes++; return nil }
-		stored = must(feed.Sync(b.Context(), must(mirror.ParseCheckpoint(stored)), tally)).String()
-		stored = must(feed.Sync(b.Context(), must(mirror.ParseCheckpoint(stored)), tally)).String()
-		stored = must(feed.FullSync(b.Context(), must(mirror.ParseCheckpoint(stored)), tally)).String()
+		stored = expect.Must(feed.Sync(b.Context(), expect.Must(mirror.ParseCheckpoint(stored))(b), tally))(b).String()
+		stored = expect.Must(feed.Sync(b.Context(), expect.Must(mirror.ParseCheckpoint(stored))(b), tally))(b).String()
+		stored = expect.Must(feed.FullSync(b.Context(), expect.Must(mirror.ParseCheckpoint(stored))(b), tally))(b).String()
 		if changes != count {
 			b.Fatalf("%d changes, want %d", changes, count)
 		}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/mirror"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -39,7 +40,7 @@ func TestTheFirstReleasesCheckpointStillWorks(t *testing.T) {
 	t.Parallel()
 	var sent []string
 	feed := mirror.New[json.RawMessage](frozenSite(&sent), postsRoute, url.Values{"status": {"publish,future"}}, rest.Edit())
-	saved := must(mirror.ReadFile(savedV1))
+	saved := expect.Must(mirror.ReadFile(savedV1))(t)
 	if ids := slices.Collect(saved.IDs()); !slices.Equal(ids, []int64{1, 300, 5000000000}) {
 		t.Fatalf("ids %v", ids)
 	}
@@ -55,7 +56,7 @@ func TestTheFirstReleasesCheckpointStillWorks(t *testing.T) {
 
 func TestACheckpointOpensAsPeopleSaveIt(t *testing.T) {
 	t.Parallel()
-	saved := must(mirror.ReadFile(savedV1))
+	saved := expect.Must(mirror.ReadFile(savedV1))(t)
 	text := saved.String()
 	for _, variant := range []string{text, text + "\n", text + "\r\n", "\ufeff" + text, "  " + text[:40] + "\n" + text[40:], `"` + text + "\"\n"} {
 		if got, err := mirror.ParseCheckpoint(variant); err != nil || !got.Equal(saved) {
@@ -64,7 +65,7 @@ func TestACheckpointOpensAsPeopleSaveIt(t *testing.T) {
 	}
 	for _, c := range []mirror.Checkpoint{saved, {}} {
 		type state struct{ Posts mirror.Checkpoint }
-		data := must(json.Marshal(state{c}))
+		data := expect.Must(json.Marshal(state{c}))(t)
 		back := state{saved}
 		if err := json.Unmarshal(data, &back); err != nil || !back.Posts.Equal(c) || string(data) != fmt.Sprintf(`{"Posts":%q}`, c) {
 			t.Errorf("%s: error %v", data, err)
@@ -74,7 +75,7 @@ func TestACheckpointOpensAsPeopleSaveIt(t *testing.T) {
 
 func TestADamagedCheckpointIsRefused(t *testing.T) {
 	t.Parallel()
-	text := must(mirror.ReadFile(savedV1)).String()
+	text := expect.Must(mirror.ReadFile(savedV1))(t).String()
 	damaged := []string{text + "A", text + "\n" + text, "{}", "2026-01-01"}
 	for i := 1; i < len(text); i++ {
 		other := "A"
@@ -95,7 +96,7 @@ func TestADamagedCheckpointIsRefused(t *testing.T) {
 
 func TestCheckpointFiles(t *testing.T) {
 	t.Parallel()
-	saved, dir := must(mirror.ReadFile(savedV1)), t.TempDir()
+	saved, dir := expect.Must(mirror.ReadFile(savedV1))(t), t.TempDir()
 	name := filepath.Join(dir, "posts.checkpoint")
 	if c, err := mirror.ReadFile(name); err != nil || !c.IsZero() {
 		t.Errorf("a missing file: error %v", err)
@@ -103,14 +104,14 @@ func TestCheckpointFiles(t *testing.T) {
 	if err := os.WriteFile(name, []byte("notes"), 0o640); err != nil {
 		t.Fatal(err)
 	}
-	mode := must(os.Stat(name)).Mode()
+	mode := expect.Must(os.Stat(name))(t).Mode()
 	if _, err := mirror.ReadFile(name); !errors.Is(err, mirror.ErrBadCheckpoint) || !strings.Contains(err.Error(), name) {
 		t.Errorf("another kind of file: error %v", err)
 	}
-	if err := mirror.WriteFile(name, saved); err != nil || !must(mirror.ReadFile(name)).Equal(saved) {
+	if err := mirror.WriteFile(name, saved); err != nil || !expect.Must(mirror.ReadFile(name))(t).Equal(saved) {
 		t.Errorf("the checkpoint did not come back: error %v", err)
 	}
-	if files, got := must(os.ReadDir(dir)), must(os.Stat(name)).Mode(); len(files) != 1 || got != mode {
+	if files, got := expect.Must(os.ReadDir(dir))(t), expect.Must(os.Stat(name))(t).Mode(); len(files) != 1 || got != mode {
 		t.Errorf("files %v, mode %v", files, got)
 	}
 	if _, err := mirror.ReadFile(dir); err == nil {

@@ -133,10 +133,3 @@ func (f *follower[T]) expect(t *testing.T, want ...string) {
 		t.Fatalf("changes (-want +got):\n%s", diff)
 	}
 }
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}

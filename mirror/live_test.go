@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/internal/livewp/liveclient"
 	"github.com/wordpress/wordpress/mirror"
@@ -45,9 +46,9 @@ func TestLiveSyncFindsEveryKindOfChangeToPosts(t *testing.T) {
 	visitor.catchUp(t).expect(t)
 	editor.catchUp(t).expect(t)
 
-	must(client.Posts.Update(ctx, edited, posts.Input{Title: new("Edited")}))
-	must(client.Posts.Update(ctx, unpublished, posts.Input{Status: posts.StatusDraft}))
-	must(client.Posts.Trash(ctx, trashed))
+	expect.Must(client.Posts.Update(ctx, edited, posts.Input{Title: new("Edited")}))(t)
+	expect.Must(client.Posts.Update(ctx, unpublished, posts.Input{Status: posts.StatusDraft}))(t)
+	expect.Must(client.Posts.Trash(ctx, trashed))(t)
 	site.PHP(t, fmt.Sprintf(`wp_delete_post(%d, true); check_and_publish_future_post(%d);`, deleted, scheduled))
 	backdated := insertPosts(t, site, "post", 1)[0]
 
@@ -70,7 +71,7 @@ func TestLiveSyncFindsAnEditInTheSameSecondAsTheLastRun(t *testing.T) {
 	copied.catchUp(t)
 	var previous *posts.Post
 	for try := range 60 {
-		post := must(client.Posts.Update(t.Context(), id, posts.Input{Title: new(fmt.Sprint("Edit ", try))}))
+		post := expect.Must(client.Posts.Update(t.Context(), id, posts.Input{Title: new(fmt.Sprint("Edit ", try))}))(t)
 		copied.expect(t, change(mirror.Changed, id))
 		if previous != nil && previous.ModifiedGMT.Equal(post.ModifiedGMT.Time) {
 			return
@@ -84,7 +85,7 @@ func TestLiveSyncFindsAnEditAfterTheZoneChanges(t *testing.T) {
 	site := livewp.Main(t)
 	client := liveclient.Admin(t, site)
 	ids := insertPosts(t, site, "post", 2)
-	must(client.Posts.Update(t.Context(), ids[0], posts.Input{Title: new("Recent")}))
+	expect.Must(client.Posts.Update(t.Context(), ids[0], posts.Input{Title: new("Recent")}))(t)
 	copied := &follower[posts.Post]{feed: mirror.Of(client, client.Posts, posts.Query{Include: ids}, rest.Fields("title"))}
 	copied.catchUp(t)
 
@@ -101,7 +102,7 @@ func TestLiveAPostThatBecomesStickyLeavesAFeedOfTheOthers(t *testing.T) {
 	id := insertPosts(t, site, "post", 1)[0]
 	copied := &follower[posts.Post]{feed: mirror.Of(client, client.Posts, posts.Query{Sticky: new(false)}, rest.Fields("title"))}
 	copied.catchUp(t)
-	must(client.Posts.Update(t.Context(), id, posts.Input{Sticky: new(true)}))
+	expect.Must(client.Posts.Update(t.Context(), id, posts.Input{Sticky: new(true)}))(t)
 	copied.expect(t, change(mirror.Removed, id))
 }
 
@@ -134,7 +135,7 @@ func TestLiveSyncFollowsEveryKindOfCollection(t *testing.T) {
 			copied := &follower[json.RawMessage]{feed: mirror.New[json.RawMessage](client, "/wp/v2/"+route, url.Values{})}
 			copied.catchUp(t)
 			var id int64
-			must(fmt.Sscan(site.PHP(t, "echo "+php[0]+";"), &id))
+			expect.Must(fmt.Sscan(site.PHP(t, "echo "+php[0]+";"), &id))(t)
 			remove := sync.OnceFunc(func() { site.PHP(t, fmt.Sprintf("$id = %d; %s;", id, php[2])) })
 			t.Cleanup(remove)
 			copied.expect(t, change(mirror.Added, id))
@@ -160,8 +161,8 @@ func TestLiveSyncWorksOnMessyHosts(t *testing.T) {
 			ids := insertPosts(t, site, "post", 2)
 			copied := &follower[posts.Post]{feed: mirror.Of(client, client.Posts, posts.Query{Include: ids}, rest.Embed())}
 			copied.catchUp(t)
-			must(client.Posts.Update(t.Context(), ids[0], posts.Input{Title: new("Edited")}))
-			must(client.Posts.Trash(t.Context(), ids[1]))
+			expect.Must(client.Posts.Update(t.Context(), ids[0], posts.Input{Title: new("Edited")}))(t)
+			expect.Must(client.Posts.Trash(t.Context(), ids[1]))(t)
 			copied.expect(t, change(mirror.Changed, ids[0]), change(mirror.Removed, ids[1]))
 		})
 	}
@@ -200,10 +201,10 @@ func TestLiveAFailingListQueryRemovesNothing(t *testing.T) {
 	ids := insertPosts(t, site, "post", 2)
 	copied := &follower[posts.Post]{feed: mirror.Of(client, client.Posts, posts.Query{Include: ids, Search: "Mirrored"}, rest.Edit())}
 	copied.catchUp(t)
-	must(client.Posts.Update(t.Context(), ids[0], posts.Input{Title: new("Mirrored, edited")}))
+	expect.Must(client.Posts.Update(t.Context(), ids[0], posts.Input{Title: new("Mirrored, edited")}))(t)
 	// WordPress answers a database error with an empty list.
 	site.Plugin(t, `add_filter('posts_where', function ($where) { $GLOBALS['wpdb']->suppress_errors(); return "$where AND no_such_column"; });`)
-	if page := must(client.Posts.List(t.Context(), posts.Query{})); len(page.Items) > 0 {
+	if page := expect.Must(client.Posts.List(t.Context(), posts.Query{}))(t); len(page.Items) > 0 {
 		t.Fatal("the list still works")
 	}
 	copied.expect(t)
@@ -243,10 +244,11 @@ func TestLiveAFeedOfTermsKeepsANamedMetaKey(t *testing.T) {
 	client := liveclient.Admin(t, site)
 	var colours []string
 	feed := mirror.Of(client, client.Categories, terms.Query{Slug: []string{"news"}}, rest.Fields("meta.colour"))
-	must(feed.Sync(t.Context(), mirror.Checkpoint{}, func(change mirror.Change[terms.Term]) error {
+	expect.Must(feed.Sync(t.Context(), mirror.Checkpoint{}, func(change mirror.Change[terms.Term]) error {
 		colours = append(colours, string(change.Item.Meta["colour"]))
 		return nil
-	}))
+	}))(t)
+
 	if got := strings.Join(colours, ","); got != `"red"` {
 		t.Errorf(`got the colours %s, want "red"`, got)
 	}

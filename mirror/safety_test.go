@@ -13,6 +13,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/mirror"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -99,17 +100,17 @@ func TestTheLastItemCanBeRemoved(t *testing.T) {
 	t.Parallel()
 	for name, tc := range map[string]struct {
 		q      posts.Query
-		remove func(*fixture)
+		remove func(*testing.T, *fixture)
 	}{
-		"deleted":     {posts.Query{}, func(site *fixture) { site.DeletePost(1) }},
-		"unpublished": {posts.Query{}, func(site *fixture) { site.UpdatePost(1, func(p *wptest.Post) { p.Status = "draft" }) }},
-		"trashed":     {everyStatus, func(site *fixture) { must(site.client.Posts.Trash(t.Context(), 1)) }},
-		"unmatched":   {posts.Query{Search: "Post"}, func(site *fixture) { site.retitle(1, "Other") }},
+		"deleted":     {posts.Query{}, func(_ *testing.T, site *fixture) { site.DeletePost(1) }},
+		"unpublished": {posts.Query{}, func(_ *testing.T, site *fixture) { site.UpdatePost(1, func(p *wptest.Post) { p.Status = "draft" }) }},
+		"trashed":     {everyStatus, func(t *testing.T, site *fixture) { expect.Must(site.client.Posts.Trash(t.Context(), 1))(t) }},
+		"unmatched":   {posts.Query{Search: "Post"}, func(_ *testing.T, site *fixture) { site.retitle(1, "Other") }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			site := newFixture(t, 1)
 			copied := site.follow(tc.q).catchUp(t)
-			tc.remove(site)
+			tc.remove(t, site)
 			copied.expect(t, "removed 1")
 		})
 	}
@@ -218,7 +219,7 @@ func TestACheckpointIsBoundToItsSiteQueryAndUser(t *testing.T) {
 	site := newFixture(t, 2)
 	stored := site.follow(everyStatus).catchUp(t).stored
 	elsewhere := wptest.NewServer(t)
-	moved := must(wordpress.Bootstrap(elsewhere.URL).WithAuth(auth.AppPassword(elsewhere.Admin.Username, elsewhere.Admin.AppPassword)).Build())
+	moved := expect.Must(wordpress.Bootstrap(elsewhere.URL).WithAuth(auth.AppPassword(elsewhere.Admin.Username, elsewhere.Admin.AppPassword)).Build())(t)
 	defer moved.Close()
 	editor := rest.As(auth.AppPassword(site.Editor.Username, site.Editor.AppPassword))
 	for _, tc := range []struct {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/mirror"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -31,7 +32,7 @@ func TestSyncFindsEveryKindOfChange(t *testing.T) {
 	site.wait(2 * time.Hour)
 	site.retitle(1, "Edited")
 	site.UpdatePost(2, func(p *wptest.Post) { p.Status = "draft" })
-	must(site.client.Posts.Trash(t.Context(), 3))
+	expect.Must(site.client.Posts.Trash(t.Context(), 3))(t)
 	site.DeletePost(4)
 	site.changeQuietly(6, func(p *wptest.Post) { p.Status = "publish" })
 	site.AddPost(wptest.Post{Title: "Backdated", Date: site.now().AddDate(-5, 0, 0)})
@@ -82,7 +83,7 @@ func TestAQuietRunDownloadsNoItems(t *testing.T) {
 func TestSyncFindsAnEditAfterTheClocksGoBack(t *testing.T) {
 	t.Parallel()
 	for _, indexBlocked := range []bool{false, true} {
-		site := newFixture(t, 2, wptest.WithTimezone(must(time.LoadLocation("America/New_York"))))
+		site := newFixture(t, 2, wptest.WithTimezone(expect.Must(time.LoadLocation("America/New_York"))(t)))
 		if indexBlocked {
 			site.Inject(wptest.Fault{Route: "/", Status: http.StatusForbidden, Times: wptest.Always})
 		}
@@ -133,7 +134,7 @@ func TestSyncComparesItemsThatHaveNoDate(t *testing.T) {
 	copied := &follower[terms.Term]{feed: mirror.Of(site.client, site.client.Categories, terms.Query{})}
 	copied.catchUp(t).expect(t)
 
-	must(site.client.Categories.Update(t.Context(), renamed.ID, terms.Input{Name: new("New")}))
+	expect.Must(site.client.Categories.Update(t.Context(), renamed.ID, terms.Input{Name: new("New")}))(t)
 	if err := site.client.Categories.Delete(t.Context(), deleted.ID); err != nil {
 		t.Fatal(err)
 	}

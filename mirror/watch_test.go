@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/mirror"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/wptest"
@@ -55,7 +56,7 @@ func TestWatchEndsOnErrorsThatWaitingCannotMend(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		site := newFixture(t, 2)
 		feed := site.follow(posts.Query{}).feed
-		foreign := must(mirror.ParseCheckpoint(site.follow(everyStatus).catchUp(t).stored))
+		foreign := expect.Must(mirror.ParseCheckpoint(site.follow(everyStatus).catchUp(t).stored))(t)
 		broken := errors.New("broken")
 		accept := func(mirror.Change[posts.Post]) error { return nil }
 		patient := mirror.WatchOptions{OnError: func(error) error { return nil }}

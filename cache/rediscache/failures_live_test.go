@@ -9,6 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/wordpress/wordpress/cache/rediscache"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -37,13 +38,13 @@ func TestLiveRestartRevivesNothing(t *testing.T) {
 				}
 				admin := connect(t, redis.Options{Addr: server.Addr})
 				if snapshot {
-					must(admin.Save(t.Context()).Result())
+					expect.Must(admin.Save(t.Context()).Result())(t)
 				}
 				for _, r := range fleets {
 					r.write("new")
 				}
 				server.Restart()
-				if restored := must(admin.DBSize(t.Context()).Result()) > 0; restored != snapshot {
+				if restored := expect.Must(admin.DBSize(t.Context()).Result())(t) > 0; restored != snapshot {
 					t.Fatalf("restored: %t", restored)
 				}
 				join(0, "").read("new") // a process that saw nothing of this
@@ -59,15 +60,15 @@ func TestLiveRestartRevivesNothing(t *testing.T) {
 func follow(t *testing.T, follower, leader *redis.Client) {
 	t.Helper()
 	host, port, _ := strings.Cut(leader.Options().Addr, ":")
-	must(leader.ConfigSet(t.Context(), "repl-diskless-sync-delay", "0").Result())
-	must(follower.Do(t.Context(), "REPLICAOF", host, port).Result())
+	expect.Must(leader.ConfigSet(t.Context(), "repl-diskless-sync-delay", "0").Result())(t)
+	expect.Must(follower.Do(t.Context(), "REPLICAOF", host, port).Result())(t)
 	eventually(t, "the follower connected", func() bool {
 		return strings.Contains(fmt.Sprint(follower.Do(t.Context(), "ROLE").Val()), "connected")
 	})
 }
 
 func promote(t *testing.T, follower *redis.Client) {
-	must(follower.Do(t.Context(), "REPLICAOF", "NO", "ONE").Result())
+	expect.Must(follower.Do(t.Context(), "REPLICAOF", "NO", "ONE").Result())(t)
 }
 
 func TestLiveFailoverRevivesNothing(t *testing.T) {
@@ -112,19 +113,19 @@ func TestLiveEvictionRevivesNothing(t *testing.T) {
 	r := newReplica(t, newSite(t), rdb, patient)
 	r.readUntilCached("old")
 	r.write("new")
-	must(r.client.Posts.Get(ctx, 1, rest.Embed())) // makes new tokens and leaves the old entry
+	expect.Must(r.client.Posts.Get(ctx, 1, rest.Embed()))(t) // makes new tokens and leaves the old entry
 
 	// The worst case: Redis evicts every token and no entry.
-	for _, key := range must(rdb.Keys(ctx, "*:entry:*").Result()) {
-		must(rdb.Persist(ctx, key).Result())
+	for _, key := range expect.Must(rdb.Keys(ctx, "*:entry:*").Result())(t) {
+		expect.Must(rdb.Persist(ctx, key).Result())(t)
 	}
 	filled := 0
 	eventually(t, "the tokens were evicted", func() bool {
 		filled++
 		rdb.Set(ctx, fmt.Sprint("filler", filled), make([]byte, 100<<10), 365*24*time.Hour)
-		return len(must(rdb.Keys(ctx, "*:scope:*").Result())) == 0
+		return len(expect.Must(rdb.Keys(ctx, "*:scope:*").Result())(t)) == 0
 	})
-	must(rdb.ConfigSet(ctx, "maxmemory", "0").Result())
+	expect.Must(rdb.ConfigSet(ctx, "maxmemory", "0").Result())(t)
 	r.readUntilCached("new")
 }
 
@@ -132,15 +133,15 @@ func TestLiveFullRedisStillServesAndInvalidates(t *testing.T) {
 	rdb := connect(t, redis.Options{Addr: livewp.StartRedis(t).Addr})
 	r := newReplica(t, newSite(t), rdb, rediscache.Options{Timeout: patient.Timeout, Cooldown: time.Hour})
 	r.readUntilCached("old")
-	must(rdb.ConfigSet(t.Context(), "maxmemory", "1").Result())
-	must(r.client.Posts.Get(t.Context(), 1, rest.Embed()))
+	expect.Must(rdb.ConfigSet(t.Context(), "maxmemory", "1").Result())(t)
+	expect.Must(r.client.Posts.Get(t.Context(), 1, rest.Embed()))(t)
 	if !r.read("old") || r.failures.Load() != 1 {
 		t.Errorf("want a hit after one entry was refused; %d failures", r.failures.Load())
 	}
 	if err := r.client.Invalidate(t.Context()); err != nil || r.read("old") {
 		t.Errorf("the entry outlived its invalidation: %v", err)
 	}
-	must(rdb.ConfigSet(t.Context(), "maxmemory", "0").Result())
+	expect.Must(rdb.ConfigSet(t.Context(), "maxmemory", "0").Result())(t)
 	r.readUntilCached("old")
 }
 
@@ -148,7 +149,7 @@ func TestLiveCallsGoOnWhileRedisIsDown(t *testing.T) {
 	server := livewp.StartRedis(t)
 	r := newReplica(t, newSite(t), connect(t, redis.Options{Addr: server.Addr}), patient)
 	r.readUntilCached("old")
-	must(connect(t, redis.Options{Addr: server.Addr}).Save(t.Context()).Result())
+	expect.Must(connect(t, redis.Options{Addr: server.Addr}).Save(t.Context()).Result())(t)
 	server.Stop()
 	r.write("new")
 	if r.failures.Load() != 1 || r.read("new") {
@@ -163,20 +164,20 @@ func TestLiveCallsGoOnWhileRedisIsStalled(t *testing.T) {
 	site, admin := newSite(t), connect(t, server)
 	r := newReplica(t, site, connect(t, server), rediscache.Options{Cooldown: 100 * time.Millisecond})
 	r.readUntilCached("old")
-	must(admin.Do(t.Context(), "CLIENT", "PAUSE", time.Hour.Milliseconds(), "WRITE").Result()) // scripts wait too
+	expect.Must(admin.Do(t.Context(), "CLIENT", "PAUSE", time.Hour.Milliseconds(), "WRITE").Result())(t) // scripts wait too
 	if r.read("old") {
 		t.Error("a hit from a stalled server")
 	}
 	r.write("new")
 	r.read("new")
-	must(admin.ClientUnpause(t.Context()).Result())
+	expect.Must(admin.ClientUnpause(t.Context()).Result())(t)
 	r.readUntilCached("new")
 }
 
 func TestLiveMissedInvalidationReachesOthersFromAnIdleReplica(t *testing.T) {
 	addr, site := livewp.StartRedis(t).Addr, newSite(t)
 	admin := connect(t, redis.Options{Addr: addr})
-	must(admin.Do(t.Context(), "ACL", "SETUSER", "writer", "on", ">password", "~*", "+@all", "-del").Result())
+	expect.Must(admin.Do(t.Context(), "ACL", "SETUSER", "writer", "on", ">password", "~*", "+@all", "-del").Result())(t)
 	reader := newReplica(t, site, admin, patient)
 	writer := newReplica(t, site, connect(t, redis.Options{Addr: addr, Username: "writer", Password: "password"}), patient)
 	reader.readUntilCached("old")
@@ -185,9 +186,9 @@ func TestLiveMissedInvalidationReachesOthersFromAnIdleReplica(t *testing.T) {
 	if writer.failures.Load() != 1 || writer.read("new") || !reader.read("old") {
 		t.Fatal("want the writer alone to report the failure and bypass Redis")
 	}
-	must(admin.Do(t.Context(), "ACL", "SETUSER", "writer", "+del").Result())
+	expect.Must(admin.Do(t.Context(), "ACL", "SETUSER", "writer", "+del").Result())(t)
 	eventually(t, "the reader saw the write", func() bool {
-		return must(reader.client.Posts.Get(t.Context(), 1)).Title.Text() == "new"
+		return expect.Must(reader.client.Posts.Get(t.Context(), 1))(t).Title.Text() == "new"
 	})
 	writer.readUntilCached("new")
 }

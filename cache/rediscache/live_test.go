@@ -15,6 +15,7 @@ import (
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/cache/rediscache"
+	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/livewp"
 	"github.com/wordpress/wordpress/internal/livewp/liveclient"
 	"github.com/wordpress/wordpress/posts"
@@ -35,7 +36,7 @@ func connect(t *testing.T, opts redis.Options) *redis.Client {
 }
 
 func open(t *testing.T, rdb redis.UniversalClient, opts rediscache.Options) *rediscache.Store {
-	store := must(rediscache.New(rdb, opts))
+	store := expect.Must(rediscache.New(rdb, opts))(t)
 	t.Cleanup(func() { _ = store.Close() })
 	return store
 }
@@ -65,8 +66,9 @@ func newSite(t *testing.T) *wptest.Server {
 
 func newReplica(t *testing.T, site *wptest.Server, rdb redis.UniversalClient, opts rediscache.Options) *replica {
 	r := &replica{t: t, post: 1}
-	r.client = must(wordpress.Bootstrap(site.URL).WithAuth(auth.AppPassword(site.Admin.Username, site.Admin.AppPassword)).
-		WithCache(r.cacheIn(open(t, rdb, opts))).Build())
+	r.client = expect.Must(wordpress.Bootstrap(site.URL).WithAuth(auth.AppPassword(site.Admin.Username, site.Admin.AppPassword)).
+		WithCache(r.cacheIn(open(t, rdb, opts))).Build())(t)
+
 	t.Cleanup(func() { _ = r.client.Close() })
 	return r
 }
@@ -79,7 +81,7 @@ func (r *replica) cacheIn(store cache.Store) cache.Options {
 func (r *replica) read(title string) bool {
 	r.t.Helper()
 	var resp *rest.Response
-	if got := must(r.client.Posts.Get(r.t.Context(), r.post, rest.Capture(&resp))).Title.Text(); got != title {
+	if got := expect.Must(r.client.Posts.Get(r.t.Context(), r.post, rest.Capture(&resp)))(r.t).Title.Text(); got != title {
 		r.t.Fatalf("title %q (from the cache: %t), want %q", got, resp.FromCache, title)
 	}
 	return resp.FromCache
@@ -91,7 +93,7 @@ func (r *replica) readUntilCached(title string) {
 }
 
 func (r *replica) write(title string) {
-	must(r.client.Posts.Update(r.t.Context(), r.post, posts.Input{Title: &title}))
+	expect.Must(r.client.Posts.Update(r.t.Context(), r.post, posts.Input{Title: &title}))(r.t)
 }
 
 func shareAndInvalidate(t *testing.T, a, b *replica) {
@@ -112,7 +114,7 @@ func TestLiveReplicasShareEntriesAndInvalidations(t *testing.T) {
 	site, server, opts := livewp.Main(t), redis.Options{Addr: livewp.Redis(t)}, patient
 	opts.Prefix = rand.Text() + ":"
 	admin, rdb := liveclient.Admin(t, site), connect(t, server)
-	post := must(admin.Posts.Create(t.Context(), posts.Input{Title: new("old"), Status: posts.StatusDraft}))
+	post := expect.Must(admin.Posts.Create(t.Context(), posts.Input{Title: new("old"), Status: posts.StatusDraft}))(t)
 	defer func() { _ = admin.Posts.Delete(t.Context(), post.ID) }()
 	join := func(account livewp.Account) *replica {
 		r := &replica{t: t, post: post.ID}
@@ -124,18 +126,18 @@ func TestLiveReplicasShareEntriesAndInvalidations(t *testing.T) {
 		t.Error("a subscriber got the administrator's draft")
 	}
 
-	keys := must(rdb.Keys(t.Context(), opts.Prefix+"*").Result())
+	keys := expect.Must(rdb.Keys(t.Context(), opts.Prefix+"*").Result())(t)
 	if len(keys) == 0 {
 		t.Fatal("no key has the prefix")
 	}
 	defer rdb.Del(t.Context(), keys...)
 	basic := base64.StdEncoding.EncodeToString([]byte(site.Admin.Login + ":" + site.Admin.AppPassword))
 	for _, key := range keys {
-		stored := key + must(rdb.Get(t.Context(), key).Result())
+		stored := key + expect.Must(rdb.Get(t.Context(), key).Result())(t)
 		if strings.Contains(stored, site.Admin.AppPassword) || strings.Contains(stored, basic) || strings.Contains(key, "posts") {
 			t.Errorf("%s gives something away", key)
 		}
-		if !strings.Contains(key, ":v1:") || must(rdb.TTL(t.Context(), key).Result()) <= 0 {
+		if !strings.Contains(key, ":v1:") || expect.Must(rdb.TTL(t.Context(), key).Result())(t) <= 0 {
 			t.Errorf("%s lacks a version or an expiry", key)
 		}
 	}
@@ -144,15 +146,15 @@ func TestLiveReplicasShareEntriesAndInvalidations(t *testing.T) {
 func TestLiveOtherReleasesShareEntriesAndInvalidations(t *testing.T) {
 	ctx, rdb := t.Context(), connect(t, redis.Options{Addr: livewp.StartRedis(t).Addr})
 	store := open(t, rdb, patient)
-	must(rdb.Set(ctx, "wordpress:entry:v1:key", must(os.ReadFile("testdata/entry-v1.bin")), 0).Result())
-	before := must(store.Get(ctx, lookup))
+	expect.Must(rdb.Set(ctx, "wordpress:entry:v1:key", expect.Must(os.ReadFile("testdata/entry-v1.bin"))(t), 0).Result())(t)
+	before := expect.Must(store.Get(ctx, lookup))(t)
 	if before.Entry == nil || before.Entry.Generation != "[a.b c.d]" {
 		t.Errorf("the saved entry was read as %+v", before.Entry)
 	}
-	if must(rdb.Del(ctx, siteToken).Result()) != 1 || must(store.Get(ctx, lookup)).Generation == before.Generation {
+	if expect.Must(rdb.Del(ctx, siteToken).Result())(t) != 1 || expect.Must(store.Get(ctx, lookup))(t).Generation == before.Generation {
 		t.Error("another release's invalidation was not seen")
 	}
-	if err := store.Invalidate(ctx, lookup.Scopes); err != nil || must(rdb.Exists(ctx, siteToken).Result()) != 0 {
+	if err := store.Invalidate(ctx, lookup.Scopes); err != nil || expect.Must(rdb.Exists(ctx, siteToken).Result())(t) != 0 {
 		t.Errorf("another release would not see this one's invalidation: %v", err)
 	}
 }
@@ -166,7 +168,7 @@ func TestLiveDamagedValuesAreMissesAndHeal(t *testing.T) {
 			"other text":   func(key string) { rdb.Set(ctx, key, "\x02 from a later release", 0) },
 			"another type": func(key string) { rdb.Del(ctx, key); rdb.LPush(ctx, key, "x") },
 		} {
-			for _, key := range must(rdb.Keys(ctx, pattern).Result()) {
+			for _, key := range expect.Must(rdb.Keys(ctx, pattern).Result())(t) {
 				damage(key)
 			}
 			if r.read("old") || !r.read("old") || r.failures.Load() > 0 {
@@ -182,7 +184,7 @@ func TestLiveOversizedReplyReplacesTheEntryWithNothing(t *testing.T) {
 	store := open(t, connect(t, redis.Options{Addr: livewp.StartRedis(t).Addr}), opts)
 	for _, body := range []string{"1234", "12345"} {
 		err := store.Set(t.Context(), lookup.Key, &cache.Entry{Body: []byte(body), KeepFor: time.Minute})
-		if kept := must(store.Get(t.Context(), lookup)).Entry != nil; err != nil || kept != (len(body) <= opts.MaxBodyBytes) {
+		if kept := expect.Must(store.Get(t.Context(), lookup))(t).Entry != nil; err != nil || kept != (len(body) <= opts.MaxBodyBytes) {
 			t.Errorf("%s: kept %t, error %v", body, kept, err)
 		}
 	}
@@ -194,7 +196,7 @@ func TestLiveClusterAcceptsTheKeys(t *testing.T) {
 	host, port, _ := strings.Cut(bus.Addr, ":")
 	addr := livewp.StartRedis(t, "--cluster-enabled", "yes", "--cluster-port", port, "--cluster-announce-ip", host).Addr
 	node := connect(t, redis.Options{Addr: addr})
-	must(node.Do(t.Context(), "CLUSTER", "ADDSLOTSRANGE", 0, 16383).Result())
+	expect.Must(node.Do(t.Context(), "CLUSTER", "ADDSLOTSRANGE", 0, 16383).Result())(t)
 	eventually(t, "the cluster formed", func() bool { return strings.Contains(node.ClusterInfo(t.Context()).Val(), "cluster_state:ok") })
 
 	rdb, site := redis.NewClusterClient(&redis.ClusterOptions{Addrs: []string{addr}}), newSite(t)
@@ -208,14 +210,14 @@ func TestLiveClusterAcceptsTheKeys(t *testing.T) {
 func BenchmarkLiveHit(b *testing.B) {
 	rdb := redis.NewClient(&redis.Options{Addr: livewp.StartRedis(b).Addr})
 	defer rdb.Close()
-	store := must(rediscache.New(rdb, patient))
+	store := expect.Must(rediscache.New(rdb, patient))(b)
 	defer store.Close()
 	lookup := cache.Lookup{Key: "key", Scopes: []string{"site", "site:*"}} // a client's reads have two scopes
 	if err := store.Set(b.Context(), lookup.Key, &cache.Entry{Body: make([]byte, 10<<10), KeepFor: time.Hour}); err != nil {
 		b.Fatal(err)
 	}
 	for b.Loop() {
-		if must(store.Get(b.Context(), lookup)).Entry == nil {
+		if expect.Must(store.Get(b.Context(), lookup))(b).Entry == nil {
 			b.Fatal("a miss")
 		}
 	}

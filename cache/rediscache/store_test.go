@@ -14,16 +14,10 @@ import (
 
 	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/cache/rediscache"
+	"github.com/wordpress/wordpress/internal/expect"
 )
 
 var lookup = cache.Lookup{Key: "key", Scopes: []string{"site"}}
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func noDial(context.Context, string, string) (net.Conn, error) { return nil, errors.New("unplugged") }
 
@@ -58,7 +52,7 @@ func withStalledRedis(t *testing.T, test func(t *testing.T, store *rediscache.St
 	synctest.Test(t, func(t *testing.T) {
 		server := &stall{released: make(chan struct{})}
 		rdb.AddHook(server)
-		store := must(rediscache.New(rdb, rediscache.Options{}))
+		store := expect.Must(rediscache.New(rdb, rediscache.Options{}))(t)
 		defer store.Close()
 		release := sync.OnceFunc(func() { close(server.released) })
 		defer release()

@@ -33,13 +33,6 @@ import (
 	"github.com/wordpress/wordpress/wptest"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 type collector struct {
 	*tracetest.InMemoryExporter
 	tracers *sdktrace.TracerProvider
@@ -47,11 +40,11 @@ type collector struct {
 	hooks   middleware.Hooks
 }
 
-func newCollector(opts otelwp.Options) *collector {
+func newCollector(t testing.TB, opts otelwp.Options) *collector {
 	c := &collector{InMemoryExporter: tracetest.NewInMemoryExporter(), reader: sdkmetric.NewManualReader()}
 	c.tracers = sdktrace.NewTracerProvider(sdktrace.WithSyncer(c))
 	opts.TracerProvider, opts.MeterProvider = c.tracers, sdkmetric.NewMeterProvider(sdkmetric.WithReader(c.reader))
-	c.hooks = must(otelwp.Hooks(opts))
+	c.hooks = expect.Must(otelwp.Hooks(opts))(t)
 	return c
 }
 
@@ -107,7 +100,7 @@ func wantAttributes(t *testing.T, span tracetest.SpanStub, pairs ...string) {
 // observe runs a test on a fake clock, against a site whose post 1 exists.
 func observe(t *testing.T, opts otelwp.Options, test func(*testing.T, *wptest.Server, *wordpress.Bootstrapper, *collector)) {
 	synctest.Test(t, func(t *testing.T) {
-		site, c := wptest.NewServer(t, wptest.InProcess()), newCollector(opts)
+		site, c := wptest.NewServer(t, wptest.InProcess()), newCollector(t, opts)
 		site.AddPost(wptest.Post{ID: 1, Title: "Hello"})
 		test(t, site, wordpress.Bootstrap(site.URL).WithHTTPClient(site.HTTPClient()).WithHooks(c.hooks), c)
 	})
@@ -117,10 +110,10 @@ const getPost = "url.template=/wp/v2/posts/{id}"
 
 func TestRetriedCallIsOneSpanWithAChildForEachTry(t *testing.T) {
 	observe(t, otelwp.Options{}, func(t *testing.T, site *wptest.Server, b *wordpress.Bootstrapper, c *collector) {
-		client := must(b.WithRetryPolicy(&retry.Policy{BaseDelay: time.Second, Jitter: retry.NoJitter}).Build())
+		client := expect.Must(b.WithRetryPolicy(&retry.Policy{BaseDelay: time.Second, Jitter: retry.NoJitter}).Build())(t)
 		site.Inject(wptest.Fault{Status: 503, Delay: 2 * time.Second})
 		ctx, parent := c.tracers.Tracer("app").Start(t.Context(), "handler")
-		must(client.Posts.Get(ctx, 1))
+		expect.Must(client.Posts.Get(ctx, 1))(t)
 
 		spans := c.GetSpans()
 		if len(spans) != 3 {
@@ -145,10 +138,10 @@ func TestRetriedCallIsOneSpanWithAChildForEachTry(t *testing.T) {
 
 func TestCacheHitHasNoTryAndNoQueueWait(t *testing.T) {
 	observe(t, otelwp.Options{SiteInMetrics: true}, func(t *testing.T, site *wptest.Server, b *wordpress.Bootstrapper, c *collector) {
-		client := must(b.WithCache(cache.Options{}).Build())
-		must(client.Posts.Get(t.Context(), 1))
+		client := expect.Must(b.WithCache(cache.Options{}).Build())(t)
+		expect.Must(client.Posts.Get(t.Context(), 1))(t)
 		wantAttributes(t, c.lastSpan(), "wordpress.cache=miss")
-		must(client.Posts.Get(t.Context(), 1))
+		expect.Must(client.Posts.Get(t.Context(), 1))(t)
 		wantAttributes(t, c.lastSpan(), "wordpress.cache=hit", "wordpress.attempts=0")
 		expect.Equal(t, "spans", len(c.GetSpans()), 3)
 		expect.Equal(t, "queue", c.series(t, "queue"), []string{"1 in 0s: http.request.method=GET " + getPost + " wordpress.site=" + site.URL})
@@ -157,11 +150,15 @@ func TestCacheHitHasNoTryAndNoQueueWait(t *testing.T) {
 
 func TestQueueWaitIsMeasuredAndSharedTriesCountOnce(t *testing.T) {
 	observe(t, otelwp.Options{}, func(t *testing.T, site *wptest.Server, b *wordpress.Bootstrapper, c *collector) {
-		client := must(b.WithMaxConcurrentRequests(1).WithRequestDeduplication().Build())
+		client := expect.Must(b.WithMaxConcurrentRequests(1).WithRequestDeduplication().Build())(t)
 		site.Inject(wptest.Fault{Delay: time.Second, Times: wptest.Always})
 		var calls sync.WaitGroup
 		for _, opts := range [][]rest.Option{{rest.NoCache()}, nil, nil} {
-			calls.Go(func() { must(client.Posts.Get(t.Context(), 1, opts...)) })
+			calls.Go(func() {
+				if _, err := client.Posts.Get(t.Context(), 1, opts...); err != nil {
+					t.Error(err)
+				}
+			})
 			synctest.Wait()
 		}
 		calls.Wait()
@@ -173,8 +170,8 @@ func TestQueueWaitIsMeasuredAndSharedTriesCountOnce(t *testing.T) {
 
 func TestFailuresAreNamedByKind(t *testing.T) {
 	observe(t, otelwp.Options{}, func(t *testing.T, site *wptest.Server, b *wordpress.Bootstrapper, c *collector) {
-		client := must(b.WithCircuitBreaker(concurrency.BreakerOptions{Failures: 2}).Build())
-		must(client.Posts.Get(t.Context(), 1))
+		client := expect.Must(b.WithCircuitBreaker(concurrency.BreakerOptions{Failures: 2}).Build())(t)
+		expect.Must(client.Posts.Get(t.Context(), 1))(t)
 		cancelled, cancel := context.WithCancel(t.Context())
 		cancel()
 		_, _ = client.Posts.Get(cancelled, 1)
@@ -205,15 +202,15 @@ func TestFailuresAreNamedByKind(t *testing.T) {
 func TestWarningsAreCounted(t *testing.T) {
 	observe(t, otelwp.Options{}, func(t *testing.T, site *wptest.Server, b *wordpress.Bootstrapper, c *collector) {
 		site.Inject(wptest.Fault{Warning: "Undefined variable"})
-		must(must(b.Build()).Posts.Get(t.Context(), 1))
+		expect.Must(expect.Must(b.Build())(t).Posts.Get(t.Context(), 1))(t)
 		expect.Equal(t, "warnings", c.series(t, "wordpress.client.warnings"), []string{"1: http.request.method=GET " + getPost})
 	})
 }
 
 func TestEachSetOfHooksEndsItsOwnSpans(t *testing.T) {
 	observe(t, otelwp.Options{}, func(t *testing.T, _ *wptest.Server, b *wordpress.Bootstrapper, c *collector) {
-		other := newCollector(otelwp.Options{})
-		must(must(b.WithHooks(other.hooks, must(otelwp.Hooks(otelwp.Options{}))).Build()).Posts.Get(t.Context(), 1))
+		other := newCollector(t, otelwp.Options{})
+		expect.Must(expect.Must(b.WithHooks(other.hooks, expect.Must(otelwp.Hooks(otelwp.Options{}))(t)).Build())(t).Posts.Get(t.Context(), 1))(t)
 		expect.Equal(t, "spans", []int{len(c.GetSpans()), len(other.GetSpans())}, []int{2, 2})
 	})
 }
@@ -224,7 +221,7 @@ func TestNoSecretIsRecorded(t *testing.T) {
 		site.Handle("/acme/v1/echo", func(w http.ResponseWriter, r *http.Request) {
 			(&wptest.Error{Status: 400, Code: "acme_bad_key", Message: "Bad key " + secret}).ServeHTTP(w, r)
 		})
-		client := must(b.WithHeader("X-Api-Key", secret).WithRetryPolicy(retry.Standard()).Build())
+		client := expect.Must(b.WithHeader("X-Api-Key", secret).WithRetryPolicy(retry.Standard()).Build())(t)
 		site.Inject(wptest.Fault{DropReply: true})
 		for _, req := range []rest.Request{
 			{Route: "/acme/v1/echo", Query: url.Values{"key": {secret}}},
@@ -256,7 +253,7 @@ func TestNoSecretIsRecorded(t *testing.T) {
 }
 
 func TestLiveErrorCodeReachesTheSpanWhenAWarningCostsItsStatus(t *testing.T) {
-	c := newCollector(otelwp.Options{})
+	c := newCollector(t, otelwp.Options{})
 	client := liveclient.Admin(t, livewp.Variant(t, livewp.Warnings), func(b *wordpress.Bootstrapper) { b.WithHooks(c.hooks) })
 	_, _ = client.Posts.Get(t.Context(), 1<<30)
 	wantAttributes(t, c.lastSpan(), getPost, "error.type=404", "wordpress.error.code=rest_post_invalid_id")
