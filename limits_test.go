@@ -155,7 +155,9 @@ func TestEveryStageTogether(t *testing.T) {
 			case r.URL.Query().Get("rest_route") == "/":
 				return reply{}
 			case r.Header.Get("Authorization") != "Bearer 2":
-				return fakesite.Refusal(401, "rest_not_logged_in")
+				refusal := fakesite.Refusal(401, "rest_not_logged_in")
+				refusal.Delay = time.Second // so that every caller has joined before it lands
+				return refusal
 			case r.Method == http.MethodPost:
 				return reply{Body: fmt.Sprint(stored.Add(1))}
 			case r.Number%2 == 0:
@@ -181,9 +183,7 @@ func TestEveryStageTogether(t *testing.T) {
 		fakesite.Call(t, client, "POST /a")
 		expect.Equal(t, "read after the write", string(fakesite.Call(t, client, "GET /a").Body), "1")
 		expect.Equal(t, "logins and most in flight", []int{int(logins.Load()), site.Peak()}, []int{2, 1})
-		if n := len(site.Requests()); n > 14 {
-			t.Errorf("203 calls took %d requests", n)
-		}
+		site.WantCount(t, 11) // 4 to find the root, 2 logins, a 401, a 503, 2 reads and the write
 	})
 }
 
