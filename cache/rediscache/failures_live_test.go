@@ -2,11 +2,13 @@ package rediscache_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/wordpress/wordpress/cache/rediscache"
 	"github.com/wordpress/wordpress/internal/expect"
@@ -191,4 +193,24 @@ func TestLiveMissedInvalidationReachesOthersFromAnIdleReplica(t *testing.T) {
 		return expect.Must(reader.client.Posts.Get(t.Context(), 1))(t).Title.Text() == "new"
 	})
 	writer.readUntilCached("new")
+}
+
+func TestLiveFirstLookupsOnANewServerDoNotInvalidateEachOther(t *testing.T) {
+	rdb := connect(t, redis.Options{Addr: livewp.StartRedis(t).Addr})
+	store := open(t, rdb, patient)
+	for range 20 {
+		expect.Must(rdb.ScriptFlush(t.Context()).Result())(t)
+		generations := make([]string, 16)
+		var lookups errgroup.Group
+		for i := range generations {
+			lookups.Go(func() error {
+				found, err := store.Get(t.Context(), lookup)
+				generations[i] = found.Generation
+				return err
+			})
+		}
+		expect.NoError(t, lookups.Wait())
+		settled := expect.Must(store.Get(t.Context(), lookup))(t).Generation
+		expect.Equal(t, "generations", slices.Compact(generations), []string{settled})
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/singleflight"
 )
 
 // groups is how many hash tags the scopes are spread over. Each has an epoch key and a copy of the script.
@@ -27,6 +28,8 @@ type generations struct {
 	client  redis.UniversalClient
 	prefix  string
 	scripts [groups]*redis.Script
+	// introductions keeps concurrent lookups from each ending the epoch that another has just begun.
+	introductions singleflight.Group
 }
 
 func newGenerations(client redis.UniversalClient, prefix string) *generations {
@@ -60,11 +63,11 @@ func (g *generations) current(ctx context.Context, pipe redis.Pipeliner, scopes 
 
 	tokens := make([]string, len(scopes))
 	for i, reply := range replies {
-		if isUnknownScript(reply) {
-			reply = g.introduce(ctx, scopes[i])
-		}
 		var err error
-		if tokens[i], err = reply.Text(); err != nil {
+		if tokens[i], err = reply.Text(); isUnknownScript(err) {
+			tokens[i], err = g.introduce(ctx, scopes[i])
+		}
+		if err != nil {
 			return "", err
 		}
 	}
@@ -74,12 +77,19 @@ func (g *generations) current(ctx context.Context, pipe redis.Pipeliner, scopes 
 // introduce looks a scope up on a server that lacks its script. Redis forgets scripts when it restarts
 // and does not replicate them, so its data may be older than the last invalidation. Loading the script and
 // ending the epoch are one command, which no other replica can come between.
-func (g *generations) introduce(ctx context.Context, scope string) *redis.Cmd {
+func (g *generations) introduce(ctx context.Context, scope string) (string, error) {
 	script, keys := g.lookup(scope)
-	if reply := script.EvalSha(ctx, g.client, keys, rand.Text()); !isUnknownScript(reply) {
-		return reply // another scope of the group came first
+	_, err, _ := g.introductions.Do(script.Hash(), func() (any, error) {
+		if err := script.EvalSha(ctx, g.client, keys, rand.Text()).Err(); !isUnknownScript(err) {
+			return nil, err // another lookup of the group came first
+		}
+		return nil, script.Eval(ctx, g.client, keys, rand.Text(), "new server").Err()
+	})
+	if err != nil {
+		return "", err
 	}
-	return script.Eval(ctx, g.client, keys, rand.Text(), "new server")
+	// The shared answer may be for another scope, or from before this caller's write.
+	return script.EvalSha(ctx, g.client, keys, rand.Text()).Text()
 }
 
 func (g *generations) lookup(scope string) (script *redis.Script, keys []string) {
@@ -87,7 +97,7 @@ func (g *generations) lookup(scope string) (script *redis.Script, keys []string)
 	return g.scripts[group], []string{g.epochKey(group), g.tokenKey(scope)}
 }
 
-func isUnknownScript(reply *redis.Cmd) bool { return redis.HasErrorPrefix(reply.Err(), "NOSCRIPT") }
+func isUnknownScript(err error) bool { return redis.HasErrorPrefix(err, "NOSCRIPT") }
 
 // end invalidates scopes. Deleting works even when Redis is full, and is safe to repeat or to arrive late.
 func (g *generations) end(ctx context.Context, scopes []string) error {
