@@ -210,7 +210,10 @@ func TestLoginOutlivesItsCallerWhileWaitersLeaveOnTheirOwn(t *testing.T) {
 func TestClosingOneClientDoesNotFailAnotherWithTheSameCredentials(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		site, b := inProcess(t)
-		site.Inject(slowLogin)
+		// Were the second login instant, the closed client's call could finish with its token.
+		bothSlow := slowLogin
+		bothSlow.Times = 2
+		site.Inject(bothSlow)
 		b.WithAuth(auth.JWT(site.Editor.Username, site.Editor.Password))
 		closing, staying := build(t, b), build(t, b)
 		results := make(chan error)
