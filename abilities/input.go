@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wordpress/wordpress/internal/phpquery"
+	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -21,7 +21,7 @@ var ErrNotExpressible = errors.New("the ability takes its input in the URL, whic
 
 // PHP drops what is past these without a word. Some of its variables are left for other parameters.
 const (
-	maxValues = phpquery.MaxVariables - 20
+	maxValues = phpform.MaxVariables - 20
 	maxDepth  = 64
 )
 

@@ -11,11 +11,10 @@ import (
 	"net/http"
 	"reflect"
 
-	"github.com/wordpress/wordpress/internal/errcode"
 	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/internal/reply"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
-	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -72,7 +71,7 @@ func (r *run) dispatch(ctx context.Context) (*rest.Response, error) {
 	plans := r.service.plans.For(r.service.client)
 	if remembered, ok := plans.Load(r.name); ok {
 		resp, err := r.send(ctx, remembered.(plan))
-		if errcode.Is(err, "rest_ability_not_found", "ability_missing_input_schema", "ability_invalid_input") {
+		if service.HasCode(err, "rest_ability_not_found", "ability_missing_input_schema", "ability_invalid_input") {
 			plans.Delete(r.name) // its schema may have changed
 		}
 		if !needsOtherMethod(err) {
@@ -105,7 +104,7 @@ func (r *run) dispatch(ctx context.Context) (*rest.Response, error) {
 // candidates returns the plan that the ability's description gives or, since an ability can
 // be open to callers who may not read descriptions, a plan for each method.
 func (r *run) candidates(ctx context.Context) ([]plan, error) {
-	ability, err := r.service.Get(ctx, r.name, append(wholefields.Lookup(r.opts, "name", "input_schema", "meta"), rest.Param("context"))...)
+	ability, err := r.service.Get(ctx, r.name, append(service.Lookup(r.opts, "name", "input_schema", "meta"), rest.Param("context"))...)
 	if errors.Is(err, rest.ErrUnauthorized) || errors.Is(err, rest.ErrForbidden) || errors.Is(err, rest.ErrNoRoute) {
 		// POST comes first, so that input meant for a body never shows in the site's access log.
 		return []plan{{method: http.MethodPost}, {method: http.MethodGet}, {method: http.MethodDelete}}, nil
@@ -141,14 +140,14 @@ func (r *run) send(ctx context.Context, p plan) (*rest.Response, error) {
 			resp.Warn(warning)
 		}
 	}
-	if req.IsWrite() && errcode.Is(err, "ability_invalid_output", "ability_callback_exception") {
+	if req.IsWrite() && service.HasCode(err, "ability_invalid_output", "ability_callback_exception") {
 		resp.Call.Write, resp.Call.Uncertain = true, true // these come after the ability has begun
 	}
 	return resp, err
 }
 
 func needsOtherMethod(err error) bool {
-	return errors.Is(err, ErrNotExpressible) || errcode.Is(err, "rest_ability_invalid_method") && !errors.Is(err, rest.ErrOutcomeUnknown)
+	return errors.Is(err, ErrNotExpressible) || service.HasCode(err, "rest_ability_invalid_method") && !errors.Is(err, rest.ErrOutcomeUnknown)
 }
 
 // isNullResult tells WordPress's spelling of null, an empty body, from a host's blank page.

@@ -10,8 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/wordpress/wordpress/internal/persite"
-	"github.com/wordpress/wordpress/internal/wholefields"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -24,7 +23,7 @@ type Service struct {
 
 	client rest.Doer
 	items  *rest.Collection[Ability, Query, struct{}]
-	plans  persite.Value[sync.Map] // name to plan
+	plans  service.PerSite[sync.Map] // name to plan
 }
 
 // New returns the abilities of client's site.
@@ -103,7 +102,7 @@ func (s *Service) findInList(ctx context.Context, name string, opts []rest.Optio
 // withFilterFields keeps what Query.excludes reads in a reply that the caller has narrowed.
 func withFilterFields(q Query, opts []rest.Option) []rest.Option {
 	if q.hasNewFilters() {
-		return wholefields.Require(opts, "name", "meta")
+		return service.RequireFields(opts, "name", "meta")
 	}
 	return opts
 }

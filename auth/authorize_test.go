@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/auth"
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 )
 
 func indexWith(approvalPage string) reply {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/wordpress/wordpress/auth"
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/rest"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/graphql"
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
 	"github.com/wordpress/wordpress/wptest"

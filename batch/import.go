@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/wordpress/wordpress/internal/failures"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -111,7 +111,7 @@ func (s *Service) Import(ctx context.Context, job Job, opts ...rest.Option) (Rep
 		err = im.run(sitepin.Hold(ctx))
 	}
 	report := make(Report, len(im.entries))
-	failed := &failures.List{Noun: "items", Total: len(report)}
+	failed := &service.Failures{Noun: "items", Total: len(report)}
 	for i, e := range im.entries {
 		if e.Outcome == "" {
 			e.abandon()

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/wordpress/wordpress/batch"
-	"github.com/wordpress/wordpress/internal/expect"
-	"github.com/wordpress/wordpress/internal/livewp"
-	"github.com/wordpress/wordpress/internal/livewp/liveclient"
+	"github.com/wordpress/wordpress/internal/testing/expect"
+	"github.com/wordpress/wordpress/internal/testing/livewp"
+	"github.com/wordpress/wordpress/internal/testing/livewp/liveclient"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/terms"

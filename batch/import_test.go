@@ -14,7 +14,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/batch"
 	"github.com/wordpress/wordpress/cache"
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/wptest"

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/wordpress/wordpress/internal/failures"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
 )
@@ -52,7 +52,7 @@ func newImporter(s *Service, job Job, opts []rest.Option) *importer {
 
 // prepare reads the items and reports all that are invalid.
 func (im *importer) prepare() error {
-	invalid := &failures.List{Noun: "items", Total: len(im.job.Items)}
+	invalid := &service.Failures{Noun: "items", Total: len(im.job.Items)}
 	bySlug := map[string][]*entry{}
 	for i, item := range im.job.Items {
 		e := &entry{index: i, Imported: Imported{Key: item.Key}}

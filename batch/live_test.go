@@ -11,9 +11,9 @@ import (
 
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/batch"
-	"github.com/wordpress/wordpress/internal/expect"
-	"github.com/wordpress/wordpress/internal/livewp"
-	"github.com/wordpress/wordpress/internal/livewp/liveclient"
+	"github.com/wordpress/wordpress/internal/testing/expect"
+	"github.com/wordpress/wordpress/internal/testing/livewp"
+	"github.com/wordpress/wordpress/internal/testing/livewp/liveclient"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 )

@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/internal/phpjson"
-	"github.com/wordpress/wordpress/internal/phpquery"
 	"github.com/wordpress/wordpress/internal/prepare"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -112,7 +112,7 @@ func (op Op) encode(shared url.Values) (wireOp, error) {
 	}
 	w.Path = w.route
 	if len(query) > 0 {
-		w.Path = string(phpquery.Append([]byte(w.route+"?"), query))
+		w.Path = string(phpform.Append([]byte(w.route+"?"), query))
 	}
 	return w, nil
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/wordpress/wordpress/internal/failures"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -61,7 +61,7 @@ type Results []Result
 
 // Err returns nil if every operation is done, and otherwise an error that counts the rest and wraps all their errors.
 func (rs Results) Err() error {
-	return failures.OfOperations(rs, func(r Result) error { return r.Err })
+	return service.FailedOperations(rs, func(r Result) error { return r.Err })
 }
 
 // uncertain makes err match rest.ErrOutcomeUnknown.

@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"sync/atomic"
 
-	"github.com/wordpress/wordpress/internal/persite"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -22,7 +22,7 @@ const (
 // Service runs batches. It is safe for concurrent use.
 type Service struct {
 	client rest.Doer
-	limits persite.Value[atomic.Int64] // 0 until known
+	limits service.PerSite[atomic.Int64] // 0 until known
 }
 
 // New returns the batch service of client's site.

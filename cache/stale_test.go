@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/wordpress/wordpress/cache"
-	"github.com/wordpress/wordpress/internal/expect"
-	"github.com/wordpress/wordpress/internal/fakesite"
+	"github.com/wordpress/wordpress/internal/testing/expect"
+	"github.com/wordpress/wordpress/internal/testing/fakesite"
 )
 
 func TestETagRevalidation(t *testing.T) {

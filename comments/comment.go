@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"net/url"
 
-	"github.com/wordpress/wordpress/internal/embedded"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/users"
 )
@@ -54,12 +54,12 @@ const (
 // EmbeddedAuthor returns the writer's account that [rest.Embed] included. The error is [rest.ErrNotFound]
 // for a visitor's comment, and if the caller may not see the account or it was not asked for.
 func (c *Comment) EmbeddedAuthor() (*users.User, error) {
-	return embedded.One[users.User](c.Embedded, EmbedAuthor)
+	return service.Embedded[users.User](c.Embedded, EmbedAuthor)
 }
 
 // EmbeddedParent returns the comment that this one answers, on the terms of [Comment.EmbeddedAuthor].
 func (c *Comment) EmbeddedParent() (*Comment, error) {
-	return embedded.One[Comment](c.Embedded, EmbedParent)
+	return service.Embedded[Comment](c.Embedded, EmbedParent)
 }
 
 // Status is where a comment stands in moderation. The same values serve to read, write and filter.

@@ -7,8 +7,8 @@ import (
 	"iter"
 	"net"
 
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
-	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -19,7 +19,7 @@ type Service struct {
 
 // New returns the comments of client's site.
 func New(client rest.Doer) *Service {
-	return &Service{items: rest.NewCollection[Comment, Query, Input](wholefields.Wrap(client), "/wp/v2/comments")}
+	return &Service{items: rest.NewCollection[Comment, Query, Input](service.WholeFields(client), "/wp/v2/comments")}
 }
 
 // Password opens the comments of a protected post. In a list, that post must be the only one in [Query.Post].
@@ -91,7 +91,7 @@ func (s *Service) Update(ctx context.Context, id int64, in Input, opts ...rest.O
 
 // origin returns as much of where a comment came from as the caller may see.
 func (s *Service) origin(ctx context.Context, id int64, opts []rest.Option) (*Comment, error) {
-	stored, err := s.Get(ctx, id, append(wholefields.Lookup(opts, "author_ip", "author_user_agent"), rest.Edit())...)
+	stored, err := s.Get(ctx, id, append(service.Lookup(opts, "author_ip", "author_user_agent"), rest.Edit())...)
 	if errors.Is(err, rest.ErrForbidden) {
 		return &Comment{}, nil // the update may still be allowed
 	}

@@ -14,8 +14,8 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/concurrency"
-	"github.com/wordpress/wordpress/internal/expect"
-	"github.com/wordpress/wordpress/internal/fakesite"
+	"github.com/wordpress/wordpress/internal/testing/expect"
+	"github.com/wordpress/wordpress/internal/testing/fakesite"
 	"github.com/wordpress/wordpress/middleware"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/wordpress/wordpress/internal/fetch"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -51,12 +51,12 @@ func NewBlockPatterns(client rest.Doer) *BlockPatternService { return &BlockPatt
 //
 // https://developer.wordpress.org/rest-api/reference/block-patterns/
 func (s *BlockPatternService) List(ctx context.Context, opts ...rest.Option) ([]BlockPattern, error) {
-	return fetch.List[BlockPattern](ctx, s.client, "/wp/v2/block-patterns/patterns", nil, opts)
+	return service.List[BlockPattern](ctx, s.client, "/wp/v2/block-patterns/patterns", nil, opts)
 }
 
 // Categories returns all the categories of patterns.
 //
 // https://developer.wordpress.org/rest-api/reference/block-pattern-categories/
 func (s *BlockPatternService) Categories(ctx context.Context, opts ...rest.Option) ([]BlockPatternCategory, error) {
-	return fetch.List[BlockPatternCategory](ctx, s.client, "/wp/v2/block-patterns/categories", nil, opts)
+	return service.List[BlockPatternCategory](ctx, s.client, "/wp/v2/block-patterns/categories", nil, opts)
 }

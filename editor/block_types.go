@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"strconv"
 
-	"github.com/wordpress/wordpress/internal/fetch"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -198,7 +198,7 @@ func (s *BlockTypeService) List(ctx context.Context, q BlockTypeQuery, opts ...r
 			return nil, err
 		}
 	}
-	return fetch.List[BlockType](ctx, s.client, route, q, opts)
+	return service.List[BlockType](ctx, s.client, route, q, opts)
 }
 
 // Get returns one block type, such as "core/paragraph".

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/editor"
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"

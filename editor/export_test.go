@@ -11,7 +11,7 @@ import (
 	"testing/iotest"
 
 	"github.com/wordpress/wordpress/editor"
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/rest"
 )
 

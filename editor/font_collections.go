@@ -6,7 +6,7 @@ import (
 	"iter"
 	"net/url"
 
-	"github.com/wordpress/wordpress/internal/fetch"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -76,5 +76,5 @@ func (s *FontCollectionService) All(ctx context.Context, q FontCollectionQuery, 
 
 // Get returns one collection.
 func (s *FontCollectionService) Get(ctx context.Context, slug string, opts ...rest.Option) (*FontCollection, error) {
-	return fetch.Named[FontCollection](ctx, s.client, s.items.Route(), slug, opts)
+	return service.Named[FontCollection](ctx, s.client, s.items.Route(), slug, opts)
 }

@@ -5,9 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/wordpress/wordpress/internal/fetch"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
-	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -79,7 +78,7 @@ func NewGlobalStyles(client rest.Doer) *GlobalStylesService {
 // Active returns the site's styles for the active theme. It takes two requests, the first to find their id.
 func (s *GlobalStylesService) Active(ctx context.Context, opts ...rest.Option) (*GlobalStyles, error) {
 	ctx = sitepin.Hold(ctx)
-	theme, err := NewThemes(s.client).Active(ctx, wholefields.Lookup(opts, "stylesheet", "_links")...)
+	theme, err := NewThemes(s.client).Active(ctx, service.Lookup(opts, "stylesheet", "_links")...)
 	if err != nil {
 		return nil, err
 	}
@@ -119,5 +118,5 @@ func (s *GlobalStylesService) Variations(ctx context.Context, stylesheet string,
 	if err != nil {
 		return nil, err
 	}
-	return fetch.List[StyleVariation](ctx, s.client, route+"/variations", nil, opts)
+	return service.List[StyleVariation](ctx, s.client, route+"/variations", nil, opts)
 }

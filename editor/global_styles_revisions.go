@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
-	"github.com/wordpress/wordpress/internal/wholefields"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -64,7 +64,7 @@ func (s *GlobalStylesService) Revisions(id int64) *GlobalStylesRevisionService {
 
 // List returns one page of revisions.
 func (s *GlobalStylesRevisionService) List(ctx context.Context, q GlobalStylesRevisionQuery, opts ...rest.Option) (*rest.Page[GlobalStylesRevision], error) {
-	return s.items.List(ctx, q, wholefields.Require(opts, "id")...)
+	return s.items.List(ctx, q, service.RequireFields(opts, "id")...)
 }
 
 // All yields every revision. See [rest.Collection.All]. There is no Scan, because the route cannot sort by id.
@@ -74,5 +74,5 @@ func (s *GlobalStylesRevisionService) All(ctx context.Context, q GlobalStylesRev
 
 // Get returns one revision.
 func (s *GlobalStylesRevisionService) Get(ctx context.Context, id int64, opts ...rest.Option) (*GlobalStylesRevision, error) {
-	return s.items.Get(ctx, id, wholefields.Require(opts, "id")...)
+	return s.items.Get(ctx, id, service.RequireFields(opts, "id")...)
 }

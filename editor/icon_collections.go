@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"net/url"
 
-	"github.com/wordpress/wordpress/internal/fetch"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -41,10 +41,10 @@ func NewIconCollections(client rest.Doer) *IconCollectionService {
 
 // List returns all the collections.
 func (s *IconCollectionService) List(ctx context.Context, q IconCollectionQuery, opts ...rest.Option) ([]IconCollection, error) {
-	return fetch.List[IconCollection](ctx, s.client, iconCollectionsRoute, q, opts)
+	return service.List[IconCollection](ctx, s.client, iconCollectionsRoute, q, opts)
 }
 
 // Get returns one collection.
 func (s *IconCollectionService) Get(ctx context.Context, slug string, opts ...rest.Option) (*IconCollection, error) {
-	return fetch.Named[IconCollection](ctx, s.client, iconCollectionsRoute, slug, opts)
+	return service.Named[IconCollection](ctx, s.client, iconCollectionsRoute, slug, opts)
 }

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"net/url"
 
-	"github.com/wordpress/wordpress/internal/fetch"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -53,7 +53,7 @@ func (s *IconService) List(ctx context.Context, q IconQuery, opts ...rest.Option
 			return nil, err
 		}
 	}
-	return fetch.List[Icon](ctx, s.client, route, q, opts)
+	return service.List[Icon](ctx, s.client, route, q, opts)
 }
 
 // Get returns one icon, such as "core/plus". A name without a collection means core's.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/wordpress/wordpress/internal/wholefields"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -170,7 +170,7 @@ func (s *MenuItemService) GetMany(ctx context.Context, ids []int64, opts ...rest
 func (s *MenuItemService) InMenu(ctx context.Context, menuID int64, opts ...rest.Option) ([]MenuItem, error) {
 	items := []MenuItem{}
 	// Paging by menu order would lose items that share a place, so they are sorted here.
-	for item, err := range s.All(ctx, MenuItemQuery{Menus: []int64{menuID}}, wholefields.Require(opts, "menu_order")...) {
+	for item, err := range s.All(ctx, MenuItemQuery{Menus: []int64{menuID}}, service.RequireFields(opts, "menu_order")...) {
 		if err != nil {
 			return nil, err
 		}

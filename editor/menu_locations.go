@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/wordpress/wordpress/internal/fetch"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -32,12 +32,12 @@ func NewMenuLocations(client rest.Doer) *MenuLocationService { return &MenuLocat
 //
 // https://developer.wordpress.org/rest-api/reference/menu-locations/
 func (s *MenuLocationService) List(ctx context.Context, opts ...rest.Option) (map[string]MenuLocation, error) {
-	return fetch.Keyed[string, MenuLocation](ctx, s.client, menuLocationsRoute, nil, opts)
+	return service.Keyed[string, MenuLocation](ctx, s.client, menuLocationsRoute, nil, opts)
 }
 
 // Get returns one location.
 //
 // https://developer.wordpress.org/rest-api/reference/menu-locations/
 func (s *MenuLocationService) Get(ctx context.Context, name string, opts ...rest.Option) (*MenuLocation, error) {
-	return fetch.Named[MenuLocation](ctx, s.client, menuLocationsRoute, name, opts)
+	return service.Named[MenuLocation](ctx, s.client, menuLocationsRoute, name, opts)
 }

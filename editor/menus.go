@@ -6,8 +6,8 @@ import (
 	"iter"
 	"net/url"
 
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
-	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/terms"
 )
@@ -74,7 +74,7 @@ type MenuService struct {
 
 // NewMenus returns the service for /wp/v2/menus.
 func NewMenus(client rest.Doer) *MenuService {
-	return &MenuService{rest.NewCollection[Menu, MenuQuery, MenuInput](wholefields.Wrap(client), "/wp/v2/menus")}
+	return &MenuService{rest.NewCollection[Menu, MenuQuery, MenuInput](service.WholeFields(client), "/wp/v2/menus")}
 }
 
 // Route returns the route of the list of menus.
@@ -128,7 +128,7 @@ func (s *MenuService) Create(ctx context.Context, in MenuInput, opts ...rest.Opt
 func (s *MenuService) Update(ctx context.Context, id int64, in MenuInput, opts ...rest.Option) (*Menu, error) {
 	if in.Description == nil {
 		ctx = sitepin.Hold(ctx)
-		current, err := s.Get(ctx, id, append(wholefields.Lookup(opts, "id", "description"), rest.Edit())...)
+		current, err := s.Get(ctx, id, append(service.Lookup(opts, "id", "description"), rest.Edit())...)
 		if err != nil {
 			return nil, err
 		}

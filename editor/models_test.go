@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/editor"
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 )
 
 // decode reads a reply as the client does, and checks that the result survives encoding/json.

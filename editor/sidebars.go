@@ -5,9 +5,8 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"github.com/wordpress/wordpress/internal/fetch"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
-	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -58,14 +57,14 @@ func NewSidebars(client rest.Doer) *SidebarService { return &SidebarService{clie
 //
 // https://developer.wordpress.org/rest-api/reference/sidebars/
 func (s *SidebarService) List(ctx context.Context, opts ...rest.Option) ([]Sidebar, error) {
-	return fetch.List[Sidebar](ctx, s.client, sidebarsRoute, nil, opts)
+	return service.List[Sidebar](ctx, s.client, sidebarsRoute, nil, opts)
 }
 
 // Get returns one sidebar.
 //
 // https://developer.wordpress.org/rest-api/reference/sidebars/
 func (s *SidebarService) Get(ctx context.Context, id string, opts ...rest.Option) (*Sidebar, error) {
-	return fetch.Named[Sidebar](ctx, s.client, sidebarsRoute, id, opts)
+	return service.Named[Sidebar](ctx, s.client, sidebarsRoute, id, opts)
 }
 
 // Update sets a sidebar's widgets and their order. It first checks that the sidebar exists.
@@ -88,6 +87,6 @@ func requireSidebar(ctx context.Context, client rest.Doer, id string, opts []res
 	if id == "" || id == InactiveWidgets {
 		return nil
 	}
-	_, err := fetch.Named[Sidebar](ctx, client, sidebarsRoute, id, wholefields.Lookup(opts, "id"))
+	_, err := service.Named[Sidebar](ctx, client, sidebarsRoute, id, service.Lookup(opts, "id"))
 	return err
 }

@@ -7,10 +7,8 @@ import (
 	"net/http"
 	"strconv"
 
-	"github.com/wordpress/wordpress/internal/errcode"
-	"github.com/wordpress/wordpress/internal/fetch"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
-	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -43,7 +41,7 @@ type templateHistory struct {
 
 func (s *TemplateService) history(id string) templateHistory {
 	// WordPress 6.1 takes the whole path for a template's id. Later versions have another code for a missing parent.
-	client := detectShadow(s.client, func(resp *rest.Response) bool { return errcode.Is(resp.Err(), "rest_template_not_found") })
+	client := detectShadow(s.client, func(resp *rest.Response) bool { return service.HasCode(resp.Err(), "rest_template_not_found") })
 	return templateHistory{client, s.route, id}
 }
 
@@ -63,7 +61,7 @@ func (s *TemplateRevisionService) List(ctx context.Context, q posts.RevisionQuer
 		return nil, err
 	}
 	page, err := rest.NewCollection[TemplateRevision, posts.RevisionQuery, struct{}](s.client, route).List(ctx, q, opts...)
-	if errcode.Is(err, codeOnlyAFile) {
+	if service.HasCode(err, codeOnlyAFile) {
 		return &rest.Page[TemplateRevision]{Items: []TemplateRevision{}}, nil
 	}
 	return page, err
@@ -80,12 +78,12 @@ func (s *TemplateRevisionService) All(ctx context.Context, q posts.RevisionQuery
 		q.PerPage = maxPerPage
 	}
 	q.Page = max(q.Page, 1)
-	opts = wholefields.Require(opts, "wp_id")
+	opts = service.RequireFields(opts, "wp_id")
 	return func(yield func(*TemplateRevision, error) bool) {
 		ctx, seen := sitepin.Hold(ctx), map[int64]bool{}
 		for next := q; ; next.Page++ {
 			page, err := s.List(ctx, next, opts...)
-			if next.Page > q.Page && errcode.Is(err, "rest_revision_invalid_page_number", "rest_revision_invalid_offset_number") {
+			if next.Page > q.Page && service.HasCode(err, "rest_revision_invalid_page_number", "rest_revision_invalid_offset_number") {
 				return
 			}
 			if err != nil {
@@ -145,8 +143,8 @@ func (s *TemplateAutosaveService) List(ctx context.Context, opts ...rest.Option)
 	if err != nil {
 		return nil, err
 	}
-	autosaves, err := fetch.List[TemplateRevision](ctx, s.client, route, nil, opts)
-	if errcode.Is(err, codeOnlyAFile) {
+	autosaves, err := service.List[TemplateRevision](ctx, s.client, route, nil, opts)
+	if service.HasCode(err, codeOnlyAFile) {
 		return []TemplateRevision{}, nil
 	}
 	return autosaves, err
@@ -160,7 +158,7 @@ func (s *TemplateAutosaveService) Get(ctx context.Context, id int64, opts ...res
 	if err != nil {
 		return nil, err
 	}
-	ctx, opts = sitepin.Hold(ctx), wholefields.Require(opts, "wp_id")
+	ctx, opts = sitepin.Hold(ctx), service.RequireFields(opts, "wp_id")
 	latest, err := rest.Send[TemplateRevision](ctx, s.client, rest.Request{Route: route}, opts...)
 	if err != nil || latest.WPID == id {
 		return latest, err

@@ -10,8 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wordpress/wordpress/internal/fetch"
-	"github.com/wordpress/wordpress/internal/wholefields"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -144,7 +143,7 @@ func NewTemplateParts(client rest.Doer) *TemplateService {
 //
 // https://developer.wordpress.org/rest-api/reference/wp_templates/
 func (s *TemplateService) List(ctx context.Context, q TemplateQuery, opts ...rest.Option) ([]Template, error) {
-	return fetch.List[Template](ctx, s.client, s.route, q, opts)
+	return service.List[Template](ctx, s.client, s.route, q, opts)
 }
 
 // Get returns one template, with the site's changes if it has any.
@@ -166,7 +165,7 @@ func (s *TemplateService) Original(ctx context.Context, id string, opts ...rest.
 // Lookup returns the template that the hierarchy falls back to for a slug, or [rest.ErrNotFound].
 // The answer is a template even when the service is that for parts.
 func (s *TemplateService) Lookup(ctx context.Context, q TemplateLookupQuery, opts ...rest.Option) (*Template, error) {
-	found, err := fetch.One[Template](ctx, s.client, s.route+"/lookup", q, wholefields.Require(opts, "id"))
+	found, err := service.One[Template](ctx, s.client, s.route+"/lookup", q, service.RequireFields(opts, "id"))
 	if err == nil && found.ID == "" {
 		return nil, fmt.Errorf("wordpress: a template for %q: %w", q.Slug, rest.ErrNotFound)
 	}

@@ -9,9 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wordpress/wordpress/internal/fetch"
 	"github.com/wordpress/wordpress/internal/phpjson"
-	"github.com/wordpress/wordpress/internal/wholefields"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -116,12 +115,12 @@ func NewThemes(client rest.Doer) *ThemeService { return &ThemeService{client} }
 //
 // https://developer.wordpress.org/rest-api/reference/themes/
 func (s *ThemeService) List(ctx context.Context, q ThemeQuery, opts ...rest.Option) ([]Theme, error) {
-	return fetch.List[Theme](ctx, s.client, themesRoute, q, opts)
+	return service.List[Theme](ctx, s.client, themesRoute, q, opts)
 }
 
 // Active returns the theme in use. Unlike the others, anyone who can edit posts may read it.
 func (s *ThemeService) Active(ctx context.Context, opts ...rest.Option) (*Theme, error) {
-	themes, err := s.List(ctx, ThemeQuery{Status: []Status{StatusActive}}, wholefields.Require(opts, "status")...)
+	themes, err := s.List(ctx, ThemeQuery{Status: []Status{StatusActive}}, service.RequireFields(opts, "status")...)
 	if err != nil {
 		return nil, err
 	}

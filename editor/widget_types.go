@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"github.com/wordpress/wordpress/internal/fetch"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -66,14 +66,14 @@ func NewWidgetTypes(client rest.Doer) *WidgetTypeService { return &WidgetTypeSer
 //
 // https://developer.wordpress.org/rest-api/reference/widget-types/
 func (s *WidgetTypeService) List(ctx context.Context, opts ...rest.Option) ([]WidgetType, error) {
-	return fetch.List[WidgetType](ctx, s.client, widgetTypesRoute, nil, opts)
+	return service.List[WidgetType](ctx, s.client, widgetTypesRoute, nil, opts)
 }
 
 // Get returns one widget type.
 //
 // https://developer.wordpress.org/rest-api/reference/widget-types/
 func (s *WidgetTypeService) Get(ctx context.Context, id string, opts ...rest.Option) (*WidgetType, error) {
-	return fetch.Named[WidgetType](ctx, s.client, widgetTypesRoute, id, opts)
+	return service.Named[WidgetType](ctx, s.client, widgetTypesRoute, id, opts)
 }
 
 // Encode turns an admin form into settings, and saves nothing.

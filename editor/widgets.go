@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/wordpress/wordpress/internal/fetch"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -82,14 +82,14 @@ func NewWidgets(client rest.Doer) *WidgetService { return &WidgetService{client}
 //
 // https://developer.wordpress.org/rest-api/reference/widgets/
 func (s *WidgetService) List(ctx context.Context, q WidgetQuery, opts ...rest.Option) ([]Widget, error) {
-	return fetch.List[Widget](ctx, s.client, widgetsRoute, q, opts)
+	return service.List[Widget](ctx, s.client, widgetsRoute, q, opts)
 }
 
 // Get returns one widget. Its settings come with [rest.Edit].
 //
 // https://developer.wordpress.org/rest-api/reference/widgets/
 func (s *WidgetService) Get(ctx context.Context, id string, opts ...rest.Option) (*Widget, error) {
-	return fetch.Named[Widget](ctx, s.client, widgetsRoute, id, opts)
+	return service.Named[Widget](ctx, s.client, widgetsRoute, id, opts)
 }
 
 // Create adds a widget.

@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/wordpress/wordpress/internal/failures"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -31,7 +31,7 @@ type Results []Result
 
 // Err returns nil if no operation has an error, and otherwise one that counts and wraps them all.
 func (rs Results) Err() error {
-	return failures.OfOperations(rs, func(r Result) error { return r.Err })
+	return service.FailedOperations(rs, func(r Result) error { return r.Err })
 }
 
 // Batch runs any number of operations in order, by POST, in as many requests as the site's limit

@@ -11,7 +11,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/graphql"
-	"github.com/wordpress/wordpress/internal/livewp"
+	"github.com/wordpress/wordpress/internal/testing/livewp"
 	"github.com/wordpress/wordpress/rest"
 )
 

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/graphql"
-	"github.com/wordpress/wordpress/internal/expect"
-	"github.com/wordpress/wordpress/internal/livewp"
+	"github.com/wordpress/wordpress/internal/testing/expect"
+	"github.com/wordpress/wordpress/internal/testing/livewp"
 	"github.com/wordpress/wordpress/rest"
 )
 

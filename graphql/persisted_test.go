@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/graphql"
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/rest"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/wordpress/wordpress/internal/persite"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -12,7 +12,7 @@ import (
 // Service runs GraphQL operations. It is safe for concurrent use.
 type Service struct {
 	client rest.Doer
-	facts  persite.Value[siteFacts]
+	facts  service.PerSite[siteFacts]
 }
 
 // New returns a service with the default [Options]. The client's own GraphQL service has the client's.

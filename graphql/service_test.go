@@ -13,7 +13,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/graphql"
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/rest"
 )
 

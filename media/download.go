@@ -10,8 +10,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
-	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -19,7 +19,7 @@ import (
 func (s *Service) Download(ctx context.Context, id int64, w io.Writer, opts ...rest.Option) (int64, error) {
 	ctx = sitepin.Hold(ctx)
 	var lookup *rest.Response
-	item, err := s.Get(ctx, id, append(wholefields.Lookup(opts, "source_url"), rest.Capture(&lookup))...)
+	item, err := s.Get(ctx, id, append(service.Lookup(opts, "source_url"), rest.Capture(&lookup))...)
 	if err != nil {
 		return 0, err
 	}

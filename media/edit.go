@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
-	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -76,14 +76,14 @@ func Flip(ways FlipArgs) Modifier {
 func (s *Service) Edit(ctx context.Context, id int64, in EditInput, opts ...rest.Option) (*Item, error) {
 	ctx = sitepin.Hold(ctx)
 	if in.Src == "" {
-		original, err := s.Get(ctx, id, wholefields.Lookup(opts, "source_url")...)
+		original, err := s.Get(ctx, id, service.Lookup(opts, "source_url")...)
 		if err != nil {
 			return nil, err
 		}
 		in.Src = original.SourceURL
 	}
 	// Unlike other writes, this one answers in the view context by default.
-	opts = slices.Insert(slices.Clone(wholefields.Require(opts, "id")), 0, rest.Edit())
+	opts = slices.Insert(slices.Clone(service.RequireFields(opts, "id")), 0, rest.Edit())
 	item, err := s.create(ctx, actionRoute(id, "edit"), in, opts)
 	if err != nil || in.describes(item) {
 		return item, err

@@ -7,7 +7,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/retry"
 	"github.com/wordpress/wordpress/wptest"

@@ -3,7 +3,7 @@ package media
 import (
 	"encoding/json"
 
-	"github.com/wordpress/wordpress/internal/embedded"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/users"
 )
@@ -89,7 +89,7 @@ const EmbedAuthor = "author"
 // EmbeddedAuthor returns the uploader that [rest.Embed] included. The error is
 // [rest.ErrNotFound] if the caller may not see them, or they were not asked for.
 func (i *Item) EmbeddedAuthor() (*users.User, error) {
-	return embedded.One[users.User](i.Embedded, EmbedAuthor)
+	return service.Embedded[users.User](i.Embedded, EmbedAuthor)
 }
 
 // Type is a broad kind of file.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/wordpress/wordpress/internal/wholefields"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -20,7 +20,7 @@ type Service struct {
 
 // New returns the media library of client's site.
 func New(client rest.Doer) *Service {
-	client = wholefields.Wrap(client)
+	client = service.WholeFields(client)
 	return &Service{client: client, items: rest.NewCollection[Item, Query, Input](client, route)}
 }
 
@@ -53,7 +53,7 @@ func listOptions(q Query, opts []rest.Option) []rest.Option {
 	if len(q.MIMEType) == 0 {
 		return opts
 	}
-	return wholefields.Require(opts, "mime_type")
+	return service.RequireFields(opts, "mime_type")
 }
 
 func admitted(q Query, items iter.Seq2[*Item, error]) iter.Seq2[*Item, error] {

@@ -10,9 +10,8 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/wordpress/wordpress/internal/errcode"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
-	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -57,8 +56,8 @@ func (s *Service) UploadFromURL(ctx context.Context, address string, in Input, o
 	}
 	ctx = sitepin.Hold(ctx)
 	heeded := Input{Post: in.Post, GenerateSubSizes: in.GenerateSubSizes, ConvertFormat: in.ConvertFormat, Extra: map[string]any{"url": address}}
-	item, err := s.create(ctx, route, heeded, wholefields.Require(opts, "id"))
-	if errcode.Is(err, codeNoDisposition) {
+	item, err := s.create(ctx, route, heeded, service.RequireFields(opts, "id"))
+	if service.HasCode(err, codeNoDisposition) {
 		// The site took the JSON for a file.
 		return nil, fmt.Errorf("wordpress: uploading from a URL needs WordPress 7.1: %w", rest.ErrNoRoute)
 	}

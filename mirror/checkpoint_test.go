@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/mirror"
 	"github.com/wordpress/wordpress/rest"
 )

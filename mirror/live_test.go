@@ -10,9 +10,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/wordpress/wordpress/internal/expect"
-	"github.com/wordpress/wordpress/internal/livewp"
-	"github.com/wordpress/wordpress/internal/livewp/liveclient"
+	"github.com/wordpress/wordpress/internal/testing/expect"
+	"github.com/wordpress/wordpress/internal/testing/livewp"
+	"github.com/wordpress/wordpress/internal/testing/livewp/liveclient"
 	"github.com/wordpress/wordpress/mirror"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"

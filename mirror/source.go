@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wordpress/wordpress/internal/wholefields"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -44,7 +44,7 @@ func newSource(client rest.Doer, route string, q any, opts []rest.Option) (*sour
 	given := (&rest.Request{Query: query}).With(opts...)
 	s := &source{client: uncached(client), route: route, asked: given.Query, parallel: given.Parallel, capture: given.Capture}
 	if !slices.Contains(nestedFieldRoutes, route) {
-		s.client = wholefields.Wrap(s.client)
+		s.client = service.WholeFields(s.client)
 	}
 	s.opts = append(slices.Clip(opts), rest.Capture(nil))
 	s.identify = s.currentUser

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
-	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -21,7 +21,7 @@ type AutosaveService[R, I any] struct {
 // NewAutosaves returns the autosaves of the item at itemRoute, such as "/wp/v2/events/42".
 func NewAutosaves[R, I any](client rest.Doer, itemRoute string) *AutosaveService[R, I] {
 	route := strings.TrimRight(itemRoute, "/") + "/autosaves"
-	client = wholefields.Wrap(client)
+	client = service.WholeFields(client)
 	return &AutosaveService[R, I]{client: client, items: rest.NewCollection[R, url.Values, I](client, route)}
 }
 
@@ -42,7 +42,7 @@ func (s *AutosaveService[R, I]) List(ctx context.Context, opts ...rest.Option) (
 func (s *AutosaveService[R, I]) Get(ctx context.Context, id int64, opts ...rest.Option) (*R, error) {
 	ctx = sitepin.Hold(ctx)
 	var reply *rest.Response
-	newest, err := Of[R](keepingReply(s.client, &reply), s.items.Route()).Get(ctx, id, wholefields.Require(opts, "id")...)
+	newest, err := Of[R](keepingReply(s.client, &reply), s.items.Route()).Get(ctx, id, service.RequireFields(opts, "id")...)
 	if err != nil {
 		return nil, err
 	}

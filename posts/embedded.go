@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/wordpress/wordpress/comments"
-	"github.com/wordpress/wordpress/internal/embedded"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/terms"
@@ -23,17 +23,17 @@ const (
 // EmbeddedAuthor returns the author that [rest.Embed] included. The error is [rest.ErrNotFound]
 // if there is none, the caller may not see it, or it was not asked for.
 func (p *Post) EmbeddedAuthor() (*users.User, error) {
-	return embedded.One[users.User](p.Embedded, EmbedAuthor)
+	return service.Embedded[users.User](p.Embedded, EmbedAuthor)
 }
 
 // EmbeddedFeaturedMedia returns the featured image, on the terms of [Post.EmbeddedAuthor].
 func (p *Post) EmbeddedFeaturedMedia() (*media.Item, error) {
-	return embedded.One[media.Item](p.Embedded, EmbedFeaturedMedia)
+	return service.Embedded[media.Item](p.Embedded, EmbedFeaturedMedia)
 }
 
 // EmbeddedParent returns the parent page, on the terms of [Post.EmbeddedAuthor].
 func (p *Post) EmbeddedParent() (*Post, error) {
-	return embedded.One[Post](p.Embedded, EmbedParent)
+	return service.Embedded[Post](p.Embedded, EmbedParent)
 }
 
 // EmbeddedTerms returns the terms that [rest.Embed] included: those of the

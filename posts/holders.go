@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/wordpress/wordpress/internal/wholefields"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -99,7 +99,7 @@ func (u *upsert[T]) addHiddenStatuses(ctx context.Context) {
 
 // lookupOptions drop the edit context, which would leave out the posts of other authors.
 func (u *upsert[T]) lookupOptions(fields ...string) []rest.Option {
-	return append(wholefields.Lookup(u.opts, fields...), rest.Param("context"))
+	return append(service.Lookup(u.opts, fields...), rest.Param("context"))
 }
 
 // explainStatusRefusal gives the 400 that answers a caller who may not list drafts its real meaning.

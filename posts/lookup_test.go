@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/auth"
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/wptest"
 )

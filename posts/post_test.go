@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/wptest"

@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/wordpress/wordpress/internal/wholefields"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -68,7 +68,7 @@ type RevisionService[R any] struct {
 // NewRevisions returns the revisions of the item at itemRoute, such as "/wp/v2/events/42".
 func NewRevisions[R any](client rest.Doer, itemRoute string) *RevisionService[R] {
 	route := strings.TrimRight(itemRoute, "/") + "/revisions"
-	return &RevisionService[R]{items: rest.NewCollection[R, RevisionQuery, struct{}](wholefields.Wrap(client), route)}
+	return &RevisionService[R]{items: rest.NewCollection[R, RevisionQuery, struct{}](service.WholeFields(client), route)}
 }
 
 // Route returns the route of the item's list of revisions.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
-	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -157,7 +157,7 @@ const undoTimeout = 10 * time.Second
 func (u *upsert[T]) undo(ctx context.Context, created holder) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
 	defer cancel()
-	if err := u.service.Delete(ctx, created.ID, wholefields.Lookup(u.opts)...); err != nil && !errors.Is(err, rest.ErrNotFound) {
+	if err := u.service.Delete(ctx, created.ID, service.Lookup(u.opts)...); err != nil && !errors.Is(err, rest.ErrNotFound) {
 		return fmt.Errorf("wordpress: upserting %q left the surplus post %s (%q), which could not be deleted: %w", u.slug, u.service.itemRoute(created.ID), created.Slug, err)
 	}
 	return nil
@@ -167,7 +167,7 @@ func (u *upsert[T]) undo(ctx context.Context, created holder) error {
 // the caller's type, which may lack an id or slug, and as a holder.
 func (u *upsert[T]) write(ctx context.Context, id int64, in Input) (post *T, stored holder, err error) {
 	var reply *rest.Response
-	service, opts := Of[T](keepingReply(u.service.client, &reply), u.service.Route()), wholefields.Require(u.opts, holderFields...)
+	service, opts := Of[T](keepingReply(u.service.client, &reply), u.service.Route()), service.RequireFields(u.opts, holderFields...)
 	if id == 0 {
 		post, err = service.Create(ctx, in, opts...)
 	} else {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wordpress/wordpress/internal/livewp"
-	"github.com/wordpress/wordpress/internal/livewp/liveclient"
+	"github.com/wordpress/wordpress/internal/testing/livewp"
+	"github.com/wordpress/wordpress/internal/testing/livewp/liveclient"
 	"github.com/wordpress/wordpress/rest"
 )
 

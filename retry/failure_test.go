@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/retry"
 )
 

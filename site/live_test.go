@@ -4,13 +4,13 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/wordpress/wordpress/internal/livewp"
-	"github.com/wordpress/wordpress/internal/livewp/liveclient"
+	"github.com/wordpress/wordpress/internal/testing/livewp"
+	"github.com/wordpress/wordpress/internal/testing/livewp/liveclient"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/site"
 )
 
-// Each operation is checked on the ordinary site in internal/coverage. These are the other ways of hosting.
+// Each operation is checked on the ordinary site in internal/testing/coverage. These are the other ways of hosting.
 
 const installTide = `wp_mkdir_p(WP_PLUGIN_DIR . '/high tide 1.0'); file_put_contents(WP_PLUGIN_DIR . '/high tide 1.0/tide.php', '<?php /* Plugin Name: Tide */');`
 

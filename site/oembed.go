@@ -9,7 +9,7 @@ import (
 	"net/url"
 	"strconv"
 
-	"github.com/wordpress/wordpress/internal/fetch"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -101,7 +101,7 @@ func NewOEmbed(client rest.Doer) *OEmbedService { return &OEmbedService{client: 
 
 // Get returns the embed of one of the site's posts.
 func (s *OEmbedService) Get(ctx context.Context, q OEmbedQuery, opts ...rest.Option) (*OEmbed, error) {
-	return fetch.One[OEmbed](ctx, s.client, embedRoute, q, opts)
+	return service.One[OEmbed](ctx, s.client, embedRoute, q, opts)
 }
 
 // GetXML is [OEmbedService.Get] in oEmbed's XML format, to pass on to a consumer that asks for it.
@@ -132,5 +132,5 @@ func (s *OEmbedService) GetXML(ctx context.Context, q OEmbedQuery, opts ...rest.
 
 // Proxy has the site ask the URL's provider, as its editor does. It takes a user who may write posts.
 func (s *OEmbedService) Proxy(ctx context.Context, q OEmbedProxyQuery, opts ...rest.Option) (*OEmbed, error) {
-	return fetch.One[OEmbed](ctx, s.client, proxyRoute, q, opts)
+	return service.One[OEmbed](ctx, s.client, proxyRoute, q, opts)
 }

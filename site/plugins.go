@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wordpress/wordpress/internal/fetch"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -90,7 +90,7 @@ func NewPlugins(client rest.Doer) *PluginService { return &PluginService{client:
 //
 // https://developer.wordpress.org/rest-api/reference/plugins/
 func (s *PluginService) List(ctx context.Context, q PluginQuery, opts ...rest.Option) ([]Plugin, error) {
-	return fetch.List[Plugin](ctx, s.client, pluginsRoute, q, opts)
+	return service.List[Plugin](ctx, s.client, pluginsRoute, q, opts)
 }
 
 // Get returns one plugin.

@@ -5,7 +5,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/wordpress/wordpress/internal/fetch"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -86,12 +86,12 @@ func NewPostTypes(client rest.Doer) *PostTypeService { return &PostTypeService{c
 //
 // https://developer.wordpress.org/rest-api/reference/post-types/
 func (s *PostTypeService) List(ctx context.Context, opts ...rest.Option) (map[string]PostType, error) {
-	return fetch.Keyed[string, PostType](ctx, s.client, postTypesRoute, nil, opts)
+	return service.Keyed[string, PostType](ctx, s.client, postTypesRoute, nil, opts)
 }
 
 // Get returns the post type with a slug such as "page".
 //
 // https://developer.wordpress.org/rest-api/reference/post-types/
 func (s *PostTypeService) Get(ctx context.Context, slug string, opts ...rest.Option) (*PostType, error) {
-	return fetch.Named[PostType](ctx, s.client, postTypesRoute, slug, opts)
+	return service.Named[PostType](ctx, s.client, postTypesRoute, slug, opts)
 }

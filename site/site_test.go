@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/site"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/wordpress/wordpress/internal/fetch"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -39,12 +39,12 @@ func NewStatuses(client rest.Doer) *StatusService { return &StatusService{client
 //
 // https://developer.wordpress.org/rest-api/reference/post-statuses/
 func (s *StatusService) List(ctx context.Context, opts ...rest.Option) (map[rest.Status]PostStatus, error) {
-	return fetch.Keyed[rest.Status, PostStatus](ctx, s.client, statusesRoute, nil, opts)
+	return service.Keyed[rest.Status, PostStatus](ctx, s.client, statusesRoute, nil, opts)
 }
 
 // Get returns one status.
 //
 // https://developer.wordpress.org/rest-api/reference/post-statuses/
 func (s *StatusService) Get(ctx context.Context, status rest.Status, opts ...rest.Option) (*PostStatus, error) {
-	return fetch.Named[PostStatus](ctx, s.client, statusesRoute, string(status), opts)
+	return service.Named[PostStatus](ctx, s.client, statusesRoute, string(status), opts)
 }

@@ -5,8 +5,7 @@ import (
 	"encoding/json"
 	"net/url"
 
-	"github.com/wordpress/wordpress/internal/fetch"
-	"github.com/wordpress/wordpress/internal/wholefields"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -67,7 +66,7 @@ type TaxonomyService struct{ client rest.Doer }
 
 // NewTaxonomies returns the service for /wp/v2/taxonomies.
 func NewTaxonomies(client rest.Doer) *TaxonomyService {
-	return &TaxonomyService{client: wholefields.Wrap(client)}
+	return &TaxonomyService{client: service.WholeFields(client)}
 }
 
 // List returns the taxonomies that match q, by slug. [rest.Fields] has no effect.
@@ -75,12 +74,12 @@ func NewTaxonomies(client rest.Doer) *TaxonomyService {
 //
 // https://developer.wordpress.org/rest-api/reference/taxonomies/
 func (s *TaxonomyService) List(ctx context.Context, q TaxonomyQuery, opts ...rest.Option) (map[string]Taxonomy, error) {
-	return fetch.Keyed[string, Taxonomy](ctx, s.client, taxonomiesRoute, q, opts)
+	return service.Keyed[string, Taxonomy](ctx, s.client, taxonomiesRoute, q, opts)
 }
 
 // Get returns the taxonomy with a slug such as "post_tag".
 //
 // https://developer.wordpress.org/rest-api/reference/taxonomies/
 func (s *TaxonomyService) Get(ctx context.Context, slug string, opts ...rest.Option) (*Taxonomy, error) {
-	return fetch.Named[Taxonomy](ctx, s.client, taxonomiesRoute, slug, opts)
+	return service.Named[Taxonomy](ctx, s.client, taxonomiesRoute, slug, opts)
 }

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
-	"github.com/wordpress/wordpress/internal/wholefields"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -30,7 +30,7 @@ func (s *Service[T]) GetOrCreate(ctx context.Context, name string, in Input, opt
 	}
 	in.Name = &name
 	ctx = sitepin.Hold(ctx)
-	job := getOrCreate{rest.NewCollection[named, Query, Input](s.client, s.Route()), in, wholefields.Lookup(opts, "id", "name", "parent")}
+	job := getOrCreate{rest.NewCollection[named, Query, Input](s.client, s.Route()), in, service.Lookup(opts, "id", "name", "parent")}
 	id, created, err := job.run(ctx, name)
 	if err == nil {
 		term, err = s.Get(ctx, id, append(slices.Clip(opts), rest.NoCache())...)

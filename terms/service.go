@@ -4,7 +4,7 @@ import (
 	"context"
 	"iter"
 
-	"github.com/wordpress/wordpress/internal/wholefields"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -17,7 +17,7 @@ type Service[T any] struct {
 // Of returns the service for the taxonomy at route, such as "/wp/v2/genres", in any namespace.
 // T is [Term], a struct that embeds it, or any other type that the replies fit.
 func Of[T any](client rest.Doer, route string) *Service[T] {
-	client = wholefields.Wrap(client)
+	client = service.WholeFields(client)
 	return &Service[T]{client: client, items: rest.NewCollection[T, Query, Input](client, route)}
 }
 

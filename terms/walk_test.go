@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress"
-	"github.com/wordpress/wordpress/internal/fakesite"
+	"github.com/wordpress/wordpress/internal/testing/fakesite"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/terms"
 	"github.com/wordpress/wordpress/wptest"

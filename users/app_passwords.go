@@ -7,8 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 
-	"github.com/wordpress/wordpress/internal/fetch"
-	"github.com/wordpress/wordpress/internal/wholefields"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -68,14 +67,14 @@ func (s *Service) MyAppPasswords() *AppPasswordService {
 //
 // https://developer.wordpress.org/rest-api/reference/application-passwords/#retrieve-a-application-password
 func (s *AppPasswordService) List(ctx context.Context, opts ...rest.Option) ([]AppPassword, error) {
-	return fetch.List[AppPassword](ctx, s.client, s.route, nil, opts)
+	return service.List[AppPassword](ctx, s.client, s.route, nil, opts)
 }
 
 // Get returns one application password.
 //
 // https://developer.wordpress.org/rest-api/reference/application-passwords/
 func (s *AppPasswordService) Get(ctx context.Context, uuid string, opts ...rest.Option) (*AppPassword, error) {
-	return fetch.Named[AppPassword](ctx, s.client, s.route, uuid, opts)
+	return service.Named[AppPassword](ctx, s.client, s.route, uuid, opts)
 }
 
 // Introspect returns the application password that the call itself is made with, which must be
@@ -91,7 +90,7 @@ func (s *AppPasswordService) Introspect(ctx context.Context, opts ...rest.Option
 // https://developer.wordpress.org/rest-api/reference/application-passwords/#create-a-application-password
 func (s *AppPasswordService) Create(ctx context.Context, in AppPasswordInput, opts ...rest.Option) (*AppPassword, error) {
 	req := rest.Request{Method: http.MethodPost, Route: s.route, Body: in}
-	return rest.Send[AppPassword](ctx, s.client, req, wholefields.Require(opts, "uuid", "password")...)
+	return rest.Send[AppPassword](ctx, s.client, req, service.RequireFields(opts, "uuid", "password")...)
 }
 
 // Update renames an application password.
@@ -125,7 +124,7 @@ func (s *AppPasswordService) DeleteAll(ctx context.Context, opts ...rest.Option)
 		Count   int  `json:"count"`
 	}
 	req := rest.Request{Method: http.MethodDelete, Route: s.route}
-	result, err := rest.Send[confirmation](ctx, s.client, req, wholefields.Require(opts, "deleted", "count")...)
+	result, err := rest.Send[confirmation](ctx, s.client, req, service.RequireFields(opts, "deleted", "count")...)
 	if err != nil {
 		return 0, err
 	}

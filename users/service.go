@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/wordpress/wordpress/internal/wholefields"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -25,7 +25,7 @@ type Service struct {
 
 // New returns the users of client's site.
 func New(client rest.Doer) *Service {
-	client = wholefields.Wrap(client)
+	client = service.WholeFields(client)
 	return &Service{client: client, items: rest.NewCollection[User, Query, Input](client, route)}
 }
 

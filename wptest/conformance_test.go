@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/wordpress/wordpress/internal/livewp"
+	"github.com/wordpress/wordpress/internal/testing/livewp"
 	"github.com/wordpress/wordpress/wptest"
 )
 

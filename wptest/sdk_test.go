@@ -15,7 +15,7 @@ import (
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/batch"
 	"github.com/wordpress/wordpress/comments"
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/mirror"
 	"github.com/wordpress/wordpress/posts"

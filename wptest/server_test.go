@@ -19,7 +19,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/net/http/httpproxy"
 
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/wptest"
 )
 

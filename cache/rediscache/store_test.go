@@ -14,7 +14,7 @@ import (
 
 	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/cache/rediscache"
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 )
 
 var lookup = cache.Lookup{Key: "key", Scopes: []string{"site"}}

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/cmd/wpgo/internal/doctor"
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/wptest"
 )
 

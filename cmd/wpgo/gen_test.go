@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 )
 
 const oddSchema = "testdata/odd/schema.json"

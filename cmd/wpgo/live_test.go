@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wordpress/wordpress/internal/expect"
-	"github.com/wordpress/wordpress/internal/livewp"
+	"github.com/wordpress/wordpress/internal/testing/expect"
+	"github.com/wordpress/wordpress/internal/testing/livewp"
 )
 
 func liveAdmin(site *livewp.Site) env {

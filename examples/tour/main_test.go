@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wordpress/wordpress/internal/livewp"
+	"github.com/wordpress/wordpress/internal/testing/livewp"
 )
 
 func wantTour(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/wordpress/wordpress/internal/call"
-	"github.com/wordpress/wordpress/internal/phpquery"
+	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/internal/prepare"
 	"github.com/wordpress/wordpress/internal/redact"
 	"github.com/wordpress/wordpress/rest"
@@ -187,9 +187,9 @@ func keepQuery(from, to *url.URL) {
 	// The site may respell a list as a[0], so its additions go by the name before the bracket.
 	stems := map[string]bool{}
 	for name := range from.Query() {
-		stems[phpquery.VariableName(name)] = true
+		stems[phpform.VariableName(name)] = true
 	}
 	sort(from.RawQuery, func(name string) bool { return name != "rest_route" })
-	sort(to.RawQuery, func(name string) bool { return name == "rest_route" || !stems[phpquery.VariableName(name)] })
+	sort(to.RawQuery, func(name string) bool { return name == "rest_route" || !stems[phpform.VariableName(name)] })
 	to.RawQuery = strings.Join(append(route, others...), "&")
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/cache"
-	"github.com/wordpress/wordpress/internal/expect"
-	"github.com/wordpress/wordpress/internal/fakesite"
+	"github.com/wordpress/wordpress/internal/testing/expect"
+	"github.com/wordpress/wordpress/internal/testing/fakesite"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"

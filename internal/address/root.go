@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wordpress/wordpress/internal/phpquery"
+	"github.com/wordpress/wordpress/internal/phpform"
 )
 
 // Root is where a site's REST API starts.
@@ -90,8 +90,8 @@ func appendQuery(b []byte, begun bool, encoded string, query url.Values) []byte 
 	if encoded != "" {
 		b, separator = append(append(b, separator), encoded...), '&'
 	}
-	if phpquery.Count(query) > 0 {
-		b = phpquery.Append(append(b, separator), query)
+	if phpform.Count(query) > 0 {
+		b = phpform.Append(append(b, separator), query)
 	}
 	return b
 }

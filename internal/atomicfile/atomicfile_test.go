@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/internal/atomicfile"
-	"github.com/wordpress/wordpress/internal/expect"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 )
 
 func modeOf(t *testing.T, name string) fs.FileMode {

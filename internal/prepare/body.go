@@ -10,8 +10,8 @@ import (
 	"net/textproto"
 	"net/url"
 
+	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/internal/phpjson"
-	"github.com/wordpress/wordpress/internal/phpquery"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -34,10 +34,10 @@ func encodeBody(req *rest.Request) (err error) {
 	case []byte:
 		req.Body, contentType = rest.Bytes{Data: body}, cmp.Or(contentType, typeJSON)
 	case rest.Form:
-		if n := phpquery.Count(url.Values(body)); n > phpquery.MaxVariables {
+		if n := phpform.Count(url.Values(body)); n > phpform.MaxVariables {
 			return tooManyVariables(n)
 		}
-		req.Body, contentType = rest.Bytes{Data: phpquery.Append(nil, url.Values(body))}, "application/x-www-form-urlencoded"
+		req.Body, contentType = rest.Bytes{Data: phpform.Append(nil, url.Values(body))}, "application/x-www-form-urlencoded"
 	case rest.Stream:
 		contentType = cmp.Or(body.ContentType, contentType, typeBinary)
 		req.Body, err = measured(body)
@@ -112,7 +112,7 @@ func measured(stream rest.Stream) (rest.Stream, error) {
 
 // multipartStream splices the files between their headers, so that the length is known and nothing is held.
 func multipartStream(body rest.Multipart) (rest.Stream, error) {
-	if n := phpquery.Count(body.Fields); n > phpquery.MaxVariables {
+	if n := phpform.Count(body.Fields); n > phpform.MaxVariables {
 		return rest.Stream{}, tooManyVariables(n)
 	}
 	var (
@@ -127,7 +127,7 @@ func multipartStream(body rest.Multipart) (rest.Stream, error) {
 		pieces = append(pieces, bytes.NewReader(bytes.Clone(framing.Bytes())))
 		framing.Reset()
 	}
-	for name, value := range phpquery.Pairs(body.Fields) {
+	for name, value := range phpform.Pairs(body.Fields) {
 		_ = form.WriteField(name, value)
 	}
 	for _, file := range body.Files {

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/wordpress/wordpress/internal/call"
-	"github.com/wordpress/wordpress/internal/phpquery"
+	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
 )
@@ -119,13 +119,13 @@ func checkQuery(req *rest.Request) error {
 		return nil
 	}
 	// Two more may be added: rest_route and _method.
-	if n := phpquery.Count(req.Query); n > phpquery.MaxVariables-2 {
+	if n := phpform.Count(req.Query); n > phpform.MaxVariables-2 {
 		return tooManyVariables(n)
 	}
 	// A shared or background request can outlive the call, and the caller may then reuse the map.
 	req.Query = url.Values(http.Header(req.Query).Clone())
 	for name, values := range req.Query {
-		switch phpquery.VariableName(name) {
+		switch phpform.VariableName(name) {
 		case "rest_route":
 			if req.URL == "" {
 				return errors.New("a rest_route parameter would replace the Route")
@@ -143,7 +143,7 @@ func checkQuery(req *rest.Request) error {
 }
 
 func tooManyVariables(n int) error {
-	return fmt.Errorf("%w: %d parameters, and PHP silently drops those past %d", rest.ErrTooLarge, n, phpquery.MaxVariables)
+	return fmt.Errorf("%w: %d parameters, and PHP silently drops those past %d", rest.ErrTooLarge, n, phpform.MaxVariables)
 }
 
 func (d *Defaults) complete(req *rest.Request) error {

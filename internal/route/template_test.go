@@ -3,8 +3,8 @@ package route_test
 import (
 	"testing"
 
-	"github.com/wordpress/wordpress/internal/expect"
 	"github.com/wordpress/wordpress/internal/route"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/rest"
 )
 

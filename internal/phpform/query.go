@@ -1,0 +1,87 @@
+// Package phpform writes query strings and form fields so that PHP reads them as they were meant.
+package phpform
+
+import (
+	"cmp"
+	"iter"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// MaxVariables is how many parameters PHP reads by default. It silently drops the rest.
+const MaxVariables = 1000
+
+// Pairs yields each name and value. A name with several values becomes a list, since PHP would
+// keep only the last, and a[2] comes before a[10], since PHP keeps the order of arrival.
+func Pairs(values url.Values) iter.Seq2[string, string] {
+	return func(yield func(name, value string) bool) {
+		names := make([]string, 0, 16)
+		for name := range values {
+			names = append(names, name)
+		}
+		slices.SortFunc(names, compareNaturally)
+		for _, name := range names {
+			list := values[name]
+			if len(list) > 1 && !strings.Contains(name, "[]") {
+				name += "[]"
+			}
+			for _, value := range list {
+				if !yield(name, value) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Append appends the encoded parameters to b.
+func Append(b []byte, values url.Values) []byte {
+	start := len(b)
+	for name, value := range Pairs(values) {
+		if len(b) > start {
+			b = append(b, '&')
+		}
+		b = append(append(append(b, url.QueryEscape(name)...), '='), url.QueryEscape(value)...)
+	}
+	return b
+}
+
+// Count returns how many variables PHP would see.
+func Count(values url.Values) (n int) {
+	for _, list := range values {
+		n += len(list)
+	}
+	return n
+}
+
+// VariableName returns the variable that PHP makes of a parameter's name.
+func VariableName(name string) string {
+	if i := strings.IndexAny(name, "[\x00"); i >= 0 && (name[i] == 0 || strings.Contains(name[i:], "]")) {
+		name = name[:i]
+	}
+	return strings.Map(func(r rune) rune {
+		if r == '.' || r == ' ' || r == '[' {
+			return '_'
+		}
+		return r
+	}, strings.TrimLeft(name, " "))
+}
+
+func compareNaturally(a, b string) int {
+	common := 0
+	for common < min(len(a), len(b)) && a[common] == b[common] {
+		common++
+	}
+	// Where the names part inside a number, the longer number is the greater.
+	start := len(strings.TrimRight(a[:common], digits))
+	lengthA, lengthB := leadingDigits(a[start:]), leadingDigits(b[start:])
+	if lengthA > 0 && lengthB > 0 && lengthA != lengthB {
+		return cmp.Compare(lengthA, lengthB)
+	}
+	return strings.Compare(a, b)
+}
+
+const digits = "0123456789"
+
+func leadingDigits(s string) int { return len(s) - len(strings.TrimLeft(s, digits)) }
