@@ -25,7 +25,7 @@ var importable = strings.Fields(`bytes context crypto/subtle encoding/json error
 
 func eachPage(t *testing.T, check func(name, text string)) {
 	names, _ := filepath.Glob("*.md")
-	for _, name := range append(names, "../README.md", "../CONTRIBUTING.md") {
+	for _, name := range append(names, "../README.md", "../CONTRIBUTING.md", "../CHANGELOG.md") {
 		text, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)
