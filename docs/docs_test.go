@@ -59,7 +59,8 @@ func compiled(t *testing.T, files *token.FileSet) (types.Importer, string) {
 
 var goBlock = regexp.MustCompile("(?ms)^ *```go\n(.*?)^ *```")
 
-// TestGoBlocksCompile takes a block as declarations, which the rest of its page can use, or else as statements.
+// TestGoBlocksCompile takes a block as a whole file or as declarations, which the rest of its page can use,
+// or else as statements.
 func TestGoBlocksCompile(t *testing.T) {
 	files := token.NewFileSet()
 	packages, imports := compiled(t, files)
@@ -69,10 +70,14 @@ func TestGoBlocksCompile(t *testing.T) {
 		for _, at := range goBlock.FindAllStringSubmatchIndex(text, -1) {
 			blocks++
 			code := fmt.Sprintf("//line %s:%d\n%s", name, strings.Count(text[:at[2]], "\n")+1, text[at[2]:at[3]])
-			file, err := parser.ParseFile(files, "", "package page\n"+imports+code, 0)
+			header := "package main\n" + imports
+			if strings.HasPrefix(text[at[2]:], "package main\n") {
+				header = ""
+			}
+			file, err := parser.ParseFile(files, "", header+code, 0)
 			if err != nil {
 				code = "func _(ctx context.Context, client *wordpress.WordpressClient, t *testing.T) error { {\n" + code + "}\nreturn nil }"
-				file, err = parser.ParseFile(files, "", "package page\n"+imports+code, 0)
+				file, err = parser.ParseFile(files, "", header+code, 0)
 			}
 			if err != nil {
 				t.Error(err)
