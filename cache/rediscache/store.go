@@ -4,6 +4,16 @@
 // It works with one server, Sentinel or a cluster. When Redis is down or slow, calls go on to the
 // site, and a Redis that restarts, fails over or evicts keys does not bring invalidated entries back.
 // Keys hold no secrets, but values hold replies, private ones too.
+//
+// # Why an invalidated entry stays away
+//
+// An entry counts only while the random tokens that it was fetched under are still in Redis, and
+// an invalidation deletes a token. A token that is missing after an eviction, a flush or an empty
+// restart is replaced by a new one.
+//
+// An older snapshot or a lagging replica can bring a deleted token back, so a token counts only
+// under the run_id and replication id that it was made under. Where INFO is forbidden, the store
+// relies on Redis 7 neither saving nor replicating scripts: loading its script ends the older tokens.
 package rediscache
 
 import (
