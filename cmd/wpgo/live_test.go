@@ -62,7 +62,7 @@ func TestLiveDoctorOnHardenedSites(t *testing.T) {
 		"members, as a guest":  {membersOnly, visitor(site.URL), "api", "problem restricted"},
 		"hidden index":         {`add_filter('rest_endpoints', fn($all) => array_diff_key($all, ['/' => 1]));`, liveAdmin(site), "api", "warning index_hidden"},
 		"byte order mark":      {`echo "\xEF\xBB\xBF";`, liveAdmin(site), "output", "warning byte_order_mark"},
-		"another home address": {`foreach (['home', 'siteurl'] as $o) add_filter("option_$o", fn($url) => str_replace('http:', 'https:', $url));`, visitor(site.URL), "redirects", "warning other_home"},
+		"another home address": {`foreach (['home', 'siteurl'] as $o) add_filter("option_$o", fn($url) => str_replace('127.0.0.1', 'localhost', $url));`, visitor(site.URL), "redirects", "warning other_home"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			site.Plugin(t, c.plugin)

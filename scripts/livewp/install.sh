@@ -4,7 +4,14 @@
 cache=${LIVEWP_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/wordpress-go/livewp}
 
 runtime_packages=(php-cli php-curl php-gd php-mbstring php-mysql php-xml php-zip
-  php-getid3 libphp-phpmailer mariadb-server-core redis-server debian-archive-keyring)
+  php-getid3 libphp-phpmailer mariadb-server-core redis-server debian-archive-keyring openssl ca-certificates)
+
+# The web servers are unpacked into $packages, since installing them would start system services.
+packages=$cache/servers
+unpacked_packages=(nginx nginx-common php8.2-fpm varnish libvarnishapi3 modsecurity-crs media-types)
+# These start none. Varnish compiles its configuration with gcc.
+server_packages=(apache2-bin libapache2-mod-security2 libacl1 libapparmor1 libsystemd0
+  libedit2 libjemalloc2 libncursesw6 gcc libc6-dev)
 
 suite_of() {
   case $1 in
@@ -19,10 +26,13 @@ as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
-install_runtime() {
-  local package missing=()
-  for package in "${runtime_packages[@]}"; do
-    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+# install_missing PACKAGE...
+install_missing() {
+  local package installed missing=()
+  # shellcheck disable=SC2016 # dpkg-query expands it
+  installed=$(dpkg-query -W -f '${Package} ${db:Status-Status}\n' "$@" 2>/dev/null) || true
+  for package; do
+    grep -qxF "$package installed" <<<"$installed" || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
   say "installing with apt-get, as root: ${missing[*]}"
@@ -71,9 +81,28 @@ unpack_wordpress() {
   rm -rf "$work"
 }
 
-# install_for SUITE is safe to run from several shells at once.
+unpack_servers() {
+  local work=$packages.partial deb
+  [[ ! -d $packages ]] || return 0
+  say "downloading into $packages, after apt-get update as root: ${unpacked_packages[*]}"
+  rm -rf "$work"
+  mkdir -p "$work"
+  as_root apt-get -qq update
+  (cd "$work" && apt-get -qq -o "APT::Sandbox::User=$(id -un)" download "${unpacked_packages[@]}")
+  for deb in "$work"/*.deb; do dpkg-deb -x "$deb" "$work/files"; done
+  mv "$work/files" "$packages"
+  rm -rf "$work"
+}
+
+# install_servers and install_for are safe to run from several shells at once.
+install_servers() {
+  mkdir -p "$cache"
+  (flock 9; install_missing "${server_packages[@]}"; unpack_servers) 9>"$cache/runtime.lock" >&2
+}
+
+# install_for SUITE
 install_for() {
   mkdir -p "$cache"
-  (flock 9; install_runtime) 9>"$cache/runtime.lock" >&2
+  (flock 9; install_missing "${runtime_packages[@]}") 9>"$cache/runtime.lock" >&2
   (flock 9; unpack_wordpress "$1") 9>"$cache/$1.lock" >&2
 }

@@ -109,13 +109,17 @@ func sitePlugins(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Sit
 
 func siteHealth(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
 	siteAnswer(t, wp, `return str_starts_with($url, 'https://127.') ? null : '{}';`)
+	https := site.HealthRecommended
+	if strings.HasPrefix(wp.URL, "https:") {
+		https = site.HealthGood
+	}
 	for test, want := range map[site.HealthTest]struct {
 		name   string
 		status site.HealthStatus
 	}{
 		site.HealthBackgroundUpdates:   {"background_updates", site.HealthCritical}, // the test sites turn them off
 		site.HealthDotOrg:              {"dotorg_communication", site.HealthGood},
-		site.HealthHTTPS:               {"https_status", site.HealthRecommended},
+		site.HealthHTTPS:               {"https_status", https},
 		site.HealthLoopback:            {"loopback_requests", site.HealthGood},
 		site.HealthPageCache:           {"page_cache", site.HealthRecommended},
 		site.HealthAuthorizationHeader: {"authorization_header", site.HealthRecommended},

@@ -48,12 +48,12 @@ type ProxiedSite struct {
 // leave the body readable.
 func Proxy(t testing.TB, site *Site, decide func(*http.Request) Fault) *ProxiedSite {
 	t.Helper()
-	upstream := site.home(t).Host
+	upstream := site.home(t)
 	p := &ProxiedSite{decide: decide, forward: &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
-			r.SetURL(&url.URL{Scheme: "http", Host: upstream})
+			r.SetURL(&url.URL{Scheme: upstream.Scheme, Host: upstream.Host})
 			r.Out.URL.RawQuery = r.In.URL.RawQuery // even what net/url cannot parse
-			r.Out.Header.Set("X-Livewp-Host", r.In.Host)
+			r.Out.Header.Set("X-Livewp-Origin", "http://"+r.In.Host)
 		},
 		Transport: &http.Transport{DisableKeepAlives: true, DisableCompression: true},
 		ErrorLog:  log.New(t.Output(), "livewp: ", 0),

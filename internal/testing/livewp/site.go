@@ -9,6 +9,7 @@ package livewp
 import (
 	"encoding/json"
 	"net"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -91,6 +92,7 @@ func Variant(t testing.TB, kind Kind) *Site {
 	home := root.home(t)
 	root.set, root.dir, root.path = set, dir, home.Path
 	mustListen(t, "site "+string(kind), home.Host)
+	t.Cleanup(http.DefaultClient.CloseIdleConnections) // nginx keeps them open, which a check for leaks would report
 
 	site := root
 	for _, path := range described.Members {

@@ -157,6 +157,7 @@ function livewp_finish(LiveSite $site): void
         $variables = [
             'LIVEWP_SET' => $site->set,
             'LIVEWP_VERSION' => $description['Version'],
+            'SSL_CERT_FILE' => "$site->set/trusted.pem",
             'WP_URL' => $site->url,
             'WP_USER' => 'admin',
             'WP_APP_PASSWORD' => $accounts['admin']['AppPassword'],

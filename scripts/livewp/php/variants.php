@@ -18,6 +18,7 @@ final class LiveSite
     public string $dir;
     public string $set;
     public string $name;
+    public string $origin;
     public string $host;
     public string $url;
     public string $root;
@@ -38,8 +39,9 @@ final class LiveSite
         foreach (self::VARIANTS[$this->name] as $setting => $value) {
             $this->$setting = $value;
         }
-        $this->host = trim(file_get_contents("$this->dir/host"));
-        $this->url = "http://$this->host$this->path";
+        $this->origin = trim(file_get_contents("$this->dir/origin"));
+        $this->host = explode('//', $this->origin)[1];
+        $this->url = $this->origin . $this->path;
         $this->root = "$this->dir/www$this->path";
         $this->database = strtr($this->name, '-', '_');
     }

@@ -44,12 +44,17 @@ if (is_file(livewp()->set . '/extra/wp-config.php')) {
     // Older versions strip the colon from a new network member's host and port.
     add_filter('wp_normalize_site_data', fn($data) => ['domain' => $site->host] + $data, 99);
 
-    // Behind livewp.Proxy, the site takes the proxy's address as its own.
-    if ($proxy = $_SERVER['HTTP_X_LIVEWP_HOST'] ?? '') {
+    add_filter('http_request_args', fn($args) => ['sslcertificates' => "$site->set/cert.pem"] + $args);
+
+    // Behind livewp.Proxy or a front, the site takes that address as its own.
+    $origin = $_SERVER['HTTP_X_LIVEWP_ORIGIN'] ?? $_SERVER['LIVEWP_ORIGIN'] ?? $site->origin;
+    [$scheme, $host] = explode('://', $origin);
+    $_SERVER['HTTPS'] = $scheme === 'https' ? 'on' : 'off';
+    if ($origin !== $site->origin) {
         foreach (['option_home', 'option_siteurl', 'network_site_url', 'network_home_url'] as $hook) {
-            add_filter($hook, fn($url) => str_replace("//$site->host", "//$proxy", $url));
+            add_filter($hook, fn($url) => str_replace(["http://$site->host", "https://$site->host"], $origin, $url));
         }
-        add_action('muplugins_loaded', fn() => $_SERVER['HTTP_HOST'] = $proxy);
+        add_action('muplugins_loaded', fn() => $_SERVER['HTTP_HOST'] = $host);
     }
 })(livewp());
 
