@@ -1,20 +1,25 @@
 package wordpress
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
-	"maps"
 	"net/http"
 	"os"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/concurrency"
+	"github.com/wordpress/wordpress/graphql"
 	"github.com/wordpress/wordpress/internal/address"
+	"github.com/wordpress/wordpress/internal/pipeline"
+	"github.com/wordpress/wordpress/middleware"
+	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/retry"
 )
 
 // Bootstrapper collects a client's settings. Its methods change it and return it, so it is not safe for
@@ -92,6 +97,255 @@ func shown(typedSite string) string {
 	return "an invalid address"
 }
 
+// WithSite replaces the site's address. In [WordpressClient.Reconfigure] a new address drops the API root,
+// and another origin also drops the credentials and default headers, unless the same call sets them.
+func (b *Bootstrapper) WithSite(siteURL string) *Bootstrapper {
+	b.settings.site = siteURL
+	delete(b.refused, siteSetting)
+	return b
+}
+
+// WithAPIRoot pins the address of the REST API, such as "https://example.com/api/" or
+// "https://example.com/?rest_route=/", so that it is never searched for. Credentials go there, whatever its origin.
+func (b *Bootstrapper) WithAPIRoot(rootURL string) *Bootstrapper {
+	b.settings.apiRoot, b.apiRootSet = &rootURL, true
+	return b
+}
+
+// WithoutAPIRoot lets the client find the API root, which is the default.
+func (b *Bootstrapper) WithoutAPIRoot() *Bootstrapper {
+	b.settings.apiRoot = nil
+	return b
+}
+
+// WithAuth sets the credentials of every call that does not bring its own. Package auth makes them.
+func (b *Bootstrapper) WithAuth(credentials rest.Credentials) *Bootstrapper {
+	b.refuse("WithAuth", isNil(credentials), "the credentials are nil; use WithoutAuth for an anonymous client")
+	if b.settings.credentials, b.credentialsSet = credentials, true; isNil(credentials) {
+		b.settings.credentials = nil
+	}
+	return b
+}
+
+// WithoutAuth makes calls anonymous, which is the default.
+func (b *Bootstrapper) WithoutAuth() *Bootstrapper {
+	b.settings.credentials = nil
+	delete(b.refused, "WithAuth")
+	return b
+}
+
+// WithInsecureHTTP allows credentials over plain http to hosts other than loopback, where anyone on the way can read them.
+func (b *Bootstrapper) WithInsecureHTTP() *Bootstrapper {
+	b.settings.insecureHTTP = true
+	return b
+}
+
+// WithoutInsecureHTTP restores the default.
+func (b *Bootstrapper) WithoutInsecureHTTP() *Bootstrapper {
+	b.settings.insecureHTTP = false
+	return b
+}
+
+// WithHeader adds a header to every request to the site's origin, logins included. It never goes elsewhere.
+func (b *Bootstrapper) WithHeader(name, value string) *Bootstrapper {
+	if b.settings.header == nil {
+		b.settings.header = http.Header{}
+	}
+	b.settings.header.Set(name, value)
+	b.headersSet = append(b.headersSet, http.CanonicalHeaderKey(name))
+	return b
+}
+
+// WithoutHeader removes a default header.
+func (b *Bootstrapper) WithoutHeader(name string) *Bootstrapper {
+	b.settings.header.Del(name)
+	return b
+}
+
+// WithUserAgent replaces the User-Agent header. "" restores the default, which names this library.
+func (b *Bootstrapper) WithUserAgent(userAgent string) *Bootstrapper {
+	b.settings.userAgent = cmp.Or(userAgent, defaultUserAgent)
+	return b
+}
+
+// WithRetryPolicy retries failed requests under a copy of policy. A request's own policy overrides it.
+func (b *Bootstrapper) WithRetryPolicy(policy *retry.Policy) *Bootstrapper {
+	b.settings.retry = policy
+	return b
+}
+
+// WithoutRetryPolicy makes one try of each request, which is the default.
+func (b *Bootstrapper) WithoutRetryPolicy() *Bootstrapper { return b.WithRetryPolicy(nil) }
+
+// WithCache answers GETs from earlier replies.
+func (b *Bootstrapper) WithCache(opts cache.Options) *Bootstrapper {
+	b.refuse("WithCache", opts.Store != nil && isNil(opts.Store), "the Store is a nil pointer")
+	b.settings.cache = &opts
+	return b
+}
+
+// WithoutCache asks the site every time, which is the default.
+func (b *Bootstrapper) WithoutCache() *Bootstrapper {
+	b.settings.cache = nil
+	delete(b.refused, "WithCache")
+	return b
+}
+
+// WithRequestDeduplication lets identical GETs that are in flight together share one request.
+func (b *Bootstrapper) WithRequestDeduplication() *Bootstrapper {
+	b.settings.dedup = true
+	return b
+}
+
+// WithoutRequestDeduplication restores the default.
+func (b *Bootstrapper) WithoutRequestDeduplication() *Bootstrapper {
+	b.settings.dedup = false
+	return b
+}
+
+// WithMaxConcurrentRequests admits at most n requests at a time, of every kind, in order of arrival.
+// A request keeps its slot while it waits to retry.
+func (b *Bootstrapper) WithMaxConcurrentRequests(n int) *Bootstrapper {
+	b.settings.limit = &n
+	return b
+}
+
+// WithoutMaxConcurrentRequests admits any number, which is the default.
+func (b *Bootstrapper) WithoutMaxConcurrentRequests() *Bootstrapper {
+	b.settings.limit = nil
+	return b
+}
+
+// WithRateLimit starts at most perSecond tries a second on average, and at most burst at once.
+// Retries, redirects and logins count.
+func (b *Bootstrapper) WithRateLimit(perSecond float64, burst int) *Bootstrapper {
+	b.settings.rate = &rateLimit{perSecond, burst}
+	return b
+}
+
+// WithoutRateLimit restores the default.
+func (b *Bootstrapper) WithoutRateLimit() *Bootstrapper {
+	b.settings.rate = nil
+	return b
+}
+
+// WithCircuitBreaker fails calls at once, with [rest.ErrCircuitOpen], while the site is down.
+func (b *Bootstrapper) WithCircuitBreaker(opts concurrency.BreakerOptions) *Bootstrapper {
+	b.settings.breaker = &opts
+	return b
+}
+
+// WithoutCircuitBreaker restores the default.
+func (b *Bootstrapper) WithoutCircuitBreaker() *Bootstrapper {
+	b.settings.breaker = nil
+	return b
+}
+
+// WithTimeout bounds each whole call: its queue, tries and waits. 0, the default, leaves that to the context.
+func (b *Bootstrapper) WithTimeout(timeout time.Duration) *Bootstrapper {
+	b.settings.timeout = timeout
+	return b
+}
+
+// WithAttemptTimeout bounds one try, to the end of its reply. For uploads and streamed downloads
+// it bounds the time without progress. The default is 30 s, and 0 means no bound.
+func (b *Bootstrapper) WithAttemptTimeout(timeout time.Duration) *Bootstrapper {
+	b.settings.attemptTimeout = timeout
+	return b
+}
+
+// WithMaxResponseBytes bounds a reply after decompression. The default is 64 MiB. Streamed downloads have no bound.
+func (b *Bootstrapper) WithMaxResponseBytes(n int64) *Bootstrapper {
+	b.settings.maxResponseBytes = n
+	return b
+}
+
+// WithHTTPClient sends through a copy of client. Its Jar and CheckRedirect are not used: cookies belong to
+// credentials, and redirects have rules of their own. Its Timeout also ends uploads and downloads.
+// Credentials that its Transport adds escape those rules and go to any origin: give them to WithAuth instead.
+func (b *Bootstrapper) WithHTTPClient(client *http.Client) *Bootstrapper {
+	b.refuse("WithHTTPClient", client == nil, "the HTTP client is nil")
+	b.transportChanged = b.transportChanged || !sameTransport(b.settings.httpClient, client)
+	b.settings.httpClient = client
+	return b
+}
+
+// WithoutHTTPClient uses the client's own connection pool, which is the default.
+func (b *Bootstrapper) WithoutHTTPClient() *Bootstrapper {
+	delete(b.WithHTTPClient(nil).refused, "WithHTTPClient")
+	return b
+}
+
+// WithMiddleware appends middleware. The first is the outermost. Each is called anew on every reconfiguration.
+func (b *Bootstrapper) WithMiddleware(more ...middleware.Middleware) *Bootstrapper {
+	b.settings.middleware = append(b.settings.middleware, more...)
+	return b
+}
+
+// WithoutMiddleware removes all middleware.
+func (b *Bootstrapper) WithoutMiddleware() *Bootstrapper {
+	b.settings.middleware = nil
+	return b
+}
+
+// WithHooks appends observers of calls, tries and warnings.
+func (b *Bootstrapper) WithHooks(more ...middleware.Hooks) *Bootstrapper {
+	b.settings.hooks = append(b.settings.hooks, more...)
+	return b
+}
+
+// WithoutHooks removes all hooks. The logger stays.
+func (b *Bootstrapper) WithoutHooks() *Bootstrapper {
+	b.settings.hooks = nil
+	return b
+}
+
+// WithLogger logs calls, retries, faults in replies and failures of the cache; see [middleware.Log].
+func (b *Bootstrapper) WithLogger(logger *slog.Logger) *Bootstrapper {
+	b.settings.logger = logger
+	return b
+}
+
+// WithoutLogger logs nothing, which is the default.
+func (b *Bootstrapper) WithoutLogger() *Bootstrapper { return b.WithLogger(nil) }
+
+// WithStrictDecoding makes a field that cannot be read an error instead of a warning.
+func (b *Bootstrapper) WithStrictDecoding() *Bootstrapper {
+	b.settings.strict = true
+	return b
+}
+
+// WithoutStrictDecoding restores the default.
+func (b *Bootstrapper) WithoutStrictDecoding() *Bootstrapper {
+	b.settings.strict = false
+	return b
+}
+
+// WithMethodOverride always sends PUT, PATCH and DELETE as a POST with _method.
+// By default the client does so once a web server has refused one of them.
+func (b *Bootstrapper) WithMethodOverride() *Bootstrapper {
+	b.settings.methodOverride = true
+	return b
+}
+
+// WithoutMethodOverride restores the default.
+func (b *Bootstrapper) WithoutMethodOverride() *Bootstrapper {
+	b.settings.methodOverride = false
+	return b
+}
+
+// WithGraphQLOptions sets the GraphQL endpoint, how queries travel by default, and the batch size.
+// The endpoint belongs to the site: a client that moves to another drops it, unless it is set again.
+func (b *Bootstrapper) WithGraphQLOptions(opts graphql.Options) *Bootstrapper {
+	b.settings.graphQL, b.graphQLSet = opts, true
+	return b
+}
+
+// WithoutGraphQLOptions restores the default: the endpoint is looked for, and queries go by POST.
+func (b *Bootstrapper) WithoutGraphQLOptions() *Bootstrapper {
+	return b.WithGraphQLOptions(graphql.Options{})
+}
+
 func (b *Bootstrapper) refuse(setting string, wrong bool, reason string) {
 	delete(b.refused, setting)
 	if wrong {
@@ -102,37 +356,12 @@ func (b *Bootstrapper) refuse(setting string, wrong bool, reason string) {
 	}
 }
 
-// resolve returns a checked copy of the settings, without those that belong to a site that has been left.
-func (b *Bootstrapper) resolve() (settings, *address.Site, error) {
-	s := b.settings.clone()
-	var found mistakes
-	if typed, err := address.ParseSite(s.site); err == nil && b.base != nil && typed.String() != b.base.String() {
-		if !b.apiRootSet {
-			s.apiRoot = nil
-		}
-		if !b.graphQLSet {
-			s.graphQL.Endpoint = ""
-		}
-	}
-	var site *address.Site
-	if b.refused[siteSetting] == nil {
-		site = s.locate(&found)
-	}
-	if site != nil && b.base != nil && !b.base.HasOriginsOf(site) {
-		if !b.credentialsSet {
-			s.credentials = nil
-		}
-		maps.DeleteFunc(s.header, func(name string, _ []string) bool { return !slices.Contains(b.headersSet, name) })
-	}
-	for _, setting := range slices.Sorted(maps.Keys(b.refused)) {
-		found.add(setting, b.refused[setting])
-	}
-	s.check(site, &found)
-	return s, site, found.err()
-}
-
 // isNil also sees a nil pointer or function inside an interface.
 func isNil(v any) bool {
 	value := reflect.ValueOf(v)
 	return v == nil || (value.Kind() == reflect.Pointer || value.Kind() == reflect.Func) && value.IsNil()
+}
+
+func sameTransport(a, b *http.Client) bool {
+	return a == b || a != nil && b != nil && pipeline.Identical(a.Transport, b.Transport)
 }

@@ -155,7 +155,7 @@ func TestFeaturesAreOffUnlessAskedForAndCanBeTurnedOff(t *testing.T) {
 				calls.Go(func() { fakesite.Call(t, client, "GET /a") })
 			}
 			calls.Wait()
-			expect.Equal(t, name+": strict", fakesite.Call(t, client, "GET /a").Call.Strict, false)
+			expect.Equal(t, name+": strict", fakesite.Call(t, client, "GET /a").DecodePart("", []byte(`{"ID":{}}`), new(struct{ ID int })) != nil, false)
 			site.WantCount(t, 7)
 			expect.Equal(t, name+": in flight", site.Peak(), 5)
 		})

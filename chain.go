@@ -6,141 +6,123 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/dedup"
 	"github.com/wordpress/wordpress/internal/address"
-	"github.com/wordpress/wordpress/internal/authstage"
-	"github.com/wordpress/wordpress/internal/call"
-	"github.com/wordpress/wordpress/internal/prepare"
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/internal/wire"
 	"github.com/wordpress/wordpress/rest"
 )
 
-// chain states the order of the stages, from the wire outwards.
-func (c *WordpressClient) chain(config *configuration) (rest.Doer, error) {
+// chain states the order of the stages, outermost first.
+func (c *WordpressClient) chain(config *configuration) (pipeline.Handler, error) {
 	s := &config.settings
-	userAgent := []string{s.userAgent}
+	defaults := pipeline.Defaults{Header: s.header, UserAgent: []string{s.userAgent}, RetryPolicy: s.retry}
 	httpClient := s.httpClient
 	if httpClient == nil {
 		httpClient = &http.Client{Transport: c.pool}
 	}
-
-	var next rest.Doer = &wire.Sender{
-		Client: wire.Contained(httpClient), AttemptTimeout: s.attemptTimeout, MaxResponseBytes: s.maxResponseBytes,
-		Rate: config.rate, Hooks: config.hooks,
-	}
-	next = c.limiter.Wrap(next)
-	elsewhere := next
-	if config.breaker != nil {
-		next = config.breaker.Wrap(next)
-	}
-	next = &address.Stage{
-		Site: config.site, DefaultHeader: s.header, UserAgent: userAgent,
-		InsecureHTTP: s.insecureHTTP, MethodOverride: s.methodOverride, Next: next, Elsewhere: elsewhere,
-	}
-	logins := config.logins(config.prepared(prepare.Defaults{Header: s.header, UserAgent: userAgent, RetryPolicy: s.retry}, next))
+	var sharing pipeline.Stage
 	if s.dedup {
-		next = c.flights.Wrap(next)
+		sharing = dedup.Stage(&c.writes)
 	}
-	if config.cache != nil {
-		next = config.cache.Wrap(next)
-	}
-	next = c.outdating(config, next)
-	next = authstage.Wrap(rest.Site{URL: config.site.String(), Client: logins}, next)
-	next = config.prepared(prepare.Defaults{Header: s.header, UserAgent: userAgent, RetryPolicy: s.retry, Credentials: s.credentials}, next)
-	if len(s.middleware) > 0 {
-		var err error
-		if next, err = config.withMiddleware(next); err != nil {
-			return nil, err
-		}
-	}
-	return c.admitting(config, next), nil
+
+	send := wire.Send(httpClient, wire.Options{
+		AttemptTimeout: s.attemptTimeout, MaxResponseBytes: s.maxResponseBytes, Rate: config.rate, Hooks: config.hooks,
+	})
+	direct := pipeline.Chain(send,
+		address.Stage(config.site, address.Options{
+			Defaults: defaults, InsecureHTTP: s.insecureHTTP, MethodOverride: s.methodOverride,
+			Elsewhere: c.limiter.Stage(send), // other origins skip the breaker
+		}),
+		config.breaker.Stage,
+		c.limiter.Stage,
+	)
+	calls := pipeline.Chain(direct,
+		config.annotate,
+		pipeline.Prepare(defaults, s.credentials),
+		auth.Stage(rest.Site{URL: config.site.String(), Client: config.logins(defaults, direct)}),
+		c.fenceWrites(config),
+		config.cache.Wrap,
+		sharing,
+	)
+	calls, err := config.withMiddleware(calls)
+	return c.admit(config)(calls), err
 }
 
-func (c *WordpressClient) admitting(config *configuration, next rest.Doer) rest.Doer {
-	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
-		switch {
-		case c.life.Err() != nil:
-			return nil, rest.ErrClosed
-		case ctx.Err() != nil:
-			return nil, ctx.Err()
-		case !sitepin.Allows(ctx, c, config.identity):
-			return nil, rest.ErrSiteChanged
+// admit turns away the calls that must not begin.
+func (c *WordpressClient) admit(config *configuration) pipeline.Stage {
+	return func(next pipeline.Handler) pipeline.Handler {
+		return func(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
+			switch {
+			case c.life.Err() != nil:
+				return pipeline.Reply{}, rest.ErrClosed
+			case ctx.Err() != nil:
+				return pipeline.Reply{}, ctx.Err()
+			case !sitepin.Allows(ctx, c, config.identity):
+				return pipeline.Reply{}, rest.ErrSiteChanged
+			}
+			return next(ctx, call)
 		}
-		return next.Do(ctx, req)
-	})
+	}
 }
 
 // withMiddleware gives the user's middleware a request and a response that are this call's alone.
-func (c *configuration) withMiddleware(inner rest.Doer) (rest.Doer, error) {
+func (c *configuration) withMiddleware(inner pipeline.Handler) (pipeline.Handler, error) {
+	if len(c.settings.middleware) == 0 {
+		return inner, nil
+	}
 	var next rest.Doer = rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
 		if req == nil {
 			return nil, errNilRequest
 		}
-		return inner.Do(call.Pass(ctx, c.life), req)
+		got, err := inner(ctx, pipeline.Call{Request: req, Life: c.life, Tally: &pipeline.Tally{Whole: pipeline.TallyIn(ctx)}})
+		return got.Response, err
 	})
 	for _, wrap := range slices.Backward(c.settings.middleware) {
 		if next = wrap(next); next == nil {
 			return nil, errors.New("WithMiddleware: a middleware returned a nil Doer")
 		}
 	}
-	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
-		req = req.Clone()
-		req.Method, _ = nameOf(req)
-		resp, err := next.Do(ctx, req)
+	return func(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
+		req := call.Request.Clone()
+		req.Method, _ = pipeline.NameOf(req)
+		resp, err := next.Do(pipeline.WithTally(ctx, call.Tally), req)
 		if resp != nil {
 			resp = new(*resp)
 		}
-		return resp, err
-	}), nil
+		return pipeline.Reply{Response: resp}, err
+	}, nil
 }
 
-// prepared completes each request, and tells its response what call it answers.
-func (c *configuration) prepared(defaults prepare.Defaults, next rest.Doer) rest.Doer {
-	return rest.DoerFunc(func(ctx context.Context, given *rest.Request) (*rest.Response, error) {
-		req, err := defaults.Request(given)
-		if err != nil {
-			return nil, err
+// fenceWrites tells dedup of each write, before and after, and the cache of a configuration that has replaced this one.
+func (c *WordpressClient) fenceWrites(config *configuration) pipeline.Stage {
+	return func(next pipeline.Handler) pipeline.Handler {
+		return func(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
+			if call.Request.IsWrite() {
+				c.writes.Add(1)
+				defer func() {
+					c.writes.Add(1)
+					if now := c.config.Load(); now.cache != nil && now.cache != config.cache && now.site.String() == config.site.String() {
+						_ = now.cache.Invalidate(ctx) // reported through its OnError
+					}
+				}()
+			}
+			return next(ctx, call)
 		}
-		state := call.From(ctx)
-		state.Prepared = req
-		authenticated := req.Auth != nil || prepare.HasCredentials(req.Header)
-		resp, err := next.Do(ctx, req)
-		if err != nil {
-			return nil, markUncertain(state, err)
-		}
-		c.describe(resp, req)
-		resp.Attempts, resp.Call.Uncertain, resp.Call.Authenticated = state.Tries(), state.Uncertain(), authenticated
-		return resp, nil
-	})
-}
-
-// outdating tells later configurations of a write that began under this one.
-func (c *WordpressClient) outdating(config *configuration, next rest.Doer) rest.Doer {
-	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
-		if req.IsWrite() {
-			defer func() {
-				c.flights.Separate()
-				if now := c.config.Load(); now.cache != nil && now.cache != config.cache && now.site.String() == config.site.String() {
-					_ = now.cache.Invalidate(ctx) // reported through its OnError
-				}
-			}()
-		}
-		return next.Do(ctx, req)
-	})
+	}
 }
 
 // logins makes the calls of credentials: each is a call of its own, which closing the client ends.
-func (c *configuration) logins(next rest.Doer) rest.Doer {
-	secret := rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
-		call.From(ctx).Secret = true
-		return next.Do(ctx, req)
-	})
+func (c *configuration) logins(defaults pipeline.Defaults, direct pipeline.Handler) rest.Doer {
+	handle := pipeline.Chain(direct, c.annotate, pipeline.Prepare(defaults, nil))
 	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
-		ctx, cancel := call.WithinLife(ctx, c.life)
+		ctx, cancel := pipeline.WithinLife(ctx, c.life)
 		defer cancel()
 		// A login whose reply is lost must not make the write that needed it look uncertain.
 		login := *req
 		login.Auth, login.ReadOnly = nil, true
-		return c.run(ctx, &login, secret)
+		return c.run(ctx, pipeline.Call{Request: &login, Secret: true}, handle)
 	})
 }

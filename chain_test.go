@@ -9,6 +9,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/graphql"
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/internal/testing/fakesite"
 	"github.com/wordpress/wordpress/middleware"
@@ -87,4 +88,11 @@ func TestMiddlewareSeesEachPassAndTheCallerTheirSum(t *testing.T) {
 			expect.Equal(t, "caller", caller, test.caller)
 		})
 	}
+}
+
+func TestGraphQLServiceMadeOnTheClientObeysItsOptions(t *testing.T) {
+	site := fakesite.Script(reply{Body: `{"data":{}}`})
+	client := fakesite.Build(t, site.Bootstrap().WithGraphQLOptions(graphql.Options{Endpoint: "/gql"}))
+	expect.NoError(t, graphql.New(client).Query(t.Context(), "{a}", nil, nil))
+	site.WantLines(t, "POST /gql")
 }

@@ -11,15 +11,107 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/wordpress/wordpress/abilities"
+	"github.com/wordpress/wordpress/batch"
+	"github.com/wordpress/wordpress/comments"
 	"github.com/wordpress/wordpress/concurrency"
-	"github.com/wordpress/wordpress/dedup"
-	"github.com/wordpress/wordpress/internal/prepare"
+	"github.com/wordpress/wordpress/editor"
+	"github.com/wordpress/wordpress/graphql"
+	"github.com/wordpress/wordpress/internal/pipeline"
+	"github.com/wordpress/wordpress/media"
+	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/site"
+	"github.com/wordpress/wordpress/terms"
 	"github.com/wordpress/wordpress/users"
 )
 
-type clientState struct {
+// WordpressClient talks to one site. Make it with [Bootstrap]; it is safe for any number of goroutines.
+type WordpressClient struct {
+	// Posts and Pages serve the core post types; posts.Of serves any other.
+	Posts, Pages *posts.Service[posts.Post]
+	// Blocks serves reusable blocks, which the editor calls patterns.
+	Blocks *posts.Service[posts.Block]
+	// Categories, Tags and PatternCategories serve the core taxonomies; terms.Of serves any other.
+	Categories, Tags, PatternCategories *terms.Service[terms.Term]
+
+	// Media serves the media library, with uploads and downloads.
+	Media *media.Service
+	// Users serves accounts, the caller's own included, and their application passwords.
+	Users *users.Service
+	// Comments serves comments, pingbacks and notes.
+	Comments *comments.Service
+
+	// Indexes reads the API's description of its routes and schemas.
+	Indexes *site.IndexService
+	// Settings reads and changes the site's settings.
+	Settings *site.SettingsService
+	// Search looks through all public content at once.
+	Search *site.SearchService
+	// PostTypes lists the registered post types.
+	PostTypes *site.PostTypeService
+	// Statuses lists the registered post statuses.
+	Statuses *site.StatusService
+	// Taxonomies lists the registered taxonomies.
+	Taxonomies *site.TaxonomyService
+	// Plugins installs, activates and deletes plugins.
+	Plugins *site.PluginService
+	// Health runs Site Health checks.
+	Health *site.HealthService
+	// OEmbed turns URLs into embeddable HTML.
+	OEmbed *site.OEmbedService
+
+	// Themes serves the installed themes.
+	Themes *editor.ThemeService
+	// Templates serves block templates.
+	Templates *editor.TemplateService
+	// TemplateParts serves headers, footers and other parts of templates.
+	TemplateParts *editor.TemplateService
+	// GlobalStyles serves the site's and the theme's styles.
+	GlobalStyles *editor.GlobalStylesService
+	// FontFamilies serves the font library, faces included.
+	FontFamilies *editor.FontFamilyService
+	// FontCollections serves catalogues of fonts to install.
+	FontCollections *editor.FontCollectionService
+	// Menus serves classic menus.
+	Menus *editor.MenuService
+	// MenuItems serves the links in classic menus.
+	MenuItems *editor.MenuItemService
+	// MenuLocations serves the places where the theme shows menus.
+	MenuLocations *editor.MenuLocationService
+	// Navigation serves the menus of block themes.
+	Navigation *posts.Service[posts.Post]
+	// Sidebars serves the areas that hold widgets.
+	Sidebars *editor.SidebarService
+	// Widgets serves the widgets in sidebars.
+	Widgets *editor.WidgetService
+	// WidgetTypes serves the kinds of widget.
+	WidgetTypes *editor.WidgetTypeService
+	// BlockTypes serves the kinds of block, and renders dynamic ones.
+	BlockTypes *editor.BlockTypeService
+	// BlockPatterns serves registered patterns and their categories.
+	BlockPatterns *editor.BlockPatternService
+	// BlockDirectory serves WordPress.org's block directory.
+	BlockDirectory *editor.BlockDirectoryService
+	// PatternDirectory serves WordPress.org's pattern directory.
+	PatternDirectory *editor.PatternDirectoryService
+	// Icons serves the icons that blocks can show.
+	Icons *editor.IconService
+	// IconCollections serves the sets of icons.
+	IconCollections *editor.IconCollectionService
+	// ViewConfig serves the layout of admin screens.
+	ViewConfig *editor.ViewConfigService
+	// BlockEditor serves link previews, the theme export and the fallback navigation.
+	BlockEditor *editor.BlockEditorService
+
+	// GraphQL runs queries and mutations on a site that has the WPGraphQL plugin.
+	GraphQL *graphql.Service
+
+	// Abilities lists and runs the actions that WordPress 6.9 and later offers.
+	Abilities *abilities.Service
+	// Batch sends many writes in few requests, and imports items without duplicating them.
+	Batch *batch.Service
+
 	config        atomic.Pointer[configuration]
 	reconfiguring sync.Mutex
 
@@ -27,7 +119,7 @@ type clientState struct {
 	pool     *http.Transport
 	ownsPool bool
 	limiter  *concurrency.Limiter
-	flights  dedup.Group
+	writes   atomic.Uint64 // begun and ended; reads share a request only while it stands still
 	life     context.Context
 	close    context.CancelFunc
 }
@@ -86,7 +178,7 @@ func (c *configuration) bootstrapper() *Bootstrapper {
 // and its own limits, circuit breaker and cache entries.
 func (c *WordpressClient) Derive(siteURL string) *Bootstrapper {
 	b := c.config.Load().bootstrapper().WithSite(siteURL).WithoutAuth()
-	prepare.DropCredentials(b.settings.header)
+	pipeline.DropCredentials(b.settings.header)
 	b.pool = c.pool
 	return b
 }
@@ -107,10 +199,13 @@ func (c *WordpressClient) SiteURL() string { return c.config.Load().site.String(
 // APIRoot returns the address of the REST API in use. It is a guess until a call has succeeded.
 func (c *WordpressClient) APIRoot() string { return c.config.Load().site.Root().String() }
 
+// GraphQLOptions returns the options in force, which any graphql.Service made on this client obeys.
+func (c *WordpressClient) GraphQLOptions() graphql.Options { return c.config.Load().settings.graphQL }
+
 // Invalidate tells the client of a change made elsewhere, such as one that a webhook reports. Later reads get
 // neither earlier cache entries nor earlier requests' replies. Routes narrow it when the cache is PerResource.
 func (c *WordpressClient) Invalidate(ctx context.Context, routes ...string) error {
-	c.flights.Separate()
+	c.writes.Add(1)
 	if cache := c.config.Load().cache; cache != nil {
 		return cache.Invalidate(ctx, routes...)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/wordpress/wordpress/internal/testing/fakesite"
 	"github.com/wordpress/wordpress/internal/testing/livewp"
 	"github.com/wordpress/wordpress/internal/testing/livewp/liveclient"
+	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -153,5 +155,28 @@ func TestLiveNetworkMembers(t *testing.T) {
 			t.Errorf("%s gave %v", member.URL, err)
 		}
 		roundTrip(t, client)
+	}
+}
+
+func TestLiveCreateRefusedForItsMetaHasStillRun(t *testing.T) {
+	site := livewp.Main(t)
+	site.Plugin(t, `<?php register_meta('post', 'stock', ['type' => 'integer', 'single' => true, 'show_in_rest' => true]);`)
+	client, ctx, meta := liveclient.Admin(t, site), t.Context(), map[string]any{"stock": "many"}
+
+	_, err := client.Posts.Create(ctx, posts.Input{Title: new("Halfway"), Meta: meta})
+	fakesite.WantError(t, err, rest.ErrOutcomeUnknown, "meta.stock")
+	drafts := expect.Must(client.Posts.List(ctx, posts.Query{Search: "Halfway", Status: []posts.Status{posts.StatusDraft}}))(t).Items
+	expect.Equal(t, "posts", len(drafts), 1)
+	for _, post := range drafts {
+		expect.NoError(t, client.Posts.Delete(ctx, post.ID))
+	}
+
+	// An upload must not take this for a crash in resizing, finish the job and report success.
+	_, err = client.Media.Upload(ctx, media.File{Name: "halfway.txt", Reader: strings.NewReader("text")}, media.Input{Meta: meta})
+	fakesite.WantError(t, err, rest.ErrOutcomeUnknown, "meta.stock")
+	files := expect.Must(client.Media.List(ctx, media.Query{Search: "halfway"}))(t).Items
+	expect.Equal(t, "files", len(files), 1)
+	for _, file := range files {
+		expect.NoError(t, client.Media.Delete(ctx, file.ID))
 	}
 }

@@ -161,7 +161,7 @@ func TestMiddlewareRunsOncePerCallInOrder(t *testing.T) {
 	}
 	site := fakesite.Script(fakesite.Page(503), reply{Body: `{"id":1}`})
 	client := fakesite.Build(t, site.Bootstrap().WithAuth(auth.Bearer("token")).WithCache(cache.Options{}).
-		WithRetryPolicy(&retry.Policy{BaseDelay: retry.NoDelay}).WithMiddleware(middleware.Chain(named("a"), named("b"))).WithMiddleware(named("c")))
+		WithRetryPolicy(&retry.Policy{BaseDelay: retry.NoDelay}).WithMiddleware(named("a"), named("b")).WithMiddleware(named("c")))
 	var resp *rest.Response
 	if _, err := client.Posts.Get(t.Context(), 1, rest.Capture(&resp)); err != nil {
 		t.Fatal(err)

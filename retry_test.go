@@ -177,6 +177,7 @@ func TestWhichWritesMayHaveRun(t *testing.T) {
 		"redirect to far page": {fakesite.Redirect(302, "https://other.test/thanks"), true},
 		"page with status 200": {fakesite.Page(200), true},
 		"empty 200":            {reply{Stream: http.NoBody}, true},
+		"meta not stored":      {fakesite.Refusal(500, "rest_meta_database_error"), true},
 		"connection refused":   {reply{Err: &net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}}, false},
 		"refusal":              {fakesite.Refusal(400, "rest_invalid_param"), false},
 		"refusal sent as 500":  {fakesite.Refusal(500, "existing_user_login"), false},

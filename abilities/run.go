@@ -141,7 +141,7 @@ func (r *run) send(ctx context.Context, p plan) (*rest.Response, error) {
 		}
 	}
 	if req.IsWrite() && service.HasCode(err, "ability_invalid_output", "ability_callback_exception") {
-		resp.Call.Write, resp.Call.Uncertain = true, true // these come after the ability has begun
+		err = reply.Doubt(err) // these come after the ability has begun
 	}
 	return resp, err
 }

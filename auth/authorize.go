@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -80,7 +81,7 @@ func Authorize(ctx context.Context, client rest.Doer, app App, opts ...rest.Opti
 		return nil, fmt.Errorf("wordpress: the site's approval page is not a web address: %.100q", address)
 	}
 	addQuery(page, params)
-	return &Authorization{URL: page.String(), Site: resp.Call.Site, State: state}, nil
+	return &Authorization{URL: page.String(), Site: reply.NotesOf(resp).Site, State: state}, nil
 }
 
 var uuidPattern = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)

@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -82,7 +83,7 @@ func verdict(stale, mayHaveRun bool) rest.GrantVerdict {
 
 // peek decodes a reply of any status without adding to its warnings, which are the caller's.
 func peek(resp *rest.Response, v any) bool {
-	reading := reply.Read(resp.StatusCode, resp.Header, resp.Body)
+	reading := pipeline.Classify(resp, reply.Whole)
 	if reading.Kind != reply.Data {
 		return false
 	}

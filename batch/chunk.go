@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
@@ -39,7 +39,7 @@ func (r *run) send(ctx context.Context, chunk []pendingOp) error {
 	if err != nil {
 		failed := Result{Outcome: NotRun, Err: fmt.Errorf("%w; the operation was %w", err, ErrNotRun)}
 		if mayHaveRun(resp, err) {
-			err = uncertain(err)
+			err = reply.Doubt(err)
 			failed = Result{Outcome: Unknown, Err: err}
 		}
 		for _, op := range chunk {
@@ -84,11 +84,13 @@ func mayHaveRun(resp *rest.Response, err error) bool {
 		return !fromClient && !slices.ContainsFunc(beforeSending, func(early error) bool { return errors.Is(err, early) })
 	}
 	// A plugin can end PHP between two operations, with any status it likes.
-	reading := reply.Read(resp.StatusCode, resp.Header, resp.Body)
-	if reading.Kind == reply.Refusal {
-		return reply.MayHaveRun(resp.StatusCode, reading) || reading.Fault.Code == "wp_die" && resp.StatusCode != http.StatusServiceUnavailable
+	reading := pipeline.Classify(resp, reply.Whole)
+	if reading.Effect != reply.TurnedAway {
+		return true
+	} else if reading.Kind == reply.Refusal {
+		return reading.Fault.Code == "wp_die" && resp.StatusCode != http.StatusServiceUnavailable
 	}
-	return resp.StatusCode < http.StatusBadRequest || reply.MayHaveRun(resp.StatusCode, reading) || isPluginExit(reading.Payload.JSON)
+	return resp.StatusCode < http.StatusBadRequest || isPluginExit(reading.Payload.JSON)
 }
 
 var beforeSending = []error{rest.ErrUnauthorized, rest.ErrSiteChanged, rest.ErrCircuitOpen, rest.ErrClosed}
@@ -121,13 +123,15 @@ func (w wireOp) read(batch *rest.Response, entry json.RawMessage, heldBack bool)
 		if heldBack {
 			return Result{Outcome: NotRun, Err: fmt.Errorf("wordpress: %s %s: %w: another operation failed validation", w.Method, w.route, ErrNotRun)}
 		}
-		return Result{Outcome: Unknown, Err: uncertain(fmt.Errorf("wordpress: %s %s: the batch has no readable reply to it", w.Method, w.route))}
+		return Result{Outcome: Unknown, Err: reply.Doubt(fmt.Errorf("wordpress: %s %s: the batch has no readable reply to it", w.Method, w.route))}
 	}
 	resp := &rest.Response{
 		StatusCode: envelope.Status, Header: http.Header{"Content-Type": {"application/json"}}, Body: envelope.Body,
-		URL: batch.URL, Attempts: batch.Attempts, Duration: batch.Duration, Call: batch.Call,
+		URL: batch.URL, Attempts: batch.Attempts, Duration: batch.Duration,
 	}
-	resp.Call.Method, resp.Call.Route, resp.Call.Write = w.Method, w.route, true
+	notes := reply.NotesOf(resp)
+	*notes = *reply.NotesOf(batch)
+	notes.Method, notes.Route, notes.Write = w.Method, w.route, true
 	for name, value := range envelope.Headers {
 		resp.Header.Set(name, value)
 	}
@@ -159,33 +163,11 @@ func (w wireOp) read(batch *rest.Response, entry json.RawMessage, heldBack bool)
 }
 
 func refusal(resp *rest.Response, err error) Result {
-	if refused, ok := errors.AsType[*rest.Error](err); ok && isAboutMeta(refused) {
-		err = fmt.Errorf("%w; WordPress saves the item before it checks meta, so %w", err, rest.ErrOutcomeUnknown)
-		return Result{Outcome: Partial, Err: err, Response: resp}
+	outcome := Refused
+	if pipeline.Classify(resp, reply.Whole).Effect == reply.Partial {
+		outcome = Partial
+	} else if errors.Is(err, rest.ErrOutcomeUnknown) {
+		outcome = Unknown
 	}
-	if errors.Is(err, rest.ErrOutcomeUnknown) {
-		return Result{Outcome: Unknown, Err: err, Response: resp}
-	}
-	return Result{Outcome: Refused, Err: err, Response: resp}
-}
-
-// isAboutMeta recognises the refusals that come from writing meta. One for a value that breaks its
-// schema has the code of the broken rule, and is known by the name in its message, which is never translated.
-func isAboutMeta(e *rest.Error) bool {
-	switch e.Code {
-	case "rest_invalid_stored_value", "rest_meta_database_error":
-		return true
-	case "rest_cannot_update", "rest_cannot_delete":
-		var data struct{ Key string }
-		return e.Data.Decode(&data) == nil && data.Key != ""
-	case "rest_invalid_param":
-		return false
-	}
-	return strings.HasPrefix(e.Code, "rest_") && strings.Contains(e.Message, "meta.") || slices.Contains(unnamedRuleCodes, e.Code)
-}
-
-// unnamedRuleCodes are the broken rules whose messages do not name the value. An argument that breaks
-// one is reported as rest_invalid_param, so on their own they come from a field that is written late.
-var unnamedRuleCodes = []string{
-	"rest_additional_properties_forbidden", "rest_invalid_date", "rest_invalid_email", "rest_invalid_hex_color",
+	return Result{Outcome: outcome, Err: err, Response: resp}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -123,9 +124,9 @@ func (e *entry) mayBeUnfinished() bool {
 func (e *entry) abandon() {
 	switch {
 	case e.inDoubt:
-		e.Outcome, e.Err = Unknown, uncertain(errors.New("wordpress: the import stopped before it could look for the item"))
+		e.Outcome, e.Err = Unknown, reply.Doubt(errors.New("wordpress: the import stopped before it could look for the item"))
 	case e.ours:
-		e.Outcome, e.Err = Partial, uncertain(errors.New("wordpress: the import stopped before it could confirm that the new item is complete"))
+		e.Outcome, e.Err = Partial, reply.Doubt(errors.New("wordpress: the import stopped before it could confirm that the new item is complete"))
 	default:
 		e.Outcome, e.Err = NotRun, fmt.Errorf("wordpress: %w: the import stopped before this item", ErrNotRun)
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
@@ -189,7 +190,7 @@ func (im *importer) write(ctx context.Context, chunk []*entry) (failure, err err
 		switch result := results[i]; {
 		case result.Outcome == NotRun, errors.Is(result.Err, rest.ErrUnauthorized) && failure != nil:
 		case result.Outcome == Unknown, result.Outcome == Done && result.ID == 0 && e.ID == 0:
-			failure = cmp.Or(failure, result.Err, uncertain(fmt.Errorf("wordpress: %s: the reply has no id", ops[i])))
+			failure = cmp.Or(failure, result.Err, reply.Doubt(fmt.Errorf("wordpress: %s: the reply has no id", ops[i])))
 			if e.inDoubt = true; e.ID == 0 {
 				doubtful = append(doubtful, e)
 			}
@@ -263,7 +264,7 @@ func (im *importer) resolve(ctx context.Context, doubtful []*entry, took time.Du
 	}
 	for _, e := range doubtful {
 		if e.ID == 0 && im.slugLost {
-			im.decide(e, Unknown, uncertain(fmt.Errorf("wordpress: cannot tell whether %q was created, because the site rewrites slugs", e.Key)))
+			im.decide(e, Unknown, reply.Doubt(fmt.Errorf("wordpress: cannot tell whether %q was created, because the site rewrites slugs", e.Key)))
 			continue
 		}
 		// One that may be unfinished is left for an update, which completes it or tells what was refused.
@@ -298,9 +299,9 @@ func (im *importer) settle(ctx context.Context, entries []*entry, took time.Dura
 func (im *importer) fail(e *entry, err error) {
 	switch {
 	case e.ours:
-		im.decide(e, Partial, uncertain(err))
+		im.decide(e, Partial, reply.Doubt(err))
 	case e.inDoubt:
-		im.decide(e, Unknown, uncertain(err))
+		im.decide(e, Unknown, reply.Doubt(err))
 	default:
 		im.decide(e, Refused, err)
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/internal/phpjson"
-	"github.com/wordpress/wordpress/internal/prepare"
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -88,7 +88,7 @@ func (op Op) encode(shared url.Values) (wireOp, error) {
 	default:
 		return w, errors.New("a batch takes only POST, PUT, PATCH and DELETE")
 	}
-	if req.Auth != nil || req.Anonymous || prepare.HasCredentials(w.Headers) {
+	if req.Auth != nil || req.Anonymous || pipeline.HasCredentials(w.Headers) {
 		return w, errors.New("a whole batch runs as one user; give the credentials to Run")
 	}
 	var err error

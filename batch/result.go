@@ -3,7 +3,6 @@ package batch
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 
 	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
@@ -62,12 +61,4 @@ type Results []Result
 // Err returns nil if every operation is done, and otherwise an error that counts the rest and wraps all their errors.
 func (rs Results) Err() error {
 	return service.FailedOperations(rs, func(r Result) error { return r.Err })
-}
-
-// uncertain makes err match rest.ErrOutcomeUnknown.
-func uncertain(err error) error {
-	if errors.Is(err, rest.ErrOutcomeUnknown) {
-		return err
-	}
-	return fmt.Errorf("%w; %w", err, rest.ErrOutcomeUnknown)
 }

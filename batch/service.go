@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"sync/atomic"
 
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
@@ -147,7 +148,7 @@ func (s *Service) chunkSize(ctx context.Context, base *rest.Request, ops int) in
 // lowerLimit returns the site's limit, if that is why it turned away a request of sent operations.
 func (s *Service) lowerLimit(ctx context.Context, base *rest.Request, sent int, failure error) (limit int, tooMany bool) {
 	refusal, refused := errors.AsType[*rest.Error](failure)
-	if !refused || refusal.StatusCode != http.StatusBadRequest || refusal.Response == nil || refusal.Response.Call.Route != batchRoute {
+	if !refused || refusal.StatusCode != http.StatusBadRequest || refusal.Response == nil || reply.NotesOf(refusal.Response).Route != batchRoute {
 		return 0, false
 	}
 	known := s.limits.For(s.client)

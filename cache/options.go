@@ -6,10 +6,12 @@
 package cache
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -66,4 +68,29 @@ func (o Options) Validate() error {
 		mistakes = append(mistakes, errors.New("MaxBytes bounds the memory store, so it cannot be set with Store"))
 	}
 	return errors.Join(mistakes...)
+}
+
+const defaultTTL = time.Minute
+
+// normalized returns a copy with the default TTL and one spelling for routes.
+func (o Options) normalized() Options {
+	o.TTL = cmp.Or(o.TTL, defaultTTL)
+	routes := make(map[string]time.Duration, len(o.RouteTTL))
+	for route, ttl := range o.RouteTTL {
+		routes[strings.Trim(route, "/")] = ttl
+	}
+	o.RouteTTL = routes
+	return o
+}
+
+func (o *Options) ttlOf(route string) time.Duration {
+	for route = strings.Trim(route, "/"); len(o.RouteTTL) > 0; route = route[:max(strings.LastIndexByte(route, '/'), 0)] {
+		if ttl, set := o.RouteTTL[route]; set {
+			return ttl
+		}
+		if route == "" {
+			break
+		}
+	}
+	return o.TTL
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/wordpress/wordpress/comments"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -54,7 +55,7 @@ func TestStatusAndNestedFieldsAreRespelled(t *testing.T) {
 	var asked string
 	service := comments.New(rest.DoerFunc(func(_ context.Context, req *rest.Request) (*rest.Response, error) {
 		asked = req.Query.Encode()
-		return &rest.Response{StatusCode: http.StatusOK, Body: []byte(`[{"id":11,"date_gmt":"-0001-11-30T00:00:00","meta":[]}]`), Call: rest.Call{Strict: true}}, nil
+		return expect.Strictly(&rest.Response{StatusCode: http.StatusOK, Body: []byte(`[{"id":11,"date_gmt":"-0001-11-30T00:00:00","meta":[]}]`)}), nil
 	}))
 	page, err := service.List(t.Context(), comments.Query{Status: comments.StatusApproved}, rest.Fields("id", "content.rendered", "content.raw"))
 	if err != nil || len(page.Items) != 1 || !page.Items[0].DateGMT.IsZero() {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/sony/gobreaker/v2"
 
-	"github.com/wordpress/wordpress/internal/call"
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
@@ -59,36 +59,40 @@ func NewBreaker(opts BreakerOptions) (*Breaker, error) {
 }
 
 // Wrap guards next.
-func (b *Breaker) Wrap(next rest.Doer) rest.Doer {
-	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+func (b *Breaker) Wrap(next rest.Doer) rest.Doer { return pipeline.AsMiddleware(b.Stage, next) }
+
+// Stage is Wrap for the client's own chain. A nil Breaker guards nothing.
+func (b *Breaker) Stage(next pipeline.Handler) pipeline.Handler {
+	if b == nil {
+		return next
+	}
+	return func(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
 		done, err := b.circuit.Allow()
 		if err != nil {
-			return nil, rest.ErrCircuitOpen
+			return pipeline.Reply{}, rest.ErrCircuitOpen
 		}
 		verdict := errNoVerdict // stands if next panics
 		defer func() { done(verdict) }()
 
-		state := call.From(ctx)
-		triesBefore := state.Tries()
-		resp, err := next.Do(ctx, req)
-		switch {
-		case err == nil && isOutage(req, resp):
+		triesBefore := call.Tally.Now().Tries
+		got, err := next(ctx, call)
+		switch tried := call.Tally.Now().Tries > triesBefore; {
+		case err == nil && isOutage(call.Request, got.Response):
 			verdict = errOutage
 		case err == nil:
 			verdict = nil
-		case state.Tries() == triesBefore && errors.Is(err, context.DeadlineExceeded):
+		case !tried && errors.Is(err, context.DeadlineExceeded):
 			// The time ran out in our own queue.
-		case retry.IsNetworkFailure(err), state.Tries() > triesBefore && errors.Is(context.Cause(ctx), context.DeadlineExceeded):
+		case retry.IsNetworkFailure(err), tried && errors.Is(context.Cause(ctx), context.DeadlineExceeded):
 			verdict = errOutage
 		}
-		return resp, err
-	})
+		return got, err
+	}
 }
 
 func isOutage(req *rest.Request, resp *rest.Response) bool {
 	if resp.StatusCode < http.StatusInternalServerError || req.Refused != nil && req.Refused(resp) {
 		return false
 	}
-	return resp.StatusCode > http.StatusNotImplemented ||
-		reply.MayHaveRun(resp.StatusCode, reply.Read(resp.StatusCode, resp.Header, resp.Body))
+	return resp.StatusCode > http.StatusNotImplemented || pipeline.Classify(resp, reply.Whole).Effect == reply.Unknown
 }

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/wordpress/wordpress/internal/call"
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -69,20 +69,23 @@ func (l *Limiter) collect() {
 }
 
 // Wrap makes each call of next hold a slot, through all its tries and waits.
-func (l *Limiter) Wrap(next rest.Doer) rest.Doer {
-	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
-		if err := l.acquire(ctx); err != nil {
-			return nil, err
+func (l *Limiter) Wrap(next rest.Doer) rest.Doer { return pipeline.AsMiddleware(l.Stage, next) }
+
+// Stage is Wrap for the client's own chain.
+func (l *Limiter) Stage(next pipeline.Handler) pipeline.Handler {
+	return func(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
+		if err := l.acquire(ctx, call.Tally); err != nil {
+			return pipeline.Reply{}, err
 		}
 		defer l.release()
-		return next.Do(ctx, req)
-	})
+		return next(ctx, call)
+	}
 }
 
-func (l *Limiter) acquire(ctx context.Context) error {
+func (l *Limiter) acquire(ctx context.Context, tally *pipeline.Tally) error {
 	if !l.slots.TryAcquire(1) {
 		began := time.Now()
-		defer func() { call.From(ctx).AddQueued(time.Since(began)) }()
+		defer func() { tally.Add(0, time.Since(began)) }()
 		if err := l.slots.Acquire(ctx, 1); err != nil {
 			return err
 		}

@@ -12,28 +12,23 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"github.com/wordpress/wordpress/internal/call"
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/rest"
 )
 
-// Group keeps reads from sharing a request across a write. The zero value is ready for concurrent use.
-type Group struct{ writes atomic.Uint64 }
-
-// Wrap shares the GETs of next that have the same target, query, headers, RequireAuth and retry policy.
-// Doers from separate calls of Wrap share no requests, but a write through one separates the reads of all.
-// It belongs below the auth stage, where the client puts it.
-func (g *Group) Wrap(next rest.Doer) rest.Doer {
-	return &stage{group: g, next: next, flights: map[string]*flight{}}
+// Stage shares the GETs that have the same target, query, headers, RequireAuth and retry policy, and
+// began at the same count of writes. It is for the client's own chain.
+func Stage(writes *atomic.Uint64) pipeline.Stage {
+	return func(next pipeline.Handler) pipeline.Handler {
+		return (&stage{writes: writes, next: next, flights: map[string]*flight{}}).handle
+	}
 }
-
-// Separate tells of a write that did not pass through the group: later reads do not join earlier ones.
-func (g *Group) Separate() { g.writes.Add(1) }
 
 var errExited = errors.New("the shared request called runtime.Goexit")
 
 type stage struct {
-	group *Group
-	next  rest.Doer
+	writes *atomic.Uint64
+	next   pipeline.Handler
 
 	// mu makes joining, leaving and retiring atomic, so that nobody joins a cancelled or finished flight.
 	mu      sync.Mutex
@@ -44,7 +39,9 @@ type stage struct {
 // flight is one request and those who wait for it.
 type flight struct {
 	key    string
-	state  *call.State
+	ctx    context.Context // outlives any one caller
+	call   pipeline.Call
+	tally  pipeline.Tally
 	cancel context.CancelCauseFunc
 	exited chan struct{} // closed if the request called runtime.Goexit, of which singleflight says nothing
 
@@ -70,25 +67,19 @@ type pause struct {
 	until time.Time
 }
 
-func (s *stage) Do(ctx context.Context, req *rest.Request) (*rest.Response, error) {
-	if req.IsWrite() {
-		s.group.Separate()
-		defer s.group.Separate()
-	}
-	if !call.IsShareable(req) {
-		return s.next.Do(ctx, req)
+func (s *stage) handle(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
+	if !pipeline.IsShareable(call.Request) {
+		return s.next(ctx, call)
 	}
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return pipeline.Reply{}, err
 	}
-	caller := call.From(ctx)
-	f, landed := s.join(ctx, req, flightKey(req, s.group.writes.Load(), caller.Generation))
+	f, landed := s.join(ctx, call, flightKey(call.Request, s.writes.Load(), call.Generation))
 	result, complete := s.await(ctx, f, landed)
 
 	shared, stores := s.leave(ctx, f, complete)
-	caller.AddTries(f.state.Tries())
-	caller.AddQueued(f.state.Queued())
-	caller.CachedByOther = !stores
+	totals := f.tally.Now()
+	call.Tally.Add(totals.Tries, totals.Queued)
 	if complete && f.panicked != nil {
 		panic(f.panicked)
 	}
@@ -96,19 +87,21 @@ func (s *stage) Do(ctx context.Context, req *rest.Request) (*rest.Response, erro
 		result.resp = result.resp.Clone()
 		result.resp.Shared = shared
 	}
-	return result.resp, result.err
+	return pipeline.Reply{Response: result.resp, Borrowed: !stores}, result.err
 }
 
-func (s *stage) join(ctx context.Context, req *rest.Request, key string) (*flight, <-chan singleflight.Result) {
+func (s *stage) join(ctx context.Context, call pipeline.Call, key string) (*flight, <-chan singleflight.Result) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f := s.flights[key]
 	if f == nil {
-		f = &flight{key: key, exited: make(chan struct{})}
-		var detached context.Context
-		detached, f.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
-		f.state = call.From(ctx).Aside(detached)
-		f.state.OnWait = func(resp *rest.Response, err error, d time.Duration) {
+		f = &flight{key: key, call: call, exited: make(chan struct{})}
+		f.ctx, f.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
+		f.call.Tally = &f.tally
+		f.call.OnWait = func(resp *rest.Response, err error, d time.Duration) {
+			if resp != nil {
+				resp = resp.Clone() // the request may yet end with it, and stages write to it
+			}
 			s.announce(f, &pause{outcome{resp, err}, time.Now().Add(d)})
 		}
 		s.flights[key] = f
@@ -116,13 +109,12 @@ func (s *stage) join(ctx context.Context, req *rest.Request, key string) (*fligh
 	f.joined++
 	f.waiting++
 	return f, s.shared.DoChan(key, func() (any, error) {
-		s.fly(f, req)
+		s.fly(f)
 		return nil, nil
 	})
 }
 
-func (s *stage) fly(f *flight, req *rest.Request) {
-	growStack(0)
+func (s *stage) fly(f *flight) {
 	returned := false
 	defer func() {
 		// A panic under DoChan would end the process, whatever the callers recover.
@@ -134,8 +126,8 @@ func (s *stage) fly(f *flight, req *rest.Request) {
 			close(f.exited)
 		}
 	}()
-	f.resp, f.err = s.next.Do(f.state, req)
-	returned = true
+	got, err := s.next(f.ctx, f.call)
+	f.outcome, returned = outcome{got.Response, err}, true
 }
 
 // await reports complete if the outcome is the flight's final one.

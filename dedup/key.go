@@ -6,15 +6,15 @@ import (
 	"math"
 	"reflect"
 
-	"github.com/wordpress/wordpress/internal/call"
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
 )
 
 func flightKey(req *rest.Request, writes uint64, cacheGeneration string) string {
-	b := call.AppendIdentity(make([]byte, 0, 1024), req)
-	b = call.AppendText(binary.AppendUvarint(b, writes), cacheGeneration)
-	b = call.AppendFlag(b, req.RequireAuth)
+	b := pipeline.AppendIdentity(make([]byte, 0, 1024), req)
+	b = pipeline.AppendText(binary.AppendUvarint(b, writes), cacheGeneration)
+	b = pipeline.AppendFlag(b, req.RequireAuth)
 	sum := sha256.Sum256(appendPolicy(b, req.RetryPolicy))
 	return string(sum[:])
 }
@@ -26,11 +26,11 @@ func appendPolicy(b []byte, p *retry.Policy) []byte {
 	case p == nil:
 		return b
 	case p.Replayable != nil || p.Transient != nil || p.Strategy != nil || p.Sleep != nil || p.Now != nil:
-		return binary.AppendUvarint(call.AppendFlag(b, true), uint64(reflect.ValueOf(p).Pointer()))
+		return binary.AppendUvarint(pipeline.AppendFlag(b, true), uint64(reflect.ValueOf(p).Pointer()))
 	}
-	b = call.AppendText(call.AppendFlag(b, false), string(p.Jitter))
+	b = pipeline.AppendText(pipeline.AppendFlag(b, false), string(p.Jitter))
 	for _, flag := range [...]bool{p.NoNetworkRetry, p.IgnoreRetryAfter, p.TrustIdempotencyKey, p.StatusCodes == nil, p.Methods == nil} {
-		b = call.AppendFlag(b, flag)
+		b = pipeline.AppendFlag(b, flag)
 	}
 	for _, n := range [...]int64{
 		int64(p.MaxAttempts), int64(p.BaseDelay), int64(p.MaxDelay), int64(p.MaxRetryAfter),
@@ -42,7 +42,7 @@ func appendPolicy(b []byte, p *retry.Policy) []byte {
 		b = binary.AppendVarint(b, int64(status))
 	}
 	for _, method := range p.Methods {
-		b = call.AppendText(b, method)
+		b = pipeline.AppendText(b, method)
 	}
 	return b
 }

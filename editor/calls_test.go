@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/editor"
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/posts"
@@ -23,7 +24,7 @@ func TestTemplateIDsStayText(t *testing.T) {
 		"theme//%e6%8a%b9":      "theme/%25e6%258a%25b9",
 		"theme//a?force=1#b":    "theme/a%3Fforce%3D1%23b",
 	} {
-		site := script(reply(`{"id":"theme//home"}`))
+		site := script(answer(`{"id":"theme//home"}`))
 		expect.NoError(t, failure(editor.NewTemplates(site).Get(t.Context(), id)))
 		expect.Equal(t, id, site.sent(), []string{"GET /wp/v2/templates/" + want})
 	}
@@ -85,7 +86,7 @@ func TestRetriedTemplateRemovalSucceedsOnlyAfterAnUncertainTry(t *testing.T) {
 	for code, status := range map[string]int{"rest_invalid_template": 400, "rest_template_not_found": 404} {
 		for _, uncertain := range []bool{true, false} {
 			resp := refusal(status, code)
-			resp.Call.Uncertain = uncertain
+			reply.NotesOf(resp).Uncertain = uncertain
 			templates := editor.NewTemplates(script(resp, resp))
 			expect.Equal(t, code+": deleted", templates.Delete(t.Context(), "a//b") == nil, uncertain)
 			trashed, err := templates.Trash(t.Context(), "a//b")
@@ -95,7 +96,7 @@ func TestRetriedTemplateRemovalSucceedsOnlyAfterAnUncertainTry(t *testing.T) {
 }
 
 func TestLookupWithoutAFallbackIsNotFound(t *testing.T) {
-	err := failure(editor.NewTemplates(script(reply(`{}`))).Lookup(t.Context(), editor.TemplateLookupQuery{Slug: "home"}))
+	err := failure(editor.NewTemplates(script(answer(`{}`))).Lookup(t.Context(), editor.TemplateLookupQuery{Slug: "home"}))
 	if !errors.Is(err, rest.ErrNotFound) {
 		t.Errorf("got error %v", err)
 	}
@@ -107,7 +108,7 @@ func TestTemplateRevisionWalk(t *testing.T) {
 		for _, id := range ids {
 			items = append(items, fmt.Sprintf(`{"id":"a//b","wp_id":%d}`, id))
 		}
-		return reply("[" + strings.Join(items, ",") + "]")
+		return answer("[" + strings.Join(items, ",") + "]")
 	}
 	for name, test := range map[string]struct {
 		site  *exchange
@@ -131,14 +132,14 @@ func TestTemplateRevisionWalk(t *testing.T) {
 }
 
 func TestAutosaveOfAnotherUserIsFoundByItsID(t *testing.T) {
-	site := script(reply(`{"wp_id":9,"author":1}`), reply(`[{"wp_id":9,"author":1},{"wp_id":8,"author":2}]`))
+	site := script(answer(`{"wp_id":9,"author":1}`), answer(`[{"wp_id":9,"author":1},{"wp_id":8,"author":2}]`))
 	autosave, err := editor.NewTemplates(site).Autosaves("a//b").Get(t.Context(), 8)
 	expect.NoError(t, err)
 	expect.Equal(t, "author", autosave.Author, 2)
 }
 
 func TestMenuUpdateKeepsTheDescription(t *testing.T) {
-	site := script(reply(`{"id":4,"description":"Kept"}`), reply(`{"id":4}`))
+	site := script(answer(`{"id":4,"description":"Kept"}`), answer(`{"id":4}`))
 	expect.NoError(t, failure(editor.NewMenus(site).Update(t.Context(), 4, editor.MenuInput{AutoAdd: new(true)}, rest.Fields("name"), rest.Header("X-Tenant", "a"))))
 	expect.Equal(t, "requests", site.sent(), []string{"GET /wp/v2/menus/4?_fields=id%2Cdescription&context=edit", "PUT /wp/v2/menus/4?_fields=name"})
 	expect.Equal(t, "the read", []any{site.requests[0].NoCache, site.requests[0].Header.Get("X-Tenant")}, []any{true, "a"})
@@ -146,7 +147,7 @@ func TestMenuUpdateKeepsTheDescription(t *testing.T) {
 }
 
 func TestFontUploadLeavesTheCallersInputAlone(t *testing.T) {
-	site := script(reply(`{"id":2}`))
+	site := script(answer(`{"id":2}`))
 	sources := []string{"https://example.com/a.woff", "spare"}
 	in := editor.FontFaceInput{Settings: editor.FontFaceSettings{Src: sources[:1]}, Extra: map[string]any{"licence": 7, "free": false}}
 	files := []media.File{{Name: "a.woff2", Reader: strings.NewReader("font")}}
@@ -175,7 +176,7 @@ func TestFontUploadRefusesBadInput(t *testing.T) {
 }
 
 func TestPreviewsAreReadsAndTheFallbackIsNeverCached(t *testing.T) {
-	ctx, site := t.Context(), script(reply(`{}`), reply(`{}`), reply(`{}`), reply(`{"id":1}`))
+	ctx, site := t.Context(), script(answer(`{}`), answer(`{}`), answer(`{}`), answer(`{"id":1}`))
 	expect.NoError(t, failure(editor.NewBlockTypes(site).Render(ctx, "archives", editor.BlockRenderInput{Attributes: map[string]any{"type": "yearly"}})))
 	expect.NoError(t, failure(editor.NewWidgetTypes(site).Encode(ctx, "text", editor.WidgetFormInput{})))
 	expect.NoError(t, failure(editor.NewWidgetTypes(site).Render(ctx, "text", editor.WidgetInstance{})))

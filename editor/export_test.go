@@ -67,7 +67,7 @@ func TestExportFindsASignatureSplitAcrossWrites(t *testing.T) {
 	file := archive(t, 10)
 	site := rest.DoerFunc(func(_ context.Context, req *rest.Request) (*rest.Response, error) {
 		_, err := io.Copy(req.Output, iotest.OneByteReader(strings.NewReader("\ufeff"+file)))
-		return reply(""), err
+		return answer(""), err
 	})
 	var got strings.Builder
 	expect.NoError(t, failure(editor.NewBlockEditor(site).ExportTheme(t.Context(), &got)))

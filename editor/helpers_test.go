@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -26,7 +27,7 @@ func (e *exchange) Do(_ context.Context, req *rest.Request) (*rest.Response, err
 		return nil, fmt.Errorf("unexpected request %s", req)
 	}
 	resp := e.replies[len(e.requests)-1]
-	resp.Call.Method = req.Method
+	reply.NotesOf(resp).Method = req.Method
 	return resp, nil
 }
 
@@ -37,7 +38,7 @@ func (e *exchange) sent() (lines []string) {
 	return lines
 }
 
-func reply(body string) *rest.Response {
+func answer(body string) *rest.Response {
 	return &rest.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: []byte(body)}
 }
 

@@ -11,7 +11,7 @@ import (
 // decode reads a reply as the client does, and checks that the result survives encoding/json.
 func decode[T any](t *testing.T, body string) (model T) {
 	t.Helper()
-	resp := reply(body)
+	resp := answer(body)
 	expect.NoError(t, resp.Decode(&model))
 	expect.Equal(t, "warnings", resp.Warnings, nil)
 	stored, err := json.Marshal(model)
@@ -33,7 +33,7 @@ func TestThemeFeaturesInEverySpelling(t *testing.T) {
 
 func TestAnUnreadableOptionCostsOnlyItself(t *testing.T) {
 	var supports editor.ThemeSupports
-	resp := reply(`{"custom-logo":{"width":"wide","height":40},"title-tag":true}`)
+	resp := answer(`{"custom-logo":{"width":"wide","height":40},"title-tag":true}`)
 	expect.NoError(t, resp.Decode(&supports))
 	expect.Equal(t, "the rest", []any{supports.CustomLogo.Options.Height, supports.TitleTag}, []any{40, true})
 	if len(resp.Warnings) != 1 || resp.Warnings[0].Path != "custom-logo" {

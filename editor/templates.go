@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -224,7 +225,7 @@ func (s *TemplateService) Delete(ctx context.Context, id string, opts ...rest.Op
 // removedByEarlierTry also knows the refusal that comes once the theme's file shows through again.
 func removedByEarlierTry(err error) bool {
 	refusal, refused := errors.AsType[*rest.Error](err)
-	return refused && (refusal.AlreadyDeleted() || refusal.Code == codeOnlyAFile && refusal.Response.Call.Uncertain)
+	return refused && (refusal.AlreadyDeleted() || refusal.Code == codeOnlyAFile && reply.NotesOf(refusal.Response).Uncertain)
 }
 
 const codeOnlyAFile = "rest_invalid_template"

@@ -41,7 +41,7 @@ func (c *call) exchange(ctx context.Context, req *rest.Request) (*received, erro
 			}
 			return got, nil
 		}
-		if got.resp.Call.Uncertain {
+		if reply.NotesOf(got.resp).Uncertain {
 			return got, nil
 		}
 		if missed = got; !req.IsWrite() || !reply.IsSuccess(got.resp.StatusCode) {

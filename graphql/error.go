@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/wordpress/wordpress/batch"
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -82,7 +83,7 @@ func (e *Error) Error() string { return e.Unwrap().Error() }
 // maxListed is more entries than fit in an error's text.
 const maxListed = 20
 
-// Unwrap returns the reply as a [*rest.Error].
+// Unwrap returns the reply as an error that is or wraps a [*rest.Error].
 func (e *Error) Unwrap() error {
 	var entries []string
 	for _, entry := range e.Errors[:min(len(e.Errors), maxListed)] {
@@ -94,10 +95,10 @@ func (e *Error) Unwrap() error {
 	}
 	wrapped := &rest.Error{Message: html.EscapeString(text)} // or "<EOF>" would be taken for a tag
 	if e.Response != nil {
-		// rest.Error doubts any write that is not refused in WordPress's own format.
-		resp := *e.Response
-		resp.Call.Write, resp.Call.Uncertain = e.outcomeUnknown, e.outcomeUnknown
-		wrapped.StatusCode, wrapped.Response = resp.StatusCode, &resp
+		wrapped.StatusCode, wrapped.Response = e.Response.StatusCode, e.Response
+	}
+	if e.outcomeUnknown {
+		return reply.Doubt(wrapped)
 	}
 	return wrapped
 }
@@ -117,7 +118,7 @@ func (a *answer) mayHaveWritten() bool {
 	switch {
 	case !a.write:
 		return false
-	case a.resp.Call.Uncertain && a.resp.Attempts > 1:
+	case reply.NotesOf(a.resp).Uncertain && a.resp.Attempts > 1:
 		return true
 	case a.resp.StatusCode >= http.StatusInternalServerError:
 		// WPGraphQL sends 500 for any exception, before or after it has run the operation.

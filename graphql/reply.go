@@ -9,6 +9,7 @@ import (
 	"net/http"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -33,7 +34,7 @@ type answer struct {
 }
 
 func receive(resp *rest.Response, write bool) *received {
-	reading := reply.Read(resp.StatusCode, resp.Header, resp.Body)
+	reading := pipeline.Classify(resp, reply.Whole)
 	r := &received{resp: resp, write: write, kind: reading.Kind}
 	if reading.Kind != reply.Data {
 		return r
@@ -42,7 +43,7 @@ func receive(resp *rest.Response, write bool) *received {
 		_, _ = resp.JSON() // for its warning about stray output
 	}
 	if body := bytes.TrimSpace(reading.Payload.JSON); bytes.HasPrefix(body, []byte("[")) {
-		_ = json.Unmarshal(body, &r.items) // valid, as reply.Read has checked
+		_ = json.Unmarshal(body, &r.items) // valid, as Classify has checked
 	} else {
 		r.answer = readAnswer(body, resp, write)
 	}
@@ -109,7 +110,7 @@ func refused(resp *rest.Response) bool {
 	if !bytes.Contains(resp.Body, []byte(`"errors"`)) {
 		return false
 	}
-	reading := reply.Read(resp.StatusCode, resp.Header, resp.Body)
+	reading := pipeline.Classify(resp, reply.Whole)
 	a := readAnswer(reading.Payload.JSON, resp, false)
 	return a != nil && len(a.errors) > 0
 }
@@ -134,7 +135,11 @@ func (r *received) failure() error {
 		return err
 	}
 	cause := &rest.Error{StatusCode: r.resp.StatusCode, Response: r.resp, Message: "the JSON is not the GraphQL reply that was due"}
-	return fmt.Errorf("%w: %w", cause, rest.ErrNotWordPress)
+	err := fmt.Errorf("%w: %w", cause, rest.ErrNotWordPress)
+	if r.write {
+		return reply.Doubt(err)
+	}
+	return err
 }
 
 // deliver decodes what there is, and reports both the reply's errors and any failure to decode.

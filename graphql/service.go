@@ -15,7 +15,7 @@ type Service struct {
 	facts  service.PerSite[siteFacts]
 }
 
-// New returns a service with the default [Options]. The client's own GraphQL service has the client's.
+// New returns a service with the client's [Options], or the defaults if it has none.
 func New(client rest.Doer) *Service { return &Service{client: client} }
 
 // configured is a client whose options can change between calls.

@@ -3,22 +3,9 @@
 package middleware
 
 import (
-	"slices"
-
 	"github.com/wordpress/wordpress/rest"
 )
 
 // Middleware wraps every call once, outside credentials, cache and retries. It must clone a request
 // before changing it. Logins and the search for the API root are the client's own and do not pass through it.
 type Middleware = func(next rest.Doer) rest.Doer
-
-// Chain combines middleware into one. The first is the outermost.
-func Chain(all ...Middleware) Middleware {
-	all = slices.Clone(all)
-	return func(next rest.Doer) rest.Doer {
-		for _, wrap := range slices.Backward(all) {
-			next = wrap(next)
-		}
-		return next
-	}
-}

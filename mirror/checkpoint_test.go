@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/mirror"
 	"github.com/wordpress/wordpress/rest"
@@ -32,7 +33,9 @@ func frozenSite(sent *[]string) rest.Doer {
 				{"id":5000000000,"modified_gmt":"2026-05-31T23:59:00","status":"inherit"}]`,
 		}[req.Route]
 		header := http.Header{"X-Wp-Total": {"3"}, "Date": {"Mon, 01 Jun 2026 00:00:00 GMT"}}
-		return &rest.Response{StatusCode: http.StatusOK, Header: header, Body: []byte(body), Call: rest.Call{Site: "https://example.com"}}, nil
+		resp := &rest.Response{StatusCode: http.StatusOK, Header: header, Body: []byte(body)}
+		reply.NotesOf(resp).Site = "https://example.com"
+		return resp, nil
 	})
 }
 

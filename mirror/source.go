@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -101,7 +102,7 @@ func (s *source) begin(ctx context.Context) (outset, error) {
 	if start.user, err = s.identify(ctx); err != nil {
 		return start, fmt.Errorf("wordpress: mirror: cannot verify the credentials: %w", err)
 	}
-	start.binding = bind(resp.Call.Site, s.route, s.asked, start.user)
+	start.binding = bind(reply.NotesOf(resp).Site, s.route, s.asked, start.user)
 	return start, nil
 }
 
@@ -121,7 +122,7 @@ func (s *source) currentUser(ctx context.Context) (string, error) {
 	switch {
 	case err == nil && me.ID > 0:
 		return strconv.FormatInt(me.ID, 10), nil
-	case !resp.Call.Authenticated && resp.StatusCode < http.StatusInternalServerError && !errors.Is(err, rest.ErrRateLimited):
+	case !reply.NotesOf(resp).Authenticated && resp.StatusCode < http.StatusInternalServerError && !errors.Is(err, rest.ErrRateLimited):
 		return anonymous, nil
 	case err == nil:
 		return "", errors.New("/wp/v2/users/me names no user")

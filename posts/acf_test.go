@@ -60,7 +60,7 @@ func replaying(t *testing.T, name string) rest.Doer {
 			expect.NoError(t, json.Unmarshal([]byte(recording.Request.Body), &want))
 			expect.Equal(t, "body", got, want)
 		}
-		return &rest.Response{StatusCode: recording.Response.Status, Body: []byte(recording.Response.Body), Call: rest.Call{Strict: true}}, nil
+		return expect.Strictly(&rest.Response{StatusCode: recording.Response.Status, Body: []byte(recording.Response.Body)}), nil
 	})
 }
 

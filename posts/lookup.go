@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -38,7 +39,7 @@ func (w *statusWidener) Do(ctx context.Context, req *rest.Request) (*rest.Respon
 	var published *rest.Response
 	if !w.loggedIn.Load() {
 		resp, err := w.client.Do(ctx, req)
-		if err != nil || !resp.Call.Authenticated || resp.Err() != nil {
+		if err != nil || !reply.NotesOf(resp).Authenticated || resp.Err() != nil {
 			return resp, err
 		}
 		if w.loggedIn.Store(true); hasAllAsked(req, resp) {

@@ -23,8 +23,9 @@ type Error struct {
 	Additional []ErrorDetail
 	Response   *Response
 
-	kind  reply.Kind
-	cause error // why the reply cannot be used, if it is not a refusal
+	kind   reply.Kind
+	effect reply.Effect
+	cause  error // why the reply cannot be used, if it is not a refusal
 }
 
 // ErrorData is the data member of a WordPress error.
@@ -70,7 +71,7 @@ func (e *Error) Is(target error) bool {
 	case ErrNotWordPress:
 		return e.kind == reply.HTML || e.kind == reply.Other
 	case ErrOutcomeUnknown:
-		return e.outcomeUnknown()
+		return e.effect != reply.TurnedAway
 	}
 	return false
 }
@@ -82,7 +83,7 @@ func (e *Error) Unwrap() error { return e.cause }
 // no clear outcome, and WordPress now says that the item is in the trash or does not exist.
 // The typed services count that as success.
 func (e *Error) AlreadyDeleted() bool {
-	if e.Response == nil || !e.Response.Call.Uncertain || e.Response.Call.Method != http.MethodDelete {
+	if e.Response == nil || !e.Response.notes().Uncertain || e.Response.notes().Method != http.MethodDelete {
 		return false
 	}
 	switch e.Code {
@@ -98,16 +99,19 @@ const (
 	codeAlreadyTrashed = "rest_already_trashed"
 )
 
-func (e *Error) outcomeUnknown() bool {
-	r := e.Response
-	if r == nil || !r.Call.Write {
-		return false
+// effectOf adds to what a reply shows of a write what is known of its earlier tries.
+func (r *Response) effectOf(shown reply.Effect) reply.Effect {
+	switch notes := r.notes(); {
+	case !notes.Write:
+		return reply.TurnedAway
+	case notes.Uncertain && shown != reply.Partial:
+		return reply.Unknown
 	}
-	return r.Call.Uncertain || e.kind != reply.Refusal && reply.IsSuccess(r.StatusCode)
+	return shown
 }
 
 func (r *Response) newError(reading reply.Reading) *Error {
-	e := &Error{StatusCode: r.StatusCode, Response: r, kind: reading.Kind, cause: reading.Cause}
+	e := &Error{StatusCode: r.StatusCode, Response: r, kind: reading.Kind, effect: r.effectOf(reading.Effect), cause: reading.Cause}
 	if reading.Kind == reply.Data {
 		// A gateway or plugin with an error format of its own.
 		var body struct{ Code, Message, Error string }
@@ -132,7 +136,7 @@ func (r *Response) newError(reading reply.Reading) *Error {
 
 // unreadable reports a reply that is JSON, but not the JSON that was due.
 func (r *Response) unreadable(cause error) *Error {
-	return &Error{StatusCode: r.StatusCode, Response: r, cause: cause}
+	return &Error{StatusCode: r.StatusCode, Response: r, effect: r.effectOf(r.reading(reply.Glance).Effect), cause: cause}
 }
 
 // maxDetailDepth keeps the cost of reading nested details linear in the reply's size.

@@ -20,8 +20,8 @@ func (e *Error) Error() string {
 	if r == nil {
 		r = &Response{StatusCode: e.StatusCode}
 	}
-	if r.Call.Method != "" {
-		fmt.Fprintf(&text, "%s %s: ", r.Call.Method, r.Call.Route)
+	if r.notes().Method != "" {
+		fmt.Fprintf(&text, "%s %s: ", r.notes().Method, r.notes().Route)
 	}
 	fmt.Fprintf(&text, "status %d", e.StatusCode)
 	if e.Code != "" {
@@ -31,12 +31,14 @@ func (e *Error) Error() string {
 		text.WriteString(": " + cause)
 	}
 	switch {
-	case e.StatusCode == http.StatusUnauthorized && r.Call.Authenticated:
+	case e.StatusCode == http.StatusUnauthorized && r.notes().Authenticated:
 		text.WriteString(" (credentials were sent: either they are wrong, or the host strips the Authorization header before WordPress sees it)")
 	case e.Code == codeNoRoute:
 		text.WriteString(" (this WordPress may be too old for the route, or lack the plugin or post type behind it)")
 	}
-	if e.outcomeUnknown() {
+	if e.effect == reply.Partial {
+		text.WriteString("; WordPress saves the item before it checks meta, so " + ErrOutcomeUnknown.Error())
+	} else if e.effect != reply.TurnedAway {
 		text.WriteString("; " + ErrOutcomeUnknown.Error())
 	}
 	return text.String()

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/wordpress/wordpress/internal/reply"
 )
 
 // Conditions to test for with errors.Is. One error can match several.
@@ -26,7 +28,7 @@ var (
 	// ErrNotWordPress means that something other than the API answered, usually with an HTML page.
 	ErrNotWordPress = errors.New("not a reply from the WordPress API")
 	// ErrOutcomeUnknown means that a write may have run. Look before sending it again.
-	ErrOutcomeUnknown = errors.New("the write may have run")
+	ErrOutcomeUnknown = reply.ErrOutcomeUnknown
 	// ErrOtherOrigin means that the call would have taken credentials or a write away from the site's origin.
 	ErrOtherOrigin = errors.New("refused to leave the site's origin")
 	// ErrSiteChanged means that the client was given another address in the middle of a walk, batch or mirror run.

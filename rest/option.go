@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/retry"
 )
 
@@ -18,7 +19,7 @@ func Fields(names ...string) Option {
 	names = slices.Clone(names)
 	return Option{func(r *Request) {
 		if len(names) > 0 {
-			setNames(r.Query, "_fields", append(namesIn(r.Query, "_fields"), names...))
+			setNames(r.Query, "_fields", append(phpform.Names(r.Query, "_fields"), names...))
 		}
 	}}
 }
@@ -97,12 +98,6 @@ func setParam(query url.Values, name string, values []string) {
 	}
 }
 
-// namesIn reads a parameter that WordPress takes as a comma-separated list.
-func namesIn(query url.Values, param string) []string {
-	joined := strings.Join(slices.Concat(query[param], query[param+"[]"]), ",")
-	return strings.FieldsFunc(joined, func(r rune) bool { return r == ',' || r == ' ' })
-}
-
 func setNames(query url.Values, param string, names []string) {
 	var unique []string
 	for _, name := range names {
@@ -115,7 +110,7 @@ func setNames(query url.Values, param string, names []string) {
 
 // requireFields adds names to a request that limits its fields.
 func requireFields(query url.Values, names ...string) {
-	if asked := namesIn(query, "_fields"); len(asked) > 0 {
+	if asked := phpform.Names(query, "_fields"); len(asked) > 0 {
 		setNames(query, "_fields", append(asked, names...))
 	}
 }

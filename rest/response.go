@@ -39,27 +39,10 @@ type Response struct {
 	// Warnings lists what was wrong but did not fail the call. Decoding adds to it.
 	Warnings []Warning
 
-	// Call describes the call that the response answers.
-	Call Call
+	carrier
 }
 
-// Call is what a [Response] remembers of its call, to explain errors and to decode as the client was told to.
-type Call struct {
-	Site   string
-	Method string
-	// Route is the request's route, or its URL without the query.
-	Route string
-	// Authenticated reports that credentials were sent, not that the site accepted them.
-	Authenticated bool
-	// Write reports that the request may change the site.
-	Write bool
-	// Uncertain reports that some try of this write may have run without saying so.
-	Uncertain bool
-	// Strict makes an unreadable field an error.
-	Strict bool
-	// OnWarning, unless nil, is told of each warning.
-	OnWarning func(Warning) `json:"-"`
-}
+type carrier = reply.Carrier
 
 // Warning is a fault in a reply that the client worked around.
 type Warning struct {
@@ -78,10 +61,15 @@ func (w Warning) String() string {
 // Err returns an [*Error] if the response is a failure: a status other than 2xx,
 // a WordPress error sent with status 200, or an HTML page. Otherwise it returns nil.
 func (r *Response) Err() error {
-	if r.Call.Write {
-		return r.failure(reply.Read(r.StatusCode, r.Header, r.Body))
+	depth := reply.Glance
+	if r.notes().Write {
+		depth = reply.Whole
 	}
-	return r.failure(reply.Glance(r.StatusCode, r.Header, r.Body))
+	reading := r.reading(depth)
+	if reply.IsSuccess(r.StatusCode) && reading.Kind != reply.Refusal && reading.Kind != reply.HTML {
+		return nil
+	}
+	return r.newError(reading)
 }
 
 // Decode reads a successful reply's JSON into v, and returns [Response.Err] for any other.
@@ -94,7 +82,7 @@ func (r *Response) Decode(v any) error {
 
 // JSON returns the JSON in the body, whatever the status, without the stray output around it.
 func (r *Response) JSON() ([]byte, error) {
-	reading := reply.Read(r.StatusCode, r.Header, r.Body)
+	reading := r.reading(reply.Whole)
 	if !reading.FromAPI() {
 		return nil, r.newError(reading)
 	}
@@ -114,8 +102,8 @@ func (r *Response) Warn(w Warning) {
 		return
 	}
 	r.Warnings = append(r.Warnings, w)
-	if r.Call.OnWarning != nil {
-		r.Call.OnWarning(w)
+	if report := r.notes().OnWarning; report != nil {
+		report(w.Path, w.Message)
 	}
 }
 
@@ -123,6 +111,7 @@ func (r *Response) Warn(w Warning) {
 func (r *Response) Clone() *Response {
 	clone := *r
 	clone.Header, clone.Body, clone.Warnings = r.Header.Clone(), bytes.Clone(r.Body), slices.Clone(r.Warnings)
+	clone.notes().Reading = clone.reading(reply.Glance)
 	return &clone
 }
 
@@ -136,17 +125,17 @@ func (r Response) GoString() string { return r.String() }
 // LogValue is String, so that structured logs show no secrets either.
 func (r Response) LogValue() slog.Value { return slog.StringValue(r.String()) }
 
-func (r *Response) failure(reading reply.Reading) error {
-	if reply.IsSuccess(r.StatusCode) && reading.Kind != reply.Refusal && reading.Kind != reply.HTML {
-		return nil
-	}
-	return r.newError(reading)
+func (r *Response) notes() *reply.Notes { return reply.NotesOf(r) }
+
+// reading changes nothing, so that goroutines can read one response together.
+func (r *Response) reading(depth reply.Depth) reply.Reading {
+	return r.notes().Reading.Renewed(r.StatusCode, r.Header, r.Body, depth)
 }
 
 // decode searches the body for its payload only when reading it as it stands has failed.
 func (r *Response) decode(unmarshal func([]byte) ([]phpjson.Problem, error)) error {
 	var problems []phpjson.Problem
-	reading := reply.Glance(r.StatusCode, r.Header, r.Body)
+	reading := r.reading(reply.Glance)
 	for searched := false; ; searched = true {
 		if !reply.IsSuccess(r.StatusCode) || reading.Kind != reply.Data {
 			return r.newError(reading)
@@ -160,7 +149,7 @@ func (r *Response) decode(unmarshal func([]byte) ([]phpjson.Problem, error)) err
 			r.warnOfNoise(reading.Payload)
 			return r.settle("", problems, err)
 		}
-		reading = reply.Read(r.StatusCode, r.Header, r.Body)
+		reading = r.reading(reply.Whole)
 	}
 }
 
@@ -176,7 +165,7 @@ func (r *Response) settle(prefix string, problems []phpjson.Problem, err error) 
 		}
 		w.Path = prefix + w.Path
 		r.Warn(w)
-		if r.Call.Strict {
+		if r.notes().Strict {
 			faults = append(faults, errors.New(w.String()))
 		}
 	}

@@ -89,7 +89,7 @@ func lacksItems(resp *Response) bool {
 	if !reply.IsSuccess(resp.StatusCode) {
 		return false
 	}
-	payload := reply.Glance(resp.StatusCode, resp.Header, resp.Body).Payload.JSON
+	payload := resp.reading(reply.Glance).Payload.JSON
 	value := reply.EmptyValue(payload)
 	return value != "" && value != "[]" || reply.IsNotice(payload)
 }

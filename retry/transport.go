@@ -8,6 +8,8 @@ import (
 	"mime"
 	"net/http"
 	"strings"
+
+	"github.com/wordpress/wordpress/internal/noreplay"
 )
 
 // readAheadLimit is how much of a reply a Transport holds to see it arrive whole.
@@ -50,7 +52,10 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		policy = nil
 	}
 
-	header := hideIdempotencyKeys(req)
+	header := req.Header
+	if !IsSafe(req.Method) {
+		header = noreplay.Header(header)
+	}
 	bodySpent := false
 	return policy.Do(Call{Request: req, Try: func(ctx context.Context) (*http.Response, error) {
 		out := req.WithContext(ctx)
@@ -86,25 +91,6 @@ func (t *Transport) next() http.RoundTripper {
 }
 
 func hasBody(req *http.Request) bool { return req.Body != nil && req.Body != http.NoBody }
-
-// hideIdempotencyKeys returns req's header with a write's keys under lower-case
-// names. net/http silently resends a request that has one under the canonical
-// name; to the server the two are the same.
-func hideIdempotencyKeys(req *http.Request) http.Header {
-	header := req.Header
-	if IsSafe(req.Method) {
-		return header
-	}
-	for _, name := range []string{idempotencyKey, "X-" + idempotencyKey} {
-		if values, ok := header[name]; ok {
-			header = header.Clone()
-			delete(header, name)
-			lower := strings.ToLower(name)
-			header[lower] = append(header[lower], values...)
-		}
-	}
-	return header
-}
 
 // worthReadingAhead tells a document, which is of no use until it ends, from a
 // download or event stream, which its reader wants as it comes.

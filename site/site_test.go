@@ -22,7 +22,7 @@ type canned struct {
 
 func (c *canned) Do(_ context.Context, req *rest.Request) (*rest.Response, error) {
 	c.requests = append(c.requests, req)
-	return &rest.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: []byte(c.body), Call: rest.Call{Strict: true}}, nil
+	return expect.Strictly(&rest.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: []byte(c.body)}), nil
 }
 
 func equal[T any](t *testing.T, got, want T) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/users"
 )
@@ -23,7 +24,7 @@ type site struct {
 
 func (s *site) Do(_ context.Context, req *rest.Request) (*rest.Response, error) {
 	s.calls = append(s.calls, req.String()+"?"+req.Query.Encode())
-	return &rest.Response{StatusCode: http.StatusOK, Body: []byte(s.body), Call: rest.Call{Strict: true}}, nil
+	return expect.Strictly(&rest.Response{StatusCode: http.StatusOK, Body: []byte(s.body)}), nil
 }
 
 func TestPasswordsAreNotPrintedOrLogged(t *testing.T) {

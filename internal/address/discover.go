@@ -11,8 +11,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/wordpress/wordpress/internal/call"
-	"github.com/wordpress/wordpress/internal/prepare"
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -24,8 +23,8 @@ const searchInterval = time.Minute
 
 // search returns the root to use in place of old, which is old itself unless a better one is found.
 // Callers take turns, and those who waited use what the first one found.
-func (s *Stage) search(ctx context.Context, old *Root, req *rest.Request) *Root {
-	site := s.Site
+func (s *stage) search(ctx context.Context, old *Root, call pipeline.Call) *Root {
+	site := s.site
 	select {
 	case site.searching <- struct{}{}:
 		defer func() { <-site.searching }()
@@ -35,7 +34,7 @@ func (s *Stage) search(ctx context.Context, old *Root, req *rest.Request) *Root 
 	if current := site.Root(); current != old || time.Since(site.searched) < searchInterval {
 		return current
 	}
-	p := &prober{Stage: s, ctx: ctx, req: req}
+	p := &prober{stage: s, ctx: ctx, call: call}
 	found := p.find(old)
 	site.root.Store(found)
 	if found != old || !p.interrupted {
@@ -46,22 +45,22 @@ func (s *Stage) search(ctx context.Context, old *Root, req *rest.Request) *Root 
 
 // isDeadEnd reports that reads of both the index and the route of a write show that no API is at root.
 // The route is asked too because security plugins hide the index of an API that works.
-func (s *Stage) isDeadEnd(ctx context.Context, root *Root, req *rest.Request) bool {
-	p := &prober{Stage: s, ctx: ctx, req: req}
-	result := p.get(root.url, root.locate(req.Route, nil))
+func (s *stage) isDeadEnd(ctx context.Context, root *Root, call pipeline.Call) bool {
+	p := &prober{stage: s, ctx: ctx, call: call}
+	result := p.get(root.url, root.locate(call.Request.Route, nil))
 	if result.err != nil || !isAbsent(result.resp) {
 		return false
 	}
 	// A visitor who is sent to a login page learns nothing of what a user would get.
-	return result.last == nil || strings.Contains(result.last.Path, strings.TrimRight(req.Route, "/")) ||
-		strings.TrimRight(result.last.Path, "/") == s.Site.url.Path
+	return result.last == nil || strings.Contains(result.last.Path, strings.TrimRight(call.Request.Route, "/")) ||
+		strings.TrimRight(result.last.Path, "/") == s.site.url.Path
 }
 
-// prober makes the anonymous reads of a search on behalf of req.
+// prober makes the anonymous reads of a search on behalf of a call.
 type prober struct {
-	*Stage
+	*stage
 	ctx         context.Context
-	req         *rest.Request
+	call        pipeline.Call
 	interrupted bool // a read failed, so the search proved nothing
 }
 
@@ -75,16 +74,16 @@ func (p *prober) find(old *Root) *Root {
 	}
 	advertised := p.advertised()
 	var candidates []*Root
-	if advertised != nil && p.Site.Trusts(advertised.url) && advertised.String() != old.String() {
+	if advertised != nil && p.site.Trusts(advertised.url) && advertised.String() != old.String() {
 		candidates = append(candidates, advertised)
 	}
 	// These work under every permalink style, even when the web server lacks WordPress's rewrite rules.
-	for _, root := range append(candidates, p.Site.rootAt("/?rest_route=/"), p.Site.rootAt("/index.php?rest_route=/")) {
+	for _, root := range append(candidates, p.site.rootAt("/?rest_route=/"), p.site.rootAt("/index.php?rest_route=/")) {
 		if found, _ := p.verify(root); found != nil {
 			return found
 		}
 	}
-	if advertised != nil && advertised.String() != old.String() && !p.interrupted && p.Site.confirmed.Load() != old && !call.IsOneShot(p.req) {
+	if advertised != nil && advertised.String() != old.String() && !p.interrupted && p.site.confirmed.Load() != old && !pipeline.IsOneShot(p.call.Request) {
 		advertised.found = time.Now()
 		return advertised // its index may be hidden
 	}
@@ -98,7 +97,7 @@ func (p *prober) verify(root *Root) (*Root, trip) {
 		return nil, result
 	}
 	if result.last != nil {
-		if !p.Site.Trusts(result.last) {
+		if !p.site.Trusts(result.last) {
 			return root, result
 		}
 		moved, query := *result.last, result.last.Query()
@@ -108,13 +107,13 @@ func (p *prober) verify(root *Root) (*Root, trip) {
 			root = candidate
 		}
 	}
-	p.Site.confirmed.Store(root)
+	p.site.confirmed.Store(root)
 	return root, result
 }
 
 // advertised asks the home page only: a 404 page can belong to another WordPress higher up the path.
 func (p *prober) advertised() *Root {
-	home := p.get(p.Site.url, p.Site.text+"/")
+	home := p.get(p.site.url, p.site.text+"/")
 	if home.err != nil || !reply.IsSuccess(home.resp.StatusCode) {
 		return nil
 	}
@@ -133,22 +132,22 @@ func (p *prober) advertised() *Root {
 	if err != nil {
 		return nil
 	}
-	if u.Scheme == "http" && p.Site.url.Scheme == "https" && u.Host == p.Site.url.Host {
+	if u.Scheme == "http" && p.site.url.Scheme == "https" && u.Host == p.site.url.Host {
 		u.Scheme = "https" // WordPress behind a proxy that ends TLS does not know its own scheme
 	}
 	return newRoot(u)
 }
 
 func (p *prober) get(at *url.URL, address string) trip {
-	header := p.DefaultHeader.Clone()
+	header := p.Defaults.Header.Clone()
 	if header == nil {
 		header = http.Header{}
 	}
-	prepare.DropCredentials(header)
-	header["User-Agent"] = p.UserAgent
+	pipeline.DropCredentials(header)
+	header["User-Agent"] = p.Defaults.UserAgent
 	header.Set("Accept", "application/json, text/html;q=0.9")
-	aside := call.New(p.ctx, call.From(p.ctx).Life)
-	result := p.follow(aside, &rest.Request{Method: http.MethodGet, URL: address, Header: header, RetryPolicy: p.req.RetryPolicy}, at, address)
+	req := &rest.Request{Method: http.MethodGet, URL: address, Header: header, RetryPolicy: p.call.Request.RetryPolicy}
+	result := p.follow(p.ctx, pipeline.Call{Request: req, Life: p.call.Life, Tally: new(pipeline.Tally)}, at, address)
 	if result.err != nil || result.resp.StatusCode >= http.StatusInternalServerError || result.resp.StatusCode == http.StatusTooManyRequests {
 		p.interrupted = true
 	}

@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wordpress/wordpress/internal/call"
 	"github.com/wordpress/wordpress/internal/phpform"
-	"github.com/wordpress/wordpress/internal/prepare"
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/redact"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
@@ -28,25 +27,27 @@ type trip struct {
 	strayed bool
 }
 
-func (t trip) settle(ctx context.Context, req *rest.Request) (*rest.Response, error) {
-	if t.strayed && req.IsWrite() {
-		call.From(ctx).SetUncertain()
+func (t trip) settle(call pipeline.Call) (pipeline.Reply, error) {
+	if t.strayed && call.Request.IsWrite() {
+		call.Tally.SetUncertain()
 	}
-	return t.resp, t.err
+	return pipeline.Reply{Response: t.resp}, t.err
 }
 
-// follow sends req to address, which is on the origin of at.
-func (s *Stage) follow(ctx context.Context, req *rest.Request, at *url.URL, address string) (t trip) {
+// follow sends a call to address, which is on the origin of at.
+func (s *stage) follow(ctx context.Context, call pipeline.Call, at *url.URL, address string) (t trip) {
+	req := call.Request
 	var visited []string
 	diverted := false
 	for {
-		next, hop, err := s.admit(ctx, req, at)
+		next, hop, err := s.admit(call, at)
 		if err != nil {
 			t.resp, t.err = nil, err
 			return t
 		}
 		hop.Route, hop.URL = "", address
-		if t.resp, t.err = next.Do(ctx, hop); t.err != nil {
+		got, err := next(ctx, call.With(hop))
+		if t.resp, t.err = got.Response, err; err != nil {
 			return t
 		}
 		if t.resp.Diverted = diverted; req.NoFollow || !isRedirect(t.resp) {
@@ -64,7 +65,7 @@ func (s *Stage) follow(ctx context.Context, req *rest.Request, at *url.URL, addr
 			return t
 		}
 		sameRoute := s.namesSameRoute(req, from, to)
-		if sameRoute && s.Site.Trusts(to) {
+		if sameRoute && s.site.Trusts(to) {
 			keepQuery(from, to)
 		}
 		at, address, t.last = to, to.String(), to
@@ -74,7 +75,7 @@ func (s *Stage) follow(ctx context.Context, req *rest.Request, at *url.URL, addr
 		hasEffect := !isPlainRead(req)
 		t.strayed = hasEffect && (!sameRoute || t.resp.StatusCode == http.StatusSeeOther || slices.Contains(visited, address))
 		switch {
-		case t.strayed && s.Site.Trusts(to):
+		case t.strayed && s.site.Trusts(to):
 			return t
 		case t.strayed:
 			t.resp, t.err = nil, otherOrigin(to)
@@ -82,7 +83,7 @@ func (s *Stage) follow(ctx context.Context, req *rest.Request, at *url.URL, addr
 		case t.hops > maxRedirects:
 			t.resp, t.err = nil, fmt.Errorf("stopped after %d redirects, probably a redirect loop, at %s", maxRedirects, redact.URL(address))
 			return t
-		case call.IsOneShot(req) && s.Site.Trusts(to):
+		case pipeline.IsOneShot(req) && s.site.Trusts(to):
 			return t
 		}
 	}
@@ -101,22 +102,23 @@ func isRedirect(resp *rest.Response) bool {
 // harmlessHeaders may go to any origin, unless they are among the client's defaults.
 var harmlessHeaders = [...]string{"Accept", "Accept-Language", "Cache-Control", "Range", "If-Range", "If-None-Match", "If-Modified-Since"}
 
-// admit returns the copy of req that may go to the origin of target, and what to send it with.
-func (s *Stage) admit(ctx context.Context, req *rest.Request, target *url.URL) (rest.Doer, *rest.Request, error) {
-	secret := prepare.HasCredentials(req.Header) || call.From(ctx).Secret
+// admit returns the copy of the request that may go to the origin of target, and what to send it with.
+func (s *stage) admit(call pipeline.Call, target *url.URL) (pipeline.Handler, *rest.Request, error) {
+	req := call.Request
+	secret := pipeline.HasCredentials(req.Header) || call.Secret
 	hop := new(*req)
-	if s.Site.Trusts(target) {
+	if s.site.Trusts(target) {
 		if secret && !s.InsecureHTTP {
-			return s.Next, hop, CheckTransport(target)
+			return s.next, hop, CheckTransport(target)
 		}
-		return s.Next, hop, nil
+		return s.next, hop, nil
 	}
 	if secret || !isPlainRead(req) {
 		return nil, nil, otherOrigin(target)
 	}
-	hop.Header = http.Header{"User-Agent": s.UserAgent}
+	hop.Header = http.Header{"User-Agent": s.Defaults.UserAgent}
 	for _, name := range harmlessHeaders {
-		if values := req.Header[name]; values != nil && s.DefaultHeader[name] == nil {
+		if values := req.Header[name]; values != nil && s.Defaults.Header[name] == nil {
 			hop.Header[name] = values
 		}
 	}
@@ -133,14 +135,14 @@ func otherOrigin(target *url.URL) error {
 }
 
 // namesSameRoute allows for another prefix, another style of permalinks and a trailing slash.
-func (s *Stage) namesSameRoute(req *rest.Request, from, to *url.URL) bool {
+func (s *stage) namesSameRoute(req *rest.Request, from, to *url.URL) bool {
 	route := routeOf(req)
 	ours, theirs := from.Query(), to.Query()
 	switch {
 	case ours.Has("rest_route"):
 		route = ours.Get("rest_route")
 	case req.URL != "":
-		route = strings.TrimPrefix(from.Path, s.Site.url.Path)
+		route = strings.TrimPrefix(from.Path, s.site.url.Path)
 		// In an address such as /index.php?graphql, the bare parameter is the route.
 		if first, _, _ := strings.Cut(from.RawQuery, "&"); first != "" && !strings.Contains(first, "=") {
 			return theirs.Has(first)

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/wordpress/wordpress/internal/call"
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -63,47 +63,57 @@ func (s *Site) rootAt(suffix string) *Root {
 	return newRoot(u)
 }
 
-// Stage is the addressing stage. It takes prepared requests, and passes them on with a complete URL.
-type Stage struct {
-	Site           *Site
-	DefaultHeader  http.Header // the client's, which stay on the site's origin
-	UserAgent      []string
-	InsecureHTTP   bool
-	MethodOverride bool
-	// Next sends to the site, and Elsewhere to other origins.
-	Next, Elsewhere rest.Doer
+// Options are the client's settings that bear on addressing.
+type Options struct {
+	Defaults                     pipeline.Defaults // whose headers stay on the site's origin
+	InsecureHTTP, MethodOverride bool
+	Elsewhere                    pipeline.Handler // sends to other origins
 }
 
-// Do sends req to its route or URL.
-func (s *Stage) Do(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+// Stage passes prepared requests on with a complete URL.
+func Stage(site *Site, opts Options) pipeline.Stage {
+	return func(next pipeline.Handler) pipeline.Handler {
+		return (&stage{Options: opts, site: site, next: next}).handle
+	}
+}
+
+type stage struct {
+	Options
+	site *Site
+	next pipeline.Handler
+}
+
+func (s *stage) handle(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
+	req := call.Request
 	if req.URL != "" {
-		return s.sendToURL(ctx, req)
+		return s.sendToURL(ctx, call)
 	}
-	root := s.Site.Root()
-	if !s.Site.Trusts(root.url) && time.Since(root.found) >= searchInterval {
+	root := s.site.Root()
+	if !s.site.Trusts(root.url) && time.Since(root.found) >= searchInterval {
 		// Most calls may not go to a root on another origin, so they would never learn that it has moved back.
-		s.Site.root.CompareAndSwap(root, s.Site.rootAt(usualRoot))
-		root = s.Site.Root()
+		s.site.root.CompareAndSwap(root, s.site.rootAt(usualRoot))
+		root = s.site.Root()
 	}
-	hasWorked := s.Site.confirmed.Load() == root
-	if call.IsOneShot(req) && s.Site.pinned == nil && !hasWorked {
+	hasWorked := s.site.confirmed.Load() == root
+	if pipeline.IsOneShot(req) && s.site.pinned == nil && !hasWorked {
 		// A stream cannot be sent again, so the root has to be right the first time.
-		root = s.search(ctx, root, req)
+		root = s.search(ctx, root, call)
 	}
-	result := s.sendToRoute(ctx, root, req)
-	if s.Site.pinned == nil && s.mayResend(ctx, req, result) {
-		if found := s.search(ctx, root, req); found != root && (!req.IsWrite() || !hasWorked && s.isDeadEnd(ctx, root, req)) {
-			result = s.sendToRoute(ctx, found, req)
+	result := s.sendToRoute(ctx, root, call)
+	if s.site.pinned == nil && mayResend(call, result) {
+		if found := s.search(ctx, root, call); found != root && (!req.IsWrite() || !hasWorked && s.isDeadEnd(ctx, root, call)) {
+			result = s.sendToRoute(ctx, found, call)
 		} else if err := ctx.Err(); err != nil && !req.IsWrite() {
-			return nil, err
+			return pipeline.Reply{}, err
 		}
 	}
-	return result.settle(ctx, req)
+	return result.settle(call)
 }
 
 // mayResend reports a result that suggests the wrong root, for a request that can go again.
-func (s *Stage) mayResend(ctx context.Context, req *rest.Request, result trip) bool {
-	if result.err != nil || call.IsOneShot(req) || req.NoFollow || call.From(ctx).Uncertain() {
+func mayResend(call pipeline.Call, result trip) bool {
+	req := call.Request
+	if result.err != nil || pipeline.IsOneShot(req) || req.NoFollow || call.Tally.Now().Uncertain {
 		return false
 	}
 	return result.strayed || isAbsent(result.resp) ||
@@ -124,30 +134,29 @@ func isAbsent(resp *rest.Response) bool {
 	return false
 }
 
-func glance(resp *rest.Response) reply.Reading {
-	return reply.Glance(resp.StatusCode, resp.Header, resp.Body)
-}
+func glance(resp *rest.Response) reply.Reading { return pipeline.Classify(resp, reply.Glance) }
 
-func (s *Stage) sendToRoute(ctx context.Context, root *Root, req *rest.Request) trip {
+func (s *stage) sendToRoute(ctx context.Context, root *Root, call pipeline.Call) trip {
+	req := call.Request
 	send := func(req *rest.Request) trip {
-		result := s.follow(ctx, req, root.url, root.locate(req.Route, req.Query))
-		if result.err == nil && result.hops == 0 && s.Site.confirmed.Load() != root && glance(result.resp).FromAPI() {
-			s.Site.confirmed.Store(root)
+		result := s.follow(ctx, call.With(req), root.url, root.locate(req.Route, req.Query))
+		if result.err == nil && result.hops == 0 && s.site.confirmed.Load() != root && glance(result.resp).FromAPI() {
+			s.site.confirmed.Store(root)
 		}
 		return result
 	}
 	blockable := (req.Method == http.MethodPut || req.Method == http.MethodPatch || req.Method == http.MethodDelete) &&
-		!req.Query.Has(call.MethodParam)
-	if blockable && (s.MethodOverride || s.Site.override.Load()) {
-		return send(req.With(rest.Param(call.MethodParam, req.Method)))
+		!req.Query.Has(pipeline.MethodParam)
+	if blockable && (s.MethodOverride || s.site.override.Load()) {
+		return send(req.With(rest.Param(pipeline.MethodParam, req.Method)))
 	}
 	result := send(req)
-	if !blockable || result.err != nil || !isMethodBlocked(result.resp) || call.IsOneShot(req) {
+	if !blockable || result.err != nil || !isMethodBlocked(result.resp) || pipeline.IsOneShot(req) {
 		return result
 	}
-	result = send(req.With(rest.Param(call.MethodParam, req.Method)))
+	result = send(req.With(rest.Param(pipeline.MethodParam, req.Method)))
 	if result.err == nil && !isMethodBlocked(result.resp) && (glance(result.resp).FromAPI() || result.resp.StatusCode == http.StatusNoContent) {
-		s.Site.override.Store(true)
+		s.site.override.Store(true)
 	}
 	return result
 }
@@ -160,25 +169,25 @@ func isMethodBlocked(resp *rest.Response) bool {
 	return false
 }
 
-func (s *Stage) sendToURL(ctx context.Context, req *rest.Request) (*rest.Response, error) {
-	target, err := s.resolve(req.URL)
+func (s *stage) sendToURL(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
+	target, err := s.resolve(call.Request.URL)
 	if err != nil {
-		return nil, err
+		return pipeline.Reply{}, err
 	}
-	address := string(appendQuery([]byte(target.String()), target.RawQuery != "" || target.ForceQuery, "", req.Query))
-	return s.follow(ctx, req, target, address).settle(ctx, req)
+	address := string(appendQuery([]byte(target.String()), target.RawQuery != "" || target.ForceQuery, "", call.Request.Query))
+	return s.follow(ctx, call, target, address).settle(call)
 }
 
 // resolve puts an address without a host under the site's, subdirectory included.
-func (s *Stage) resolve(address string) (*url.URL, error) {
+func (s *stage) resolve(address string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(address))
 	if err == nil && u.Scheme == "" && u.Host == "" {
-		u, err = url.Parse(s.Site.text + "/" + strings.TrimLeft(strings.TrimSpace(address), "/"))
+		u, err = url.Parse(s.site.text + "/" + strings.TrimLeft(strings.TrimSpace(address), "/"))
 	}
 	if err != nil {
 		return nil, errors.New("the URL cannot be parsed")
 	}
-	return checked(s.Site.url.ResolveReference(u))
+	return checked(s.site.url.ResolveReference(u))
 }
 
 // checked accepts a URL that came from a request or a reply.

@@ -55,6 +55,12 @@ func Count(values url.Values) (n int) {
 	return n
 }
 
+// Names reads a parameter that WordPress takes as a comma-separated list, such as _fields.
+func Names(query url.Values, param string) []string {
+	joined := strings.Join(slices.Concat(query[param], query[param+"[]"]), ",")
+	return strings.FieldsFunc(joined, func(r rune) bool { return r == ',' || r == ' ' })
+}
+
 // VariableName returns the variable that PHP makes of a parameter's name.
 func VariableName(name string) string {
 	if i := strings.IndexAny(name, "[\x00"); i >= 0 && (name[i] == 0 || strings.Contains(name[i:], "]")) {

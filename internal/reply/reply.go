@@ -1,4 +1,4 @@
-// Package reply tells what a response body is: data, a WordPress error, or something that is not the API.
+// Package reply tells what a response is, and whether the write that it answers may have run.
 package reply
 
 import (
@@ -29,6 +29,11 @@ type Reading struct {
 	Payload phpjson.Payload // for Data and Refusal
 	Fault   *Fault          // for Refusal
 	Cause   error           // why there is no payload
+	Effect  Effect          // if the request was a write
+
+	status int
+	body   []byte
+	depth  Depth
 }
 
 // FromAPI reports whether the body is one that the REST API could have written.
@@ -58,20 +63,39 @@ func (f *Fault) Status() int {
 // IsSuccess reports whether status is 2xx.
 func IsSuccess(status int) bool { return status >= 200 && status < 300 }
 
-// Glance is Read, except that it takes a successful body that looks like JSON at its word, in constant time.
-func Glance(status int, header http.Header, body []byte) Reading {
-	if IsSuccess(status) && phpjson.LooksClean(body) {
-		return classify(status, header, phpjson.Payload{JSON: body})
+// Depth is how much of a body to examine.
+type Depth int
+
+// The depths.
+const (
+	Glance Depth = iota + 1 // take a successful body that looks like JSON at its word, in constant time
+	Whole
+)
+
+// Classify says what a reply is, and whether a write that got it may have run.
+func Classify(status int, header http.Header, body []byte, depth Depth) (r Reading) {
+	if depth == Glance && IsSuccess(status) && phpjson.LooksClean(body) {
+		r = readJSON(status, header, phpjson.Payload{JSON: body})
+	} else {
+		r, depth = read(status, header, body), Whole
 	}
-	return Read(status, header, body)
+	r.Effect, r.status, r.body, r.depth = effectOf(status, r.Fault), status, body, depth
+	return r
 }
 
-// Read examines the whole body.
-func Read(status int, header http.Header, body []byte) Reading {
+// Renewed is [Classify], unless r is already of this very body and deep enough. Middleware can replace a body.
+func (r *Reading) Renewed(status int, header http.Header, body []byte, depth Depth) Reading {
+	if r.depth >= depth && r.status == status && len(r.body) == len(body) && (len(body) == 0 || &r.body[0] == &body[0]) {
+		return *r
+	}
+	return Classify(status, header, body, depth)
+}
+
+func read(status int, header http.Header, body []byte) Reading {
 	payload, err := phpjson.Find(body)
 	switch {
 	case err == nil:
-		return classify(status, header, payload)
+		return readJSON(status, header, payload)
 	case errors.Is(err, phpjson.ErrEmpty):
 		return Reading{Kind: Empty, Cause: err}
 	case errors.Is(err, phpjson.ErrTruncated), errors.Is(err, phpjson.ErrTooDeep):
@@ -88,7 +112,7 @@ func Labelled(header http.Header, format string) bool {
 	return strings.HasSuffix(strings.ToLower(strings.TrimSpace(mediaType)), format)
 }
 
-func classify(status int, header http.Header, payload phpjson.Payload) Reading {
+func readJSON(status int, header http.Header, payload phpjson.Payload) Reading {
 	data := Reading{Kind: Data, Payload: payload}
 	members := outline(payload.JSON, IsSuccess(status))
 	if !members.code {
@@ -142,19 +166,4 @@ func outline(object []byte, success bool) (s shape) {
 		first = false
 	}
 	return s
-}
-
-// MayHaveRun reports whether a write that got this failure may have taken effect all the same.
-func MayHaveRun(status int, r Reading) bool {
-	if r.Kind != Refusal {
-		return status >= 500 && status != http.StatusNotImplemented
-	}
-	switch r.Fault.Code {
-	case "internal_server_error": // a PHP fatal error: what was saved before it stays
-		return true
-	case "wp_die": // maintenance mode, the 503, stops a request before it starts
-		return status != http.StatusServiceUnavailable && max(status, r.Fault.Status()) >= 500
-	}
-	// Gateways send JSON with a code too, but never WordPress's data.status.
-	return status > http.StatusNotImplemented && r.Fault.Status() == 0
 }

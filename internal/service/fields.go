@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -12,22 +13,20 @@ import (
 // Some routes do not understand nested names: asked for content.rendered, they leave content out.
 func WholeFields(client rest.Doer) rest.Doer {
 	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
-		names := asked(req)
-		if !strings.Contains(names, ".") {
+		names := phpform.Names(req.Query, "_fields")
+		if !strings.Contains(strings.Join(names, ""), ".") {
 			return client.Do(ctx, req)
 		}
-		var whole []string
-		for name := range strings.FieldsFuncSeq(names, func(r rune) bool { return r == ',' || r == ' ' }) {
-			field, _, _ := strings.Cut(name, ".")
-			whole = append(whole, field)
+		for i, name := range names {
+			names[i], _, _ = strings.Cut(name, ".")
 		}
-		return client.Do(ctx, req.With(rest.Param("_fields"), rest.Fields(whole...)))
+		return client.Do(ctx, req.With(rest.Param("_fields"), rest.Fields(names...)))
 	})
 }
 
 // RequireFields returns opts such that the reply holds the named fields, even if opts limit it to others.
 func RequireFields(opts []rest.Option, names ...string) []rest.Option {
-	if asked(new(rest.Request).With(opts...)) == "" {
+	if len(phpform.Names(new(rest.Request).With(opts...).Query, "_fields")) == 0 {
 		return opts
 	}
 	return append(slices.Clip(opts), rest.Fields(names...))
@@ -38,8 +37,4 @@ func RequireFields(opts []rest.Option, names ...string) []rest.Option {
 func Lookup(opts []rest.Option, names ...string) []rest.Option {
 	return append(slices.Clip(opts), rest.Param("_embed"), rest.Param("_fields"), rest.Fields(names...),
 		rest.NoCache(), rest.Capture(nil), rest.OnProgress(nil))
-}
-
-func asked(req *rest.Request) string {
-	return strings.Join(slices.Concat(req.Query["_fields"], req.Query["_fields[]"]), ",")
 }

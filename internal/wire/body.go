@@ -142,7 +142,7 @@ func (x *exchange) receive(raw *http.Response, watch *watcher) ([]byte, error) {
 	body, err := x.readAll(content)
 	if err == nil && x.req.Output != nil && reply.IsSuccess(raw.StatusCode) {
 		// A PHP warning leaves any reply labelled as a page.
-		if kind := reply.Read(raw.StatusCode, raw.Header, body).Kind; kind != reply.HTML && kind != reply.Refusal {
+		if kind := reply.Classify(raw.StatusCode, raw.Header, body, reply.Whole).Kind; kind != reply.HTML && kind != reply.Refusal {
 			_, err = output{x}.Write(body)
 			return nil, err
 		}
@@ -158,7 +158,7 @@ func (x *exchange) stream(raw *http.Response, content io.Reader) ([]byte, error)
 		head, _ = buffered.Peek(buffered.Buffered())
 	}
 	if bytes.HasPrefix(head, []byte(`{"code"`)) && reply.Labelled(raw.Header, "json") {
-		if head, err = buffered.Peek(buffered.Size()); errors.Is(err, io.EOF) && reply.Read(raw.StatusCode, raw.Header, head).Kind == reply.Refusal {
+		if head, err = buffered.Peek(buffered.Size()); errors.Is(err, io.EOF) && reply.Classify(raw.StatusCode, raw.Header, head, reply.Whole).Kind == reply.Refusal {
 			return head, nil
 		}
 	}

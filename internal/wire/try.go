@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/redact"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
@@ -37,13 +38,13 @@ func (x *exchange) send(callCtx context.Context) (*http.Response, *rest.Response
 	attachBody(out, x.req.Body, watch)
 
 	var body []byte
-	raw, err := x.Client.Do(out)
+	raw, err := x.client.Do(out)
 	if err == nil {
 		body, err = x.receive(raw, watch)
 	}
 	if err != nil {
 		if connection != nil && (raw != nil || connection.mayHaveSent(err)) {
-			x.state.SetUncertain()
+			x.call.Tally.SetUncertain()
 		}
 		switch {
 		case callCtx.Err() != nil:
@@ -56,10 +57,14 @@ func (x *exchange) send(callCtx context.Context) (*http.Response, *rest.Response
 	if raw.Header == nil {
 		raw.Header = http.Header{}
 	}
-	if connection != nil && reply.MayHaveRun(raw.StatusCode, reply.Read(raw.StatusCode, raw.Header, body)) {
-		x.state.SetUncertain()
+	resp, depth := &rest.Response{StatusCode: raw.StatusCode, Header: raw.Header, Body: body, URL: x.shownURL}, reply.Glance
+	if x.req.IsWrite() {
+		depth = reply.Whole
 	}
-	return raw, &rest.Response{StatusCode: raw.StatusCode, Header: raw.Header, Body: body, URL: x.shownURL}, nil
+	if pipeline.Classify(resp, depth).Effect > reply.Claimed && x.req.IsWrite() {
+		x.call.Tally.SetUncertain()
+	}
+	return raw, resp, nil
 }
 
 // timeoutError ends a try that took longer than this.
@@ -68,9 +73,8 @@ type timeoutError time.Duration
 func (e timeoutError) Error() string {
 	return fmt.Sprintf("timeout: no complete reply within %v (see WithAttemptTimeout)", time.Duration(e))
 }
-func (timeoutError) Timeout() bool   { return true }
-func (timeoutError) Temporary() bool { return true }
-func (timeoutError) Unwrap() error   { return context.DeadlineExceeded }
+func (timeoutError) Timeout() bool { return true }
+func (timeoutError) Unwrap() error { return context.DeadlineExceeded }
 
 // withoutQuery keeps a password in a parameter out of net/http's error text.
 func withoutQuery(err error) error {

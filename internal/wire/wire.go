@@ -8,41 +8,47 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strings"
 	"time"
 
 	"golang.org/x/time/rate"
 
-	"github.com/wordpress/wordpress/internal/call"
+	"github.com/wordpress/wordpress/internal/noreplay"
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/redact"
 	"github.com/wordpress/wordpress/middleware"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
 )
 
-// Sender sends prepared requests whose URL is complete, query included.
-type Sender struct {
-	Client           *http.Client  // from [Contained]
+// Options bound and observe the tries.
+type Options struct {
 	AttemptTimeout   time.Duration // 0 for none
 	MaxResponseBytes int64
 	Rate             *rate.Limiter // nil for none
 	Hooks            middleware.Hooks
 }
 
-// Contained returns a copy of client that follows no redirect and keeps no cookie. net/http would turn a
+type sender struct {
+	Options
+	client http.Client
+}
+
+// Send returns the handler that makes the tries of a request whose URL is complete, query included.
+//
+// It uses a copy of client that follows no redirect and keeps no cookie. net/http would turn a
 // redirected write into a GET and take credentials to other hosts, and a jar would mix users' sessions.
-func Contained(client *http.Client) *http.Client {
-	contained := *client
-	contained.Jar = nil
-	contained.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &contained
+func Send(client *http.Client, opts Options) pipeline.Handler {
+	s := &sender{Options: opts, client: *client}
+	s.client.Jar = nil
+	s.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return s.handle
 }
 
 // exchange is one request and the outcome of its latest try.
 type exchange struct {
-	*Sender
-	state *call.State
-	req   *rest.Request
+	*sender
+	call pipeline.Call
+	req  *rest.Request
 	// intended is what the retry policy judges, and what each try is copied from.
 	intended *http.Request
 	shownURL string
@@ -55,26 +61,26 @@ type exchange struct {
 	final  bool // no further try may be made
 }
 
-// Do makes the tries that the request's retry policy allows.
-func (s *Sender) Do(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+func (s *sender) handle(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
+	req := call.Request
 	intended, err := http.NewRequestWithContext(ctx, req.Method, req.URL, nil)
 	if err != nil {
-		return nil, withoutQuery(err)
+		return pipeline.Reply{}, withoutQuery(err)
 	}
 	intended.Header = req.Header
 	if host := req.Header["Host"]; len(host) > 0 {
 		intended.Host = host[0]
 	}
-	x := &exchange{Sender: s, state: call.From(ctx), req: req, intended: intended, shownURL: redact.URL(req.URL), final: call.IsOneShot(req)}
+	x := &exchange{sender: s, call: call, req: req, intended: intended, shownURL: redact.URL(req.URL), final: pipeline.IsOneShot(req)}
 	if req.RetryPolicy == nil {
 		_, err = x.next(ctx)
 	} else {
 		_, err = req.RetryPolicy.Do(retry.Call{Request: intended, Try: x.next, CanRepeat: x.canRepeat, OnWait: x.onWait})
 	}
 	if err != nil {
-		return nil, err
+		return pipeline.Reply{}, err
 	}
-	return x.resp, nil
+	return pipeline.Reply{Response: x.resp}, nil
 }
 
 // next makes a try, in the shape that package retry wants.
@@ -86,8 +92,8 @@ func (x *exchange) next(ctx context.Context) (*http.Response, error) {
 		}
 		return x.raw, x.err // the last real outcome says more than a wait that did not fit
 	}
-	x.state.AddTries(1)
-	x.try = middleware.Try{Method: x.req.Method, URL: x.shownURL, Number: x.state.Tries()}
+	x.call.Tally.Add(1, 0)
+	x.try = middleware.Try{Method: x.req.Method, URL: x.shownURL, Number: x.call.Tally.Now().Tries}
 	if x.Hooks.BeforeTry != nil {
 		ctx = x.Hooks.BeforeTry(ctx, x.try)
 	}
@@ -113,7 +119,7 @@ func (x *exchange) awaitTurn(ctx context.Context) error {
 	}
 	began := time.Now()
 	err := x.Rate.Wait(ctx)
-	x.state.AddQueued(time.Since(began))
+	x.call.Tally.Add(0, time.Since(began))
 	if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("the client's rate limit allows no request before the deadline: %w", context.DeadlineExceeded)
 	}
@@ -129,27 +135,19 @@ func (x *exchange) onWait(_ retry.Attempt, wait time.Duration) {
 	if x.Hooks.OnRetry != nil {
 		x.Hooks.OnRetry(x.intended.Context(), x.try, middleware.Retry{Last: x.result, Wait: wait})
 	}
-	if x.state.OnWait != nil {
-		x.state.OnWait(x.resp, x.err, wait)
+	if x.call.OnWait != nil {
+		x.call.OnWait(x.resp, x.err, wait)
 	}
 }
 
 // outgoing returns the request for one try, without its body.
 func (x *exchange) outgoing(ctx context.Context) *http.Request {
 	out := x.intended.WithContext(ctx)
-	if x.req.Query.Has(call.MethodParam) {
+	if x.req.Query.Has(pipeline.MethodParam) {
 		out.Method = http.MethodPost
 	}
-	if retry.IsSafe(out.Method) {
-		return out
-	}
-	// net/http silently resends a write that has one of these under its canonical name.
-	for _, name := range [...]string{"Idempotency-Key", "X-Idempotency-Key"} {
-		if key, set := out.Header[name]; set {
-			out.Header = out.Header.Clone()
-			delete(out.Header, name)
-			out.Header[strings.ToLower(name)] = key
-		}
+	if !retry.IsSafe(out.Method) {
+		out.Header = noreplay.Header(out.Header)
 	}
 	return out
 }

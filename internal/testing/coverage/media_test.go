@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/testing/coverage"
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/internal/testing/livewp"
@@ -180,7 +181,7 @@ func mediaCrash(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site
 	var last *rest.Response
 	item := mediaKeeper(t, client)(client.Media.Upload(t.Context(), mediaFile("heavy.png", mediaPNG(t, 900, 600)),
 		media.Input{AltText: new("Heavy")}, rest.Capture(&last)))
-	expect.Equal(t, "finished by", path.Base(last.Call.Route), "post-process")
+	expect.Equal(t, "finished by", path.Base(reply.NotesOf(last).Route), "post-process")
 	expect.Equal(t, "item", []any{item.AltText, len(item.MissingImageSizes), item.MediaDetails.Sizes["medium_large"].Width}, []any{"Heavy", 0, 768})
 	expect.Equal(t, "copies", expect.Must(client.Media.List(t.Context(), media.Query{Search: "heavy"}))(t).Total, 1)
 }

@@ -77,7 +77,7 @@ func (r *Recorder) Middleware(next rest.Doer) rest.Doer {
 
 // accepted is looser than Response.Err, because some routes answer with XML or a file.
 func accepted(resp *rest.Response) bool {
-	return reply.IsSuccess(resp.StatusCode) && reply.Glance(resp.StatusCode, resp.Header, resp.Body).Kind != reply.Refusal
+	return reply.IsSuccess(resp.StatusCode) && reply.Classify(resp.StatusCode, resp.Header, resp.Body, reply.Glance).Kind != reply.Refusal
 }
 
 // Warnings returns those of every response since it was last called.
@@ -91,13 +91,14 @@ func (r *Recorder) Warnings() (warnings []string) {
 
 // watch collects a response's warnings, most of which come only when the caller decodes it.
 func (r *Recorder) watch(resp *rest.Response, label string) {
-	resp.Call.OnWarning = func(warning rest.Warning) {
+	collect := func(path, message string) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.warnings = append(r.warnings, label+": "+warning.String())
+		r.warnings = append(r.warnings, label+": "+rest.Warning{Path: path, Message: message}.String())
 	}
+	reply.NotesOf(resp).OnWarning = collect
 	for _, warning := range resp.Warnings {
-		resp.Call.OnWarning(warning)
+		collect(warning.Path, warning.Message)
 	}
 }
 

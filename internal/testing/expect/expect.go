@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/wordpress/wordpress/internal/reply"
+	"github.com/wordpress/wordpress/rest"
 )
 
 // Equal fails the test with a diff unless got equals want.
@@ -30,4 +32,10 @@ func Must[T any](value T, err error) func(testing.TB) T {
 		NoError(t, err)
 		return value
 	}
+}
+
+// Strictly makes a field of a made-up response that cannot be read an error, as WithStrictDecoding would.
+func Strictly(resp *rest.Response) *rest.Response {
+	reply.NotesOf(resp).Strict = true
+	return resp
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/cmd/wpgo/internal/text"
 	"github.com/wordpress/wordpress/graphql"
+	notes "github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/site"
 )
@@ -78,7 +79,7 @@ func (e *exam) checkOutput(ctx context.Context) Check {
 		if err != nil || len(stray) == 0 {
 			continue
 		}
-		where := fmt.Sprintf(" around the JSON of %s (%d bytes); this library skips it, but other clients fail", reply.Call.Route, len(stray))
+		where := fmt.Sprintf(" around the JSON of %s (%d bytes); this library skips it, but other clients fail", notes.NotesOf(reply).Route, len(stray))
 		switch {
 		case phpMessage.Match(stray):
 			return warning("php_messages", "stray PHP warnings"+where,

@@ -1,6 +1,7 @@
 package wordpress
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -11,11 +12,13 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/concurrency"
 	"github.com/wordpress/wordpress/graphql"
 	"github.com/wordpress/wordpress/internal/address"
-	"github.com/wordpress/wordpress/internal/prepare"
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/middleware"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
@@ -92,6 +95,35 @@ func (m mistakes) err() error {
 	return fmt.Errorf("wordpress: invalid settings: %w", errors.Join(m...))
 }
 
+// resolve returns a checked copy of the settings, without those that belong to a site that has been left.
+func (b *Bootstrapper) resolve() (settings, *address.Site, error) {
+	s := b.settings.clone()
+	var found mistakes
+	if typed, err := address.ParseSite(s.site); err == nil && b.base != nil && typed.String() != b.base.String() {
+		if !b.apiRootSet {
+			s.apiRoot = nil
+		}
+		if !b.graphQLSet {
+			s.graphQL.Endpoint = ""
+		}
+	}
+	var site *address.Site
+	if b.refused[siteSetting] == nil {
+		site = s.locate(&found)
+	}
+	if site != nil && b.base != nil && !b.base.HasOriginsOf(site) {
+		if !b.credentialsSet {
+			s.credentials = nil
+		}
+		maps.DeleteFunc(s.header, func(name string, _ []string) bool { return !slices.Contains(b.headersSet, name) })
+	}
+	for _, setting := range slices.Sorted(maps.Keys(b.refused)) {
+		found.add(setting, b.refused[setting])
+	}
+	s.check(site, &found)
+	return s, site, found.err()
+}
+
 // locate returns nil if an address is wrong.
 func (s *settings) locate(found *mistakes) *address.Site {
 	siteURL, siteErr := address.ParseSite(s.site)
@@ -117,13 +149,13 @@ func (s *settings) check(site *address.Site, found *mistakes) {
 	if validator, ok := s.credentials.(interface{ Validate() error }); ok {
 		found.add("WithAuth", validator.Validate())
 	}
-	if site != nil && !s.insecureHTTP && (s.credentials != nil || prepare.HasCredentials(s.header)) {
+	if site != nil && !s.insecureHTTP && (s.credentials != nil || pipeline.HasCredentials(s.header)) {
 		found.add(siteSetting, address.CheckTransport(site.Root().URL()))
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.header)) {
-		found.add("WithHeader", prepare.CheckHeader(name, s.header[name]...))
+		found.add("WithHeader", pipeline.CheckHeader(name, s.header[name]...))
 	}
-	found.add("WithUserAgent", prepare.CheckHeader("User-Agent", s.userAgent))
+	found.add("WithUserAgent", pipeline.CheckHeader("User-Agent", s.userAgent))
 	found.add("WithRetryPolicy", s.retry.Validate())
 	if s.cache != nil {
 		found.add("WithCache", s.cache.Validate())
@@ -143,4 +175,101 @@ func (s *settings) check(site *address.Site, found *mistakes) {
 	found.unless(s.maxResponseBytes >= 1, "WithMaxResponseBytes", "the size must be at least 1, not %d", s.maxResponseBytes)
 	found.unless(!slices.ContainsFunc(s.middleware, func(m middleware.Middleware) bool { return m == nil }), "WithMiddleware", "a middleware is nil")
 	found.add("WithGraphQLOptions", s.graphQL.Validate())
+}
+
+// configuration is one immutable set of settings and the stages made from it. A call keeps one to its end.
+type configuration struct {
+	settings settings
+	life     context.Context
+	calls    pipeline.Handler
+
+	site *address.Site
+	// identity differs between two configurations exactly when their calls go to different places.
+	identity string
+	cache    *cache.Stage
+	rate     *rate.Limiter
+	breaker  *concurrency.Breaker
+	hooks    middleware.Hooks
+	observed bool
+}
+
+// configure makes the configuration that b describes, carrying over what still holds from previous, which may be nil.
+func (c *WordpressClient) configure(b *Bootstrapper, previous *configuration) (*configuration, error) {
+	config := &configuration{life: c.life}
+	var err error
+	if config.settings, config.site, err = b.resolve(); err != nil {
+		return nil, err
+	}
+	s := &config.settings
+	config.identity = config.site.String()
+	if root := config.site.Pinned(); root != nil {
+		config.identity += " " + root.String()
+	}
+	hooks := s.hooks
+	if s.logger != nil {
+		hooks = append([]middleware.Hooks{middleware.Log(s.logger)}, hooks...)
+	}
+	config.hooks, config.observed = middleware.JoinHooks(hooks...), len(hooks) > 0
+
+	if err := config.makeState(); err != nil {
+		return nil, err
+	}
+	if previous != nil {
+		config.inherit(previous, b.transportChanged)
+	}
+	if config.calls, err = c.chain(config); err != nil {
+		return nil, mistakes{err}.err()
+	}
+	return config, nil
+}
+
+func (c *configuration) makeState() (err error) {
+	s := &c.settings
+	if s.cache != nil {
+		opts := *s.cache
+		opts.Partition += " " + c.identity
+		opts.OnError = loggingTo(s.logger, opts.OnError)
+		c.cache = cache.NewStage(c.site.String(), opts)
+	}
+	if s.rate != nil {
+		c.rate = rate.NewLimiter(rate.Limit(s.rate.perSecond), s.rate.burst)
+	}
+	if s.breaker != nil {
+		c.breaker, err = concurrency.NewBreaker(*s.breaker)
+	}
+	return err
+}
+
+func loggingTo(logger *slog.Logger, report func(error)) func(error) {
+	if logger == nil {
+		return report
+	}
+	return func(err error) {
+		logger.Warn("wordpress cache", slog.String("error", err.Error()))
+		if report != nil {
+			report(err)
+		}
+	}
+}
+
+func (c *configuration) inherit(previous *configuration, transportChanged bool) {
+	s, before := &c.settings, &previous.settings
+	if c.cache != nil {
+		// Another transport may add other credentials, which the keys do not show.
+		if transportChanged {
+			c.cache.Inherit(nil)
+		} else {
+			c.cache.Inherit(previous.cache)
+		}
+	}
+	if c.identity != previous.identity {
+		return
+	}
+	c.site = previous.site
+	if c.rate != nil && previous.rate != nil && *s.rate == *before.rate {
+		c.rate = previous.rate
+	}
+	if c.breaker != nil && previous.breaker != nil && *s.breaker == *before.breaker {
+		c.breaker = previous.breaker
+	}
 }

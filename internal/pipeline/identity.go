@@ -1,8 +1,9 @@
-package call
+package pipeline
 
 import (
 	"encoding/binary"
 	"net/http"
+	"reflect"
 	"slices"
 
 	"github.com/wordpress/wordpress/rest"
@@ -58,3 +59,6 @@ func appendSorted(b []byte, lists map[string][]string) []byte {
 	}
 	return b
 }
+
+// Identical is a == b, but false where that would panic.
+func Identical(a, b any) bool { return (a == nil || reflect.ValueOf(a).Comparable()) && a == b }

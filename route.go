@@ -1,5 +1,4 @@
-// Package route names requests for spans and metrics.
-package route
+package wordpress
 
 import (
 	"strings"
@@ -7,9 +6,9 @@ import (
 	"github.com/wordpress/wordpress/rest"
 )
 
-// Template returns a request's route with a placeholder for each part that varies, so that
+// routeTemplate returns a request's route with a placeholder for each part that varies, so that
 // there are few distinct values. Past the resource, a word that core does not use counts as varying.
-func Template(req *rest.Request) string {
+func routeTemplate(req *rest.Request) string {
 	if req.URL != "" {
 		// The site's own endpoints are at its top, and anything deeper is a page or a file.
 		if path := strings.TrimLeft(pathOf(req.URL), "/"); req.Output == nil && !strings.HasPrefix(req.URL, "//") &&

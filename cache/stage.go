@@ -1,4 +1,4 @@
-package cachestage
+package cache
 
 import (
 	"bytes"
@@ -11,8 +11,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/wordpress/wordpress/cache"
-	"github.com/wordpress/wordpress/internal/call"
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/redact"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
@@ -26,29 +25,32 @@ const (
 	renewalTimeout = 2 * time.Minute
 )
 
-// Wrap answers the GETs of next from the cache, and invalidates it after each write, whatever the outcome.
-// It belongs below the auth stage, so that its keys hold the credentials.
-func (c *Cache) Wrap(next rest.Doer) rest.Doer {
-	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+// Wrap answers GETs from the cache, and invalidates it after each write, whatever the outcome. A nil Stage does neither.
+func (c *Stage) Wrap(next pipeline.Handler) pipeline.Handler {
+	if c == nil {
+		return next
+	}
+	return func(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
+		req := call.Request
 		if req.IsWrite() {
 			defer func() { _ = c.Invalidate(ctx, req.Route) }() // reported through OnError
-			return next.Do(ctx, req)
+			return next(ctx, call)
 		}
 		ttl := req.CacheTTL
 		if ttl <= 0 {
-			ttl = c.ttlOf(cmp.Or(req.Route, req.URL))
+			ttl = c.opts.ttlOf(cmp.Or(req.Route, req.URL))
 		}
-		if ttl == 0 || !call.IsShareable(req) || !c.usable(ctx) {
-			return next.Do(ctx, req)
+		if ttl == 0 || !pipeline.IsShareable(req) || !c.usable(ctx) {
+			return next(ctx, call)
 		}
-		r := read{Cache: c, next: next, req: req, ttl: ttl, lookup: cache.Lookup{Key: c.keyOf(req), Scopes: c.scopesOf(req)}}
+		r := read{Stage: c, next: next, call: call, ttl: ttl, lookup: Lookup{Key: c.keyOf(req), Scopes: c.scopesOf(req)}}
 		return r.do(ctx)
-	})
+	}
 }
 
-func (c *Cache) keyOf(req *rest.Request) string {
-	b := call.AppendText(call.AppendText(make([]byte, 0, 1024), c.site), c.opts.Partition)
-	sum := sha256.Sum256(call.AppendIdentity(b, req))
+func (c *Stage) keyOf(req *rest.Request) string {
+	b := pipeline.AppendText(pipeline.AppendText(make([]byte, 0, 1024), c.site), c.opts.Partition)
+	sum := sha256.Sum256(pipeline.AppendIdentity(b, req))
 	var text [2 * sha256.Size]byte
 	hex.Encode(text[:], sum[:])
 	return string(text[:])
@@ -56,18 +58,18 @@ func (c *Cache) keyOf(req *rest.Request) string {
 
 // read is one GET's way through the cache.
 type read struct {
-	*Cache
-	next   rest.Doer
-	req    *rest.Request
+	*Stage
+	next   pipeline.Handler
+	call   pipeline.Call
 	ttl    time.Duration
-	lookup cache.Lookup
-	found  cache.Found // with an Entry only if that is of the current generation
+	lookup Lookup
+	found  Found // with an Entry only if that is of the current generation
 }
 
-func (r *read) do(ctx context.Context) (*rest.Response, error) {
+func (r *read) do(ctx context.Context) (pipeline.Reply, error) {
 	var err error
 	if r.found, err = r.get(ctx); err != nil {
-		return r.next.Do(ctx, r.req)
+		return r.next(ctx, r.call)
 	}
 	if entry := r.found.Entry; entry != nil {
 		switch overdue := r.overdue(entry); {
@@ -78,9 +80,9 @@ func (r *read) do(ctx context.Context) (*rest.Response, error) {
 			return respond(entry, true), nil
 		}
 	}
-	call.From(ctx).SetCacheMiss()
+	r.call.Tally.SetCacheMiss()
 	resp, err := r.fetch(ctx)
-	if r.found.Entry == nil || r.opts.StaleIfError == 0 || !isOutage(r.req, resp, err) {
+	if r.found.Entry == nil || r.opts.StaleIfError == 0 || !isOutage(r.call.Request, resp.Response, err) {
 		return resp, err
 	}
 	// A write may have invalidated the entry while the site was being asked.
@@ -94,11 +96,11 @@ func (r *read) do(ctx context.Context) (*rest.Response, error) {
 }
 
 // overdue is negative while an entry is fresh.
-func (r *read) overdue(entry *cache.Entry) time.Duration {
+func (r *read) overdue(entry *Entry) time.Duration {
 	return max(time.Since(entry.StoredAt), 0) - r.ttl
 }
 
-func (r *read) get(ctx context.Context) (cache.Found, error) {
+func (r *read) get(ctx context.Context) (Found, error) {
 	found, err := r.store.Get(ctx, r.lookup)
 	if err == nil && found.Generation == "" {
 		err = errors.New("the store gave no generation")
@@ -107,7 +109,7 @@ func (r *read) get(ctx context.Context) (cache.Found, error) {
 		if ctx.Err() == nil {
 			_ = r.report("get", err)
 		}
-		return cache.Found{}, err
+		return Found{}, err
 	}
 	if found.Entry != nil && found.Entry.Generation != found.Generation {
 		found.Entry = nil
@@ -116,33 +118,32 @@ func (r *read) get(ctx context.Context) (cache.Found, error) {
 }
 
 // fetch asks the site and stores what it says.
-func (r *read) fetch(ctx context.Context) (*rest.Response, error) {
-	state := call.From(ctx)
-	state.Generation, state.CachedByOther = r.found.Generation, false
-	req, old := r.req, r.found.Entry
+func (r *read) fetch(ctx context.Context) (pipeline.Reply, error) {
+	r.call.Generation = r.found.Generation
+	req, old := r.call.Request, r.found.Entry
 	conditional := old != nil && old.Header.Get("Etag") != "" && req.Header.Get("If-None-Match") == ""
 	if conditional {
 		req = req.With(rest.Header("If-None-Match", old.Header.Get("Etag")))
 	}
-	resp, err := r.next.Do(ctx, req)
+	resp, err := r.next(ctx, r.call.With(req))
 	if err != nil {
-		return nil, err
+		return resp, err
 	}
-	var entry *cache.Entry
+	var entry *Entry
 	switch {
 	case conditional && resp.StatusCode == http.StatusNotModified:
 		entry = r.newEntry(old.StatusCode, old.Header, old.Body)
 		confirmed := respond(entry, false)
 		confirmed.Shared, confirmed.URL = resp.Shared, resp.URL
-		resp = confirmed
-	case state.CachedByOther:
-	case isStorable(req, resp):
+		resp.Response = confirmed.Response
+	case resp.Borrowed:
+	case isStorable(req, resp.Response):
 		entry = r.newEntry(resp.StatusCode, redact.Header(resp.Header), bytes.Clone(resp.Body))
-	case old != nil && !isOutage(req, resp, nil):
+	case old != nil && !isOutage(req, resp.Response, nil):
 		// The item is gone or hidden now, so a later outage must not bring it back.
-		entry = &cache.Entry{StoredAt: time.Now(), KeepFor: time.Second}
+		entry = &Entry{StoredAt: time.Now(), KeepFor: time.Second}
 	}
-	if entry != nil && !state.CachedByOther {
+	if entry != nil && !resp.Borrowed {
 		if err := r.store.Set(ctx, r.lookup.Key, entry); err != nil && ctx.Err() == nil {
 			_ = r.report("set", err)
 		}
@@ -150,12 +151,12 @@ func (r *read) fetch(ctx context.Context) (*rest.Response, error) {
 	return resp, nil
 }
 
-func (r *read) newEntry(status int, header http.Header, body []byte) *cache.Entry {
+func (r *read) newEntry(status int, header http.Header, body []byte) *Entry {
 	afterTTL := max(r.opts.StaleWhileRevalidate, r.opts.StaleIfError)
 	if header.Get("Etag") != "" {
 		afterTTL = max(afterTTL, keepForETag)
 	}
-	return &cache.Entry{
+	return &Entry{
 		StatusCode: status, Header: header, Body: body, StoredAt: time.Now(), Generation: r.found.Generation,
 		KeepFor: max(r.ttl+afterTTL, r.ttl, afterTTL), // the sum can overflow
 	}
@@ -165,10 +166,9 @@ func (r *read) renewInBackground(ctx context.Context) {
 	if _, underWay := r.renewing.LoadOrStore(r.lookup.Key, nil); underWay {
 		return
 	}
-	caller := call.From(ctx)
-	ctx, stop := call.WithinLife(context.WithoutCancel(ctx), caller.Life)
+	ctx, stop := pipeline.WithinLife(context.WithoutCancel(ctx), r.call.Life)
 	ctx, cancel := context.WithTimeout(ctx, renewalTimeout)
-	state := caller.Aside(ctx)
+	r.call.Tally = new(pipeline.Tally)
 	go func() {
 		defer r.renewing.Delete(r.lookup.Key)
 		defer stop()
@@ -179,16 +179,16 @@ func (r *read) renewInBackground(ctx context.Context) {
 				_ = r.report("renew", fmt.Errorf("panic: %v", panicked))
 			}
 		}()
-		_, _ = r.fetch(state) // after a failure the next read tries again
+		_, _ = r.fetch(ctx) // after a failure the next read tries again
 	}()
 }
 
-func respond(entry *cache.Entry, stale bool) *rest.Response {
+func respond(entry *Entry, stale bool) pipeline.Reply {
 	header := entry.Header.Clone()
 	if header == nil {
 		header = http.Header{}
 	}
-	return &rest.Response{StatusCode: entry.StatusCode, Header: header, Body: bytes.Clone(entry.Body), FromCache: true, Stale: stale}
+	return pipeline.Reply{Response: &rest.Response{StatusCode: entry.StatusCode, Header: header, Body: bytes.Clone(entry.Body), FromCache: true, Stale: stale}}
 }
 
 // isStorable reads the whole body, so that an error, a page or a truncated reply with status 200 is not kept.
@@ -196,7 +196,7 @@ func isStorable(req *rest.Request, resp *rest.Response) bool {
 	if resp.Diverted || resp.StatusCode != http.StatusOK && resp.StatusCode != http.StatusNonAuthoritativeInfo {
 		return false
 	}
-	kind := reply.Read(resp.StatusCode, resp.Header, resp.Body).Kind
+	kind := pipeline.Classify(resp, reply.Whole).Kind
 	usable := kind == reply.Data || kind == reply.Other && !reply.Labelled(resp.Header, "json")
 	return usable && (req.Refused == nil || !req.Refused(resp))
 }

@@ -1,9 +1,8 @@
-package route_test
+package wordpress
 
 import (
 	"testing"
 
-	"github.com/wordpress/wordpress/internal/route"
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -20,6 +19,6 @@ func TestTemplateHidesWhatVaries(t *testing.T) {
 		{URL: "index.php?graphql"}:                            "/index.php",
 		{URL: "https://cdn.test/photo.jpg?signature=hunter2"}: "{url}",
 	} {
-		expect.Equal(t, req.String(), route.Template(req), want)
+		expect.Equal(t, req.String(), routeTemplate(req), want)
 	}
 }

@@ -1,11 +1,11 @@
-package call_test
+package pipeline_test
 
 import (
 	"context"
 	"errors"
 	"testing"
 
-	"github.com/wordpress/wordpress/internal/call"
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -24,7 +24,7 @@ func (l *countingLife) AfterFunc(func()) func() bool {
 
 func TestFinishedWorkLeavesNothingWithTheClient(t *testing.T) {
 	life := &countingLife{Context: t.Context()}
-	_, finish := call.WithinLife(t.Context(), life)
+	_, finish := pipeline.WithinLife(t.Context(), life)
 	during := life.waiting
 	finish()
 	if during != 1 || life.waiting != 0 {
@@ -34,7 +34,7 @@ func TestFinishedWorkLeavesNothingWithTheClient(t *testing.T) {
 
 func TestClosingTheClientEndsWork(t *testing.T) {
 	life, closeClient := context.WithCancel(t.Context())
-	ctx, finish := call.WithinLife(t.Context(), life)
+	ctx, finish := pipeline.WithinLife(t.Context(), life)
 	defer finish()
 	closeClient()
 	<-ctx.Done()

@@ -1,9 +1,8 @@
-// Package prepare checks a request and completes it with the client's settings,
-// so that the later stages see exactly what will be sent.
-package prepare
+package pipeline
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -12,8 +11,9 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/wordpress/wordpress/internal/call"
 	"github.com/wordpress/wordpress/internal/phpform"
+	"github.com/wordpress/wordpress/internal/redact"
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
 )
@@ -22,7 +22,6 @@ import (
 type Defaults struct {
 	Header      http.Header // with canonical names
 	UserAgent   []string
-	Credentials rest.Credentials
 	RetryPolicy *retry.Policy
 }
 
@@ -53,9 +52,41 @@ var (
 	noCache        = []string{"no-cache"}
 )
 
-// Request returns a copy of given with an upper-case method, a Route with its leading slash, its own
+// Prepare is the first stage. It checks a request and completes it with the client's settings,
+// so that the later stages see exactly what will be sent. credentials may be nil.
+func Prepare(defaults Defaults, credentials rest.Credentials) Stage {
+	return func(next Handler) Handler {
+		return func(ctx context.Context, c Call) (Reply, error) {
+			req, err := defaults.prepare(c.Request, credentials)
+			if err != nil {
+				return Reply{}, err
+			}
+			authenticated := req.Auth != nil || HasCredentials(req.Header)
+			got, err := next(ctx, c.With(req))
+			if err == nil {
+				Describe(got.Response, req)
+				reply.NotesOf(got.Response).Authenticated = authenticated
+			}
+			return got, err
+		}
+	}
+}
+
+// Describe tells a response what request it answers.
+func Describe(resp *rest.Response, req *rest.Request) {
+	notes := reply.NotesOf(resp)
+	notes.Method, notes.Route = NameOf(req)
+	notes.Write = req.IsWrite()
+}
+
+// NameOf returns a request's method, and its route or its URL without the query.
+func NameOf(req *rest.Request) (method, target string) {
+	return strings.ToUpper(cmp.Or(req.Method, http.MethodGet)), redact.URL(cmp.Or(req.URL, req.Route, "/"))
+}
+
+// prepare returns a copy of given with an upper-case method, a Route with its leading slash, its own
 // Header and Query, the credentials and retry policy in force, and a Body that is nil, Bytes or Stream.
-func (d *Defaults) Request(given *rest.Request) (*rest.Request, error) {
+func (d *Defaults) prepare(given *rest.Request, credentials rest.Credentials) (*rest.Request, error) {
 	req := new(*given)
 	req.Method = strings.ToUpper(cmp.Or(req.Method, http.MethodGet))
 	if !httpguts.ValidHeaderFieldName(req.Method) {
@@ -72,7 +103,7 @@ func (d *Defaults) Request(given *rest.Request) (*rest.Request, error) {
 	if err := checkQuery(req); err != nil {
 		return nil, err
 	}
-	if err := d.complete(req); err != nil {
+	if err := d.complete(req, credentials); err != nil {
 		return nil, err
 	}
 	if req.RequireAuth && req.Auth == nil && !HasCredentials(req.Header) {
@@ -130,13 +161,13 @@ func checkQuery(req *rest.Request) error {
 			if req.URL == "" {
 				return errors.New("a rest_route parameter would replace the Route")
 			}
-		case call.MethodParam:
-			if name != call.MethodParam || len(values) != 1 || req.Method != http.MethodPost {
+		case MethodParam:
+			if name != MethodParam || len(values) != 1 || req.Method != http.MethodPost {
 				return errors.New("a _method parameter is allowed once, and only on a POST")
 			}
 		}
 	}
-	if intended := req.Query.Get(call.MethodParam); intended != "" {
+	if intended := req.Query.Get(MethodParam); intended != "" {
 		req.Method = strings.ToUpper(intended)
 	}
 	return nil
@@ -146,7 +177,7 @@ func tooManyVariables(n int) error {
 	return fmt.Errorf("%w: %d parameters, and PHP silently drops those past %d", rest.ErrTooLarge, n, phpform.MaxVariables)
 }
 
-func (d *Defaults) complete(req *rest.Request) error {
+func (d *Defaults) complete(req *rest.Request, credentials rest.Credentials) error {
 	header := make(http.Header, len(req.Header)+len(d.Header)+3)
 	for name, values := range req.Header {
 		if err := CheckHeader(name, values...); err != nil {
@@ -161,7 +192,7 @@ func (d *Defaults) complete(req *rest.Request) error {
 	case req.Anonymous:
 		req.Auth = nil
 	case req.Auth == nil && len(header["Authorization"]) == 0:
-		req.Auth = d.Credentials
+		req.Auth = credentials
 	}
 	if err := encodeBody(req); err != nil {
 		return err

@@ -1,30 +1,28 @@
-// Package cachestage answers GETs from a cache.Store, and invalidates it after writes.
-package cachestage
+package cache
 
 import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"reflect"
 	"strings"
 	"sync"
 	"sync/atomic"
 
-	"github.com/wordpress/wordpress/cache"
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/rest"
 )
 
-// Cache is the cache of one site. It is safe for concurrent use.
-type Cache struct {
-	opts cache.Options
+// Stage is the cache of one site, for the client's own chain. It is safe for concurrent use.
+type Stage struct {
+	opts Options
 	*shelf
 }
 
-// shelf is what a Cache shares with the one that it was reconfigured from.
+// shelf is what a Stage shares with the one that it was reconfigured from.
 type shelf struct {
 	site  string
-	store cache.Store
+	store Store
 	// whole is invalidated by every write, unless PerResource narrows it to spanning and one resource.
 	whole, spanning string
 	defaultScopes   []string
@@ -35,41 +33,33 @@ type shelf struct {
 	renewing         sync.Map // the keys being fetched in the background
 }
 
-// New returns an empty cache, or one over opts.Store, for the site at the given address.
-func New(site string, opts cache.Options) (*Cache, error) {
-	if err := opts.Validate(); err != nil {
-		return nil, err
-	}
-	opts = normalized(opts)
+// NewStage returns an empty cache, or one over opts.Store, for the site at the given address. opts must be valid.
+func NewStage(site string, opts Options) *Stage {
 	sum := sha256.Sum256([]byte(site))
 	whole := hex.EncodeToString(sum[:16])
 	s := &shelf{site: site, store: opts.Store, whole: whole, spanning: whole + ":*"}
 	s.defaultScopes = []string{s.whole, s.spanning}
 	if s.store == nil {
-		s.store = cache.NewMemoryStore(opts.MaxBytes)
+		s.store = NewMemoryStore(opts.MaxBytes)
 	}
-	return &Cache{opts: opts, shelf: s}, nil
+	return &Stage{opts: opts.normalized(), shelf: s}
 }
 
-// Inherit makes a Cache that is not yet in use carry on from previous, if both are for the same site and
+// Inherit makes a Stage that is not yet in use carry on from previous, if both are for the same site and
 // store. Otherwise a Store of the user's is invalidated before its first use, since it may have missed writes.
 // previous may be nil.
-func (c *Cache) Inherit(previous *Cache) {
+func (c *Stage) Inherit(previous *Stage) {
 	switch {
-	case previous != nil && previous.site == c.site && previous.opts.MaxBytes == c.opts.MaxBytes && sameStore(previous.opts.Store, c.opts.Store):
+	case previous != nil && previous.site == c.site && previous.opts.MaxBytes == c.opts.MaxBytes && pipeline.Identical(previous.opts.Store, c.opts.Store):
 		c.shelf = previous.shelf
 	case c.opts.Store != nil:
 		c.missed.Add(1)
 	}
 }
 
-func sameStore(a, b cache.Store) bool {
-	return a == nil && b == nil || a != nil && reflect.ValueOf(a).Comparable() && a == b
-}
-
 // Invalidate ends the entries that writes to routes would end, or all the site's if there are no routes.
 // After an error the store is bypassed until an invalidation succeeds.
-func (c *Cache) Invalidate(ctx context.Context, routes ...string) error {
+func (c *Stage) Invalidate(ctx context.Context, routes ...string) error {
 	scopes := []string{c.spanning}
 	for _, route := range routes {
 		scopes = append(scopes, c.scopeOf(route))
@@ -85,7 +75,7 @@ func (c *Cache) Invalidate(ctx context.Context, routes ...string) error {
 }
 
 // usable reports whether the store has heard of every write, after trying to tell it if not.
-func (c *Cache) usable(ctx context.Context) bool {
+func (c *Stage) usable(ctx context.Context) bool {
 	if c.missed.Load() == c.repaired.Load() {
 		return true
 	}
@@ -102,7 +92,7 @@ func (c *Cache) usable(ctx context.Context) bool {
 	return c.missed.Load() == missed
 }
 
-func (c *Cache) report(operation string, err error) error {
+func (c *Stage) report(operation string, err error) error {
 	err = fmt.Errorf("wordpress: cache: %s: %w", operation, err)
 	if c.opts.OnError != nil {
 		c.opts.OnError(err)
@@ -111,7 +101,7 @@ func (c *Cache) report(operation string, err error) error {
 }
 
 // scopeOf returns the scope of a route's resource, or that of the whole site if it reaches further.
-func (c *Cache) scopeOf(route string) string {
+func (c *Stage) scopeOf(route string) string {
 	// WordPress matches routes in any case.
 	parts := strings.SplitN(strings.ToLower(strings.Trim(route, "/")), "/", 4)
 	if len(parts) < 3 || parts[0] == "wp-abilities" {
@@ -127,7 +117,7 @@ func (c *Cache) scopeOf(route string) string {
 }
 
 // scopesOf returns the scopes whose invalidation ends the reply to a read.
-func (c *Cache) scopesOf(req *rest.Request) []string {
+func (c *Stage) scopesOf(req *rest.Request) []string {
 	if !c.opts.PerResource || req.Query.Has("_embed") || req.Query.Has("_embed[]") {
 		return c.defaultScopes
 	}

@@ -1,0 +1,89 @@
+package wordpress_test
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/wordpress/wordpress"
+
+// floors lists the library's packages from the bottom up, as docs/architecture.md does.
+var floors = [][]string{
+	{"internal/phpjson", "internal/redact", "internal/sitepin", "internal/atomicfile", "internal/noreplay"},
+	{"retry", "internal/phpform", "internal/reply"},
+	{"rest"},
+	{"middleware", "internal/pipeline", "internal/service"},
+	{"auth", "cache", "dedup", "concurrency", "internal/address", "internal/wire"},
+	{"users", "terms", "site", "batch", "mirror", "comments", "media", "posts", "editor", "abilities", "graphql", "cache/rediscache", "middleware/otelwp"},
+	{"."},
+}
+
+const stageFloor, serviceFloor = 4, 5
+
+// besides lists what a package on the services' floor may import from that floor and from the stages'.
+var besides = map[string][]string{
+	"comments": {"users"}, "media": {"users"},
+	"posts":     {"terms", "comments", "media", "users"},
+	"editor":    {"posts", "terms", "media"},
+	"abilities": {"site"}, "graphql": {"batch"}, "cache/rediscache": {"cache"},
+}
+
+func floorOf(name string) int {
+	return slices.IndexFunc(floors, func(floor []string) bool { return slices.Contains(floor, name) })
+}
+
+func under(name string, folders ...string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name+"/", folder+"/") })
+}
+
+func mayImport(from, to string) bool {
+	upper, lower := floorOf(from), floorOf(to)
+	switch {
+	case under(from, "wptest"): // so that it can catch the client's mistakes
+		return under(to, "wptest")
+	case under(from, "internal/testing"):
+		return true
+	case under(from, "cmd", "examples", "scripts"):
+		return !under(to, "internal/testing")
+	case upper == serviceFloor && lower >= stageFloor:
+		return slices.Contains(besides[from], to)
+	}
+	return lower >= 0 && lower < upper
+}
+
+func goList(t *testing.T, args ...string) string {
+	list := exec.CommandContext(t.Context(), "go", append([]string{"list"}, args...)...)
+	list.Stderr = os.Stderr
+	out, err := list.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(out)
+}
+
+func TestPackagesImportOnlyLowerFloors(t *testing.T) {
+	local := func(path string) string { return strings.TrimPrefix(strings.Replace(path, module, ".", 1), "./") }
+	for line := range strings.Lines(goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")) {
+		paths := strings.Fields(line)
+		from := local(paths[0])
+		if floorOf(from) < 0 && !under(from, "wptest", "internal/testing", "cmd", "examples", "scripts", "docs") {
+			t.Errorf("%s has no floor", from)
+		}
+		for _, path := range paths[1:] {
+			if under(path, module) && !mayImport(from, local(path)) {
+				t.Errorf("%s must not import %s", from, local(path))
+			}
+		}
+	}
+}
+
+func TestClientCompilesNoOptionalLibrary(t *testing.T) {
+	for _, path := range strings.Fields(goList(t, "-deps", ".")) {
+		if under(path, "github.com/redis", "go.opentelemetry.io", "github.com/spf13") {
+			t.Errorf("importing the client compiles %s", path)
+		}
+	}
+}
