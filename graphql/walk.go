@@ -48,6 +48,9 @@ type walk struct {
 	stalePages int             // pages of nothing but repeats since the last new node
 }
 
+// maxFruitlessPages is how many pages in a row may be empty, as where all their nodes are private.
+const maxFruitlessPages = 1000
+
 func (s *Service) beginWalk(connection Connection, opts []rest.Option) (*walk, error) {
 	c, err := s.begin(opts)
 	if err != nil {
@@ -120,6 +123,8 @@ func (w *walk) advance(cursor string) error {
 	// The count stops a site whose cursors never repeat, and allows for reading everything twice over.
 	case w.fruitless[cursor] || w.stalePages > 2*w.freshPages:
 		return w.lost("it keeps sending the same nodes")
+	case len(w.fruitless)-w.stalePages >= maxFruitlessPages:
+		return w.lost(fmt.Sprintf("it has sent %d empty pages in a row and still announces more", maxFruitlessPages))
 	}
 	w.fruitless[cursor] = true
 	w.paging.moveTo(cursor)

@@ -101,6 +101,18 @@ func TestAllNeverLoops(t *testing.T) {
 	}
 }
 
+func TestAllGivesUpOnEndlessEmptyPages(t *testing.T) {
+	var script []exchange
+	for i := range 1001 {
+		script = append(script, pageOf(fmt.Sprint("cursor ", i)))
+	}
+	_, err := collect(t, scripted(t, script...), allPosts)
+	matches(t, err, graphql.ErrCursorLost, true)
+	if !strings.Contains(fmt.Sprint(err), "1000 empty pages") {
+		t.Errorf("error %v", err)
+	}
+}
+
 func TestAllRefusesToResumeFromADeadCursor(t *testing.T) {
 	e := recorded(t, "page-deleted-cursor")
 	ids, err := collect(t, scripted(t, e), recordedConnection(t, e))
