@@ -178,23 +178,31 @@ const idsPerRequest = 99
 // lookUp yields those of ids, which are sorted, that still match query.
 func (s *source) lookUp(ctx context.Context, query url.Values, ids []int64) iter.Seq2[item, error] {
 	return func(yield func(item, error) bool) {
-		for ignored := false; len(ids) > 0 && !ignored; ids = ids[min(idsPerRequest, len(ids)):] {
-			chunk := ids[:min(idsPerRequest, len(ids))]
+		for chunk := range slices.Chunk(ids, idsPerRequest) {
 			list := make([]string, len(chunk))
 			for i, id := range chunk {
 				list[i] = strconv.FormatInt(id, 10)
 			}
 			narrowed := (&rest.Request{Query: query}).With(rest.Param("include", strings.Join(list, ",")))
 			for it, err := range s.scan(ctx, narrowed.Query) {
-				if err != nil {
-					yield(it, err)
+				if errors.Is(err, rest.ErrFilterIgnored) {
+					s.pick(ctx, query, ids[slices.Index(ids, chunk[0]):])(yield)
 					return
 				}
-				// A route that ignores include gives every item, so this pass serves for the rest.
-				ignored = ignored || !slices.Contains(chunk, it.ID)
-				if _, wanted := slices.BinarySearch(ids, it.ID); wanted && !yield(it, nil) {
+				if !yield(it, err) || err != nil {
 					return
 				}
+			}
+		}
+	}
+}
+
+// pick is lookUp for a route that ignores include.
+func (s *source) pick(ctx context.Context, query url.Values, ids []int64) iter.Seq2[item, error] {
+	return func(yield func(item, error) bool) {
+		for it, err := range s.scan(ctx, query) {
+			if _, wanted := slices.BinarySearch(ids, it.ID); (wanted || err != nil) && !yield(it, err) {
+				return
 			}
 		}
 	}

@@ -63,3 +63,19 @@ func TestBySlugFindsADraftOnlyWhenAsked(t *testing.T) {
 	expect.Equal(t, "requests", len(site.Requests()), 1)
 	expect.Equal(t, "secret", expect.Must(client.Posts.BySlug(t.Context(), "secret", rest.Param("status", "any")))(t).ID, draft.ID)
 }
+
+func TestBySlugFindsThePostSavedUnderAText(t *testing.T) {
+	site, client := newSite(t)
+	for text, slug := range map[string]string{
+		"café": "cafe", "Cafe\u0301 au lait!": "cafe-au-lait", "Müller": "mueller", "and/or": "and-or", "It’s – new": "its-new", "thé": "th%c3%a9",
+	} {
+		want := site.AddPost(wptest.Post{Title: "Post", Slug: slug})
+		expect.Equal(t, text, expect.Must(client.Posts.BySlug(t.Context(), text))(t).ID, want.ID)
+	}
+	site.AddPost(wptest.Post{Title: "Post", Slug: "muller"})
+	site.AddPost(wptest.Post{Title: "Post", Slug: "ab"})
+	for text, want := range map[string]error{"Müller": rest.ErrConflict, "a/b": rest.ErrNotFound, "café ☕": rest.ErrNotFound} {
+		_, err := client.Posts.BySlug(t.Context(), text)
+		wantError(t, err, want)
+	}
+}

@@ -1,6 +1,7 @@
 package posts
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -25,6 +26,7 @@ type Query struct {
 	Order   rest.Order `url:"order,omitempty"`
 	OrderBy OrderBy    `url:"orderby,omitempty"`
 
+	// Search is at most 1,600 bytes.
 	Search string `url:"search,omitempty"`
 	// SearchColumns is where Search looks: by default, in all three.
 	SearchColumns   []SearchColumn  `url:"search_columns,omitempty,comma"`
@@ -74,7 +76,8 @@ type Query struct {
 
 // TermFilter selects posts by their terms in one taxonomy.
 type TermFilter struct {
-	// Taxonomy is the last part of the taxonomy's route, such as "categories", "tags" or "genres".
+	// Taxonomy is the taxonomy's name, as a term gives it, or the last part of its route: "category" or "categories".
+	// One that the post type cannot be filtered by gives [rest.ErrFilterIgnored].
 	Taxonomy string
 	// IDs are the terms. With none, the filter matches no post, or with Exclude drops none.
 	IDs []int64
@@ -99,14 +102,16 @@ func (filters TermFilters) EncodeValues(_ string, query *url.Values) error {
 	return nil
 }
 
+var coreTaxonomyRoutes = map[string]string{"category": "categories", "post_tag": "tags", "nav_menu": "menus"}
+
 func (f TermFilter) addTo(query url.Values) error {
-	name := f.Taxonomy
+	name := cmp.Or(coreTaxonomyRoutes[f.Taxonomy], f.Taxonomy)
 	if f.Exclude {
 		name += "_exclude"
 	}
 	switch {
 	case f.Taxonomy == "" || strings.ContainsAny(f.Taxonomy, "/[]. "):
-		return errors.New(`must name the last part of a taxonomy's route, such as "categories"`)
+		return errors.New(`must name a taxonomy or the last part of its route, such as "categories"`)
 	case f.All && f.Exclude:
 		return errors.New("sets both All and Exclude, which WordPress cannot combine")
 	case query.Has(name) || query.Has(name+"[terms]"):

@@ -69,13 +69,21 @@ func TestGetManyAsksByTheHundredAndKeepsTheOrder(t *testing.T) {
 
 func TestBySlugTrustsOnlyAMatchingSlug(t *testing.T) {
 	collection := things(t, fakesite.Script(fakesite.Reply{Body: `[{"id":1,"slug":"other"},{"id":2,"slug":"hello-world"},{"id":3,"slug":"%e6%97%a5"}]`}))
-	for slug, want := range map[string]int64{"Hello-World": 2, "日": 3, "%E6%97%A5": 3, "hello": 0, "月": 0, "": 0} {
+	for slug, want := range map[string]int64{"Hello-World": 2, "日": 3, "%E6%97%A5": 3, "hello": 0, "月": 0} {
 		item, err := collection.BySlug(t.Context(), slug)
 		if want == 0 {
-			fakesite.WantError(t, err, rest.ErrNotFound)
+			fakesite.WantError(t, err, rest.ErrFilterIgnored, "slug filter")
 		} else if err != nil || item.ID != want {
 			t.Errorf("%q gave %v, %v", slug, item, err)
 		}
+	}
+}
+
+func TestBySlugFindsNothingInAnotherItemOrForNoText(t *testing.T) {
+	collection := things(t, fakesite.Script(fakesite.Reply{Body: `[{"id":1,"slug":"other"}]`}))
+	for _, slug := range []string{"hello", " "} {
+		_, err := collection.BySlug(t.Context(), slug)
+		fakesite.WantError(t, err, rest.ErrNotFound)
 	}
 }
 

@@ -25,6 +25,8 @@ var (
 	ErrConflict = errors.New("conflict")
 	// ErrTooLarge means a reply past the client's limits, or a request past the site's.
 	ErrTooLarge = errors.New("too large")
+	// ErrFilterIgnored means that the site did not apply a query, or would not, so its list holds the wrong items.
+	ErrFilterIgnored = errors.New("the filter was not applied")
 	// ErrNotWordPress means that something other than the API answered, usually with an HTML page.
 	ErrNotWordPress = errors.New("not a reply from the WordPress API")
 	// ErrOutcomeUnknown means that a write may have run. Look before sending it again.

@@ -31,7 +31,27 @@ type fetchedPage[T any] struct {
 	err  error
 }
 
-func fetchPage[T any](ctx context.Context, client Doer, req *Request, wantIDs bool) (page fetchedPage[T]) {
+// isWhole reports that the site says there is nothing beyond this first page.
+func (p fetchedPage[T]) isWhole() bool {
+	if p.Total < 0 {
+		return p.TotalPages == 0 && len(p.Items) == 0 || p.TotalPages == 1
+	}
+	return p.Total == len(p.Items)
+}
+
+// fetchPage is how every list is read. A page whose filters were ignored has both items and an error.
+func fetchPage[T any](ctx context.Context, client Doer, req *Request, wantIDs bool) fetchedPage[T] {
+	if err := checkSearch(req); err != nil {
+		return fetchedPage[T]{err: err}
+	}
+	page := readPage[T](ctx, client, req, wantIDs || req.Query.Has("include") || req.Query.Has("include[]"))
+	if page.err == nil {
+		page.err = listing{req: req, resp: page.resp, items: len(page.Items), ids: page.ids}.checkApplied(ctx, client)
+	}
+	return page
+}
+
+func readPage[T any](ctx context.Context, client Doer, req *Request, wantIDs bool) (page fetchedPage[T]) {
 	if req.Refused == nil {
 		req.Refused = lacksItems
 	}

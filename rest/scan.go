@@ -3,24 +3,24 @@ package rest
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"iter"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/wordpress/wordpress/internal/sitepin"
 )
 
-// Scan yields the items that match q by ascending id, in constant memory and past every cache.
+// Scan yields the items that match q by ascending id, past every cache and in about a byte of memory for each.
 // An item that matches throughout the walk is yielded exactly once, whatever others create, edit
 // and delete meanwhile; any other at most once. An error is yielded last, with a nil item.
 //
-// The order, page and offset in q are ignored, and its page size is a guide. A route that
-// cannot be paged by id is an error, unless it fits in one reply; All can read it.
+// The order, page and offset in q are ignored, and its page size is a guide: pages shrink when one is
+// too large. Where a plugin imposes its own order, Scan lists the ids and then asks for the items by id.
+// If that order shows only after the first page, or the route ignores include, some ids come out of order.
 //
 // Pages overlap, and a shared item proves that nothing slipped between two of them. Where over a
 // quarter of a page is hidden from the caller there may be none to share, and Scan goes by the
@@ -30,27 +30,18 @@ func (c *Collection[T, Q, I]) Scan(ctx context.Context, q Q, opts ...Option) ite
 	return func(yield func(*T, error) bool) {
 		base, matchesNothing, err := c.listRequest(q, opts)
 		if err == nil && !matchesNothing {
-			err = newScan[T](c.client, base).run(sitepin.Hold(ctx), func(item *T) bool { return yield(item, nil) })
+			err = newScan[T](c.client, base).complete(sitepin.Hold(ctx), func(_ string, item *T) bool { return yield(item, nil) })
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, errLeft) {
 			yield(nil, err)
 		}
 	}
 }
 
-// defaultPerPage is WordPress's page size, which every paged route can be expected to allow.
-const defaultPerPage = 10
-
 type scan[T any] struct {
-	client Doer
-	base   *Request
-	cursor scanCursor
-
-	uncounted bool // the site has stated a total of 0 beside items, as where a plugin turns counting off
-
-	pages   *prefetcher[T]
-	planned []window // those of the pages under way
-	ahead   window   // the next to start
+	pager[T]
+	cursor  scanCursor
+	yielded idTrail
 }
 
 func newScan[T any](client Doer, base *Request) *scan[T] {
@@ -58,52 +49,92 @@ func newScan[T any](client Doer, base *Request) *scan[T] {
 	if err != nil || size < 1 || size > maxPerPage {
 		size = maxPerPage
 	}
-	base = base.With(NoCache(), Header("Cache-Control", "no-cache"), Param("orderby", "id"), Param("order", string(OrderAsc)), Param("offset"))
+	base = base.With(NoCache(), Header("Cache-Control", "no-cache"), Param("orderby", "id"), Param("order", string(OrderAsc)), Param("ignore_sticky"))
 	requireFields(base.Query, "id")
-	return &scan[T]{client: client, base: base, cursor: newScanCursor(size)}
+	s := &scan[T]{pager: pager[T]{client: client, base: base, maxSize: maxPerPage}, cursor: newScanCursor(size)}
+	s.following = func(at window) window { return s.cursor.windowPast(at.end(), s.cursor.overlap) }
+	return s
 }
 
-func (s *scan[T]) run(ctx context.Context, yield func(*T) bool) error {
+// complete is run, and a sweep for the rest where the route does not let the cursor go on.
+func (s *scan[T]) complete(ctx context.Context, visit visitor[T]) error {
+	err := s.run(ctx, visit)
+	if !errors.Is(err, errNotByID) && !errors.Is(err, errSizeIgnored) && !errors.Is(err, errNoRoomToOverlap) {
+		return err
+	}
+	yielded := s.yielded.ids()
+	return sweep(ctx, s.client, s.base, func(text string) bool {
+		id, _ := strconv.ParseInt(text, 10, 64) // a sweep has only numbers
+		_, found := slices.BinarySearch(yielded, id)
+		return found
+	}, visit)
+}
+
+var errNoRoomToOverlap = errors.New("the pages are too small to overlap")
+
+func (s *scan[T]) run(ctx context.Context, visit visitor[T]) error {
 	defer s.stop()
 	page, err := s.open(ctx)
 	if err != nil {
 		return err
 	}
 	at := window{size: s.cursor.size}
-	for opening := true; ; opening = false {
+	for opening, empties := true, 0; ; opening = false {
 		seen, err := s.read(page, at)
 		if err != nil {
 			return err
 		}
 		if opening && s.isWholeList(page) {
-			yieldByID(page.Items, seen.ids, yield)
-			return nil
+			return visitByID(page, seen.ids, visit)
 		}
 		fresh, done, err := s.cursor.advance(seen)
 		if err != nil {
 			return s.cannot(err)
 		}
 		for i := fresh; i < len(seen.ids); i++ {
-			if !yield(&page.Items[i]) {
-				return nil
+			if s.yielded.add(seen.ids[i]); !visit(page.ids[i], &page.Items[i]) {
+				return errLeft
 			}
 		}
 		if done {
 			return nil
 		}
+		if empties++; len(seen.ids) > 0 {
+			empties = 0
+		} else if empties >= maxEmptyPages {
+			return s.cannot(errEndlessEmpties)
+		}
+		for page = s.fetchNext(ctx); page.tooLarge(); page = s.fetchNext(ctx) {
+			if s.cursor.size <= defaultPerPage {
+				return errNoRoomToOverlap
+			}
+			s.cursor.shrink()
+		}
 		at = s.cursor.next
-		page = s.fetch(ctx, at)
 	}
+}
+
+// fetchNext returns the page that the cursor asks for, and starts those that will follow if nothing shifts.
+func (s *scan[T]) fetchNext(ctx context.Context) fetchedPage[T] {
+	known := 0
+	if s.byOffset = s.cursor.byOffset; s.cursor.steady() {
+		known = s.cursor.latest.total
+	}
+	return s.fetch(ctx, s.cursor.next, known)
 }
 
 // open fetches the first page, and learns on the way what a plugin's route allows.
 func (s *scan[T]) open(ctx context.Context) (fetchedPage[T], error) {
 	for {
 		size := s.cursor.size
-		page := s.fetch(ctx, window{size: size})
+		page := s.fetch(ctx, window{size: size}, 0)
 		switch {
 		case refusesParam(page.err, "per_page") && size > defaultPerPage:
 			s.cursor = newScanCursor(max(size/2, defaultPerPage))
+		case page.tooLarge() && size <= defaultPerPage:
+			return page, errNoRoomToOverlap
+		case page.tooLarge():
+			s.cursor = newScanCursor(size / 2)
 		case refusesParam(page.err, "orderby") && s.base.Query.Has("orderby"):
 			s.base.Query.Del("orderby") // its own order may be by id
 		case page.err != nil:
@@ -114,7 +145,7 @@ func (s *scan[T]) open(ctx context.Context) (fetchedPage[T], error) {
 				return page, err
 			}
 			s.cursor = newScanCursor(limit)
-			return s.fetch(ctx, window{size: limit}), nil
+			return s.fetch(ctx, window{size: limit}, 0), nil
 		}
 	}
 }
@@ -124,38 +155,43 @@ func (s *scan[T]) silentLimit(ctx context.Context, first fetchedPage[T]) (int, e
 	size, got := s.cursor.size, len(first.Items)
 	switch {
 	case got >= size || s.isWholeList(first):
-	case first.Total > 0 && first.TotalPages > 0:
-		if first.TotalPages > pagesFor(first.Total, size) {
-			return max(got, pagesFor(first.Total, first.TotalPages)), nil
+	case first.Total > 0 && first.TotalPages > pagesFor(first.Total, size):
+		return max(got, pagesFor(first.Total, first.TotalPages)), nil
+	case got > 0 && first.Total > got:
+		// A limit looks like hidden rows here, but only a limit leaves items past the last page.
+		past := s.fetch(ctx, window{start: pagesFor(first.Total, size) * size, size: size}, 0)
+		if past.err != nil && !isBeyondTheEnd(past.err) {
+			return 0, past.err
 		}
-	case got > 0 && size > defaultPerPage:
-		// A limit looks like hidden rows here, but smaller pages are right for both.
-		second := s.fetch(ctx, window{start: size, size: size})
+		if len(past.Items) > 0 && past.Total <= pagesFor(first.Total, size)*size {
+			return max(got, len(past.Items)), nil
+		}
+	case got > 0 && first.Total < 0:
+		// Smaller pages are right for a limit and for hidden rows alike.
+		second := s.fetch(ctx, window{start: size, size: size}, 0)
 		if second.err != nil && !isBeyondTheEnd(second.err) {
 			return 0, second.err
 		}
-		if len(second.Items) > 0 {
-			return max(got, defaultPerPage), nil
+		if len(second.Items) == 0 {
+			break
 		}
+		if got >= defaultPerPage {
+			return got, nil
+		}
+		// Under a limit, asking for that size gives the second page again.
+		again := s.fetch(ctx, window{start: got, size: got}, 0)
+		if sharesAny(again.ids, second.ids) {
+			return 0, errNoRoomToOverlap
+		}
+		if again.err != nil && !isBeyondTheEnd(again.err) {
+			return 0, again.err
+		}
+		return defaultPerPage, nil
 	}
 	return size, nil
 }
 
-func pagesFor(rows, size int) int { return (rows + size - 1) / size }
-
-func refusesParam(err error, name string) bool {
-	refusal, refused := errors.AsType[*Error](err)
-	if !refused || refusal.Code != "rest_invalid_param" {
-		return false
-	}
-	_, named := refusal.Data.Params[name]
-	return named
-}
-
-func isBeyondTheEnd(err error) bool {
-	refusal, refused := errors.AsType[*Error](err)
-	return refused && strings.HasSuffix(refusal.Code, "_invalid_page_number") || errors.Is(err, ErrNotFound)
-}
+func isBeyondTheEnd(err error) bool { return refusesPageNumber(err) || errors.Is(err, ErrNotFound) }
 
 // isWholeList reports a first page that needs no second, and so no particular order.
 func (s *scan[T]) isWholeList(first fetchedPage[T]) bool {
@@ -167,17 +203,18 @@ func (s *scan[T]) isWholeList(first fetchedPage[T]) bool {
 	return got == first.Total && got != s.cursor.size
 }
 
-func yieldByID[T any](items []T, ids []int64, yield func(*T) bool) {
+func visitByID[T any](page fetchedPage[T], ids []int64, visit visitor[T]) error {
 	order := make([]int, len(ids))
 	for i := range order {
 		order[i] = i
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(ids[a], ids[b]) })
 	for _, i := range slices.CompactFunc(order, func(a, b int) bool { return ids[a] == ids[b] }) {
-		if !yield(&items[i]) {
-			return
+		if !visit(page.ids[i], &page.Items[i]) {
+			return errLeft
 		}
 	}
+	return nil
 }
 
 func (s *scan[T]) read(page fetchedPage[T], at window) (sighting, error) {
@@ -207,40 +244,19 @@ func (s *scan[T]) cannot(cause error) error {
 	return fmt.Errorf("wordpress: cannot scan %s: %w", s.base.Route, cause)
 }
 
-// fetch returns the page at a window. Under Parallel it also starts those that will follow if nothing shifts.
-func (s *scan[T]) fetch(ctx context.Context, at window) fetchedPage[T] {
-	if len(s.planned) == 0 || s.planned[0] != at {
-		s.stop()
-		s.planned, s.ahead = nil, at
-		s.pages = newPrefetcher[T](ctx, s.client, s.base, s.aim)
-	}
-	known := s.pages.started
-	if s.cursor.steady() && s.ahead.start < s.cursor.latest.total {
-		known += pagesFor(s.cursor.latest.total-s.ahead.start, s.cursor.size)
-	}
-	page := s.pages.next(known)
-	s.planned = s.planned[1:]
-	if s.uncounted = s.uncounted || page.Total == 0 && len(page.Items) > 0; s.uncounted {
-		page.Total, page.TotalPages = -1, -1
-	}
-	return page
+// An idTrail holds ascending ids as the steps between them.
+type idTrail struct {
+	steps []byte
+	last  int64
 }
 
-func (s *scan[T]) aim(req *Request, _ int) {
-	if s.cursor.byOffset {
-		req.Query.Del("page")
-		req.Query.Set("offset", strconv.Itoa(s.ahead.start))
-	} else {
-		req.Query.Set("page", strconv.Itoa(s.ahead.start/s.ahead.size+1))
-	}
-	req.Query.Set("per_page", strconv.Itoa(min(s.ahead.size, maxPerPage)))
-	req.Query.Set("_", rand.Text()) // no cache in front of the site has seen this URL
-	s.planned = append(s.planned, s.ahead)
-	s.ahead = s.cursor.windowPast(s.ahead.end(), s.cursor.overlap)
-}
+func (t *idTrail) add(id int64) { t.steps, t.last = binary.AppendVarint(t.steps, id-t.last), id }
 
-func (s *scan[T]) stop() {
-	if s.pages != nil {
-		s.pages.stop()
+func (t *idTrail) ids() (ids []int64) {
+	for steps, id := t.steps, int64(0); len(steps) > 0; {
+		step, size := binary.Varint(steps)
+		id, steps = id+step, steps[size:]
+		ids = append(ids, id)
 	}
+	return ids
 }

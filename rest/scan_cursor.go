@@ -6,12 +6,6 @@ import (
 	"slices"
 )
 
-// A window is a run of rows. As a rule page and per_page can name it: start is a multiple of size.
-// Varying the size makes pages overlap without offset, which categories and many plugins ignore.
-type window struct{ start, size int }
-
-func (w window) end() int { return w.start + w.size }
-
 // A sighting is what one reply showed of a window.
 type sighting struct {
 	window
@@ -32,9 +26,8 @@ const (
 )
 
 var (
-	errNotByID        = errors.New("the route does not sort by id; All can read it, but not exactly")
-	errSizeIgnored    = errors.New("the route ignores per_page and offset, so its pages cannot overlap; All can read it, but not exactly")
-	errPagingIgnored  = errors.New("the list may be incomplete: the site or a cache in front of it ignores the page parameter")
+	errNotByID        = errors.New("the route does not sort by id")
+	errSizeIgnored    = errors.New("the route ignores per_page and offset, so its pages cannot overlap")
 	errPagesDoNotJoin = errors.New("the list may be incomplete: its pages keep failing to join up, so the site ignores paging or changes faster than it can be read")
 )
 
@@ -105,6 +98,13 @@ func (c *scanCursor) adoptSize(size int) error {
 	c.latest, c.stride, c.bound = c.first, 0, -1
 	c.next = window{start: max(c.first.end()-c.widestOverlap(), 0), size: c.size}
 	return nil
+}
+
+// shrink halves the pages, and aims the next at the same place.
+func (c *scanCursor) shrink() {
+	c.size = max(min(c.size, c.next.size)/2, 1)
+	c.overlap, c.stride = max(c.size/20, 1), 0
+	c.next = c.windowPast(max(c.latest.end(), 1), c.overlap)
 }
 
 func (c *scanCursor) beginsLikeFirst(seen sighting) bool {
@@ -198,14 +198,9 @@ func (c *scanCursor) windowPast(reach, overlap int) window {
 }
 
 // windowOver returns the window of at most maxSize rows that holds row and reaches farthest.
-func (c *scanCursor) windowOver(row, maxSize int) (best window) {
+func (c *scanCursor) windowOver(row, maxSize int) window {
 	if c.byOffset {
 		return window{start: row, size: maxSize}
 	}
-	for size := maxSize; size > 0; size-- {
-		if w := (window{start: row - row%size, size: size}); w.end() > best.end() {
-			best = w
-		}
-	}
-	return best
+	return pageOver(row, maxSize)
 }

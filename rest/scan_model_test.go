@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -29,9 +30,15 @@ type scanSite struct {
 	refuseAfter bool // answers a page past the end with 400, as posts do
 	lateTotal   bool // changes again between the rows and their count, as terms can
 	silentLimit int
-	fixedSize   int // replaces per_page; such a site takes offset
-	churn       func(*scanSite)
-	tamper      func(url.Values) *rest.Response
+	fixedSize   int  // replaces per_page; such a site takes offset
+	staleCount  bool // works out X-WP-TotalPages from the per_page that was asked for
+	noOffset    bool
+	noFilters   bool // ignores include and exclude
+	mostRows    int  // the most whole rows that fit in a reply
+	// arrange, unless nil, sorts the rows for a request, as a plugin or an order other than by id does.
+	arrange func(rows []scanRow, q url.Values)
+	churn   func(*scanSite)
+	tamper  func(url.Values) *rest.Response
 
 	mu       sync.Mutex
 	random   *rand.Rand
@@ -101,36 +108,63 @@ func (s *scanSite) Do(_ context.Context, req *rest.Request) (*rest.Response, err
 	if size > 100 {
 		return scanRefusal("rest_invalid_param", "per_page"), nil
 	}
+	counted := size
 	if s.silentLimit > 0 {
 		size = min(size, s.silentLimit)
 	}
-	size = cmp.Or(s.fixedSize, size)
+	if size = cmp.Or(s.fixedSize, size); !s.staleCount {
+		counted = size
+	}
 	start := (max(page, 1) - 1) * size
-	if s.fixedSize > 0 && query.Has("offset") {
+	if !s.noOffset && query.Has("offset") {
 		start, _ = strconv.Atoi(query.Get("offset"))
 	}
-	if s.refuseAfter && start >= len(s.rows) && len(s.rows) > 0 {
+	rows := s.matching(query)
+	if s.refuseAfter && start >= len(rows) && len(rows) > 0 {
 		return scanRefusal("rest_post_invalid_page_number", ""), nil
 	}
-	shown := append([]scanRow{}, s.rows[min(start, len(s.rows)):min(start+size, len(s.rows))]...)
-	if query.Get("orderby") != "id" {
-		slices.Reverse(shown)
+	shown := append([]scanRow{}, rows[min(start, len(rows)):min(start+size, len(rows))]...)
+	if s.mostRows > 0 && len(shown) > s.mostRows && query.Get("_fields") != "id" {
+		return nil, rest.ErrTooLarge
 	}
 	body, err := json.Marshal(slices.DeleteFunc(shown, func(r scanRow) bool { return r.hidden }))
 	if s.lateTotal {
 		s.churn(s)
+		rows = s.matching(query)
 	}
 	header := http.Header{}
 	if !s.noTotals {
-		header.Set("X-WP-TotalPages", strconv.Itoa((len(s.rows)+size-1)/size))
+		header.Set("X-WP-TotalPages", strconv.Itoa((len(rows)+counted-1)/counted))
 		if !s.onlyPages {
-			header.Set("X-WP-Total", strconv.Itoa(len(s.rows)))
+			header.Set("X-WP-Total", strconv.Itoa(len(rows)))
 		}
 	}
 	if s.zeroTotals {
 		header = http.Header{"X-Wp-Total": {"0"}, "X-Wp-Totalpages": {"0"}}
 	}
 	return &rest.Response{StatusCode: http.StatusOK, Header: header, Body: body}, err
+}
+
+func (s *scanSite) matching(query url.Values) []scanRow {
+	rows := s.rows
+	for param, keep := range map[string]bool{"include": true, "exclude": false} {
+		if query.Has(param) && !s.noFilters {
+			named := map[string]bool{}
+			for id := range strings.SplitSeq(query.Get(param), ",") {
+				named[id] = true
+			}
+			rows = slices.DeleteFunc(slices.Clone(rows), func(r scanRow) bool { return named[strconv.FormatInt(r.ID, 10)] != keep })
+		}
+	}
+	switch {
+	case s.arrange != nil:
+		rows = slices.Clone(rows)
+		s.arrange(rows, query)
+	case query.Get("orderby") != "id":
+		rows = slices.Clone(rows)
+		slices.Reverse(rows)
+	}
+	return rows
 }
 
 func scanRefusal(code, param string) *rest.Response {

@@ -116,13 +116,11 @@ func TestScanFailsWhereItCannotBeExact(t *testing.T) {
 	}{
 		"page ignored":     {url.Values{"page": {"1"}}, "ignores the page parameter"},
 		"one cached reply": {url.Values{"page": {"1"}, "per_page": {"10"}}, "ignores"},
-		"per_page ignored": {url.Values{"per_page": {"10"}}, "ignores per_page"},
-		"orderby ignored":  {url.Values{"orderby": {"date"}}, "does not sort by id"},
 	} {
 		for _, noTotals := range []bool{false, true} {
 			for _, hidden := range []func(int) bool{nil, func(row int) bool { return row == 4 }} {
 				site := newScanSite(1, 150, hidden)
-				site.noTotals = noTotals
+				site.noTotals, site.noOffset = noTotals, true
 				site.tamper = func(q url.Values) *rest.Response {
 					for param, values := range tc.force {
 						q[param] = values

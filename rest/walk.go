@@ -4,62 +4,73 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"iter"
+	"math"
 	"net/http"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/wordpress/wordpress/internal/sitepin"
 )
 
-// All yields every item that matches q, once each, fetching pages as the loop needs them.
-// An error is yielded last, with a nil item. Leaving the loop stops all requests.
+// All yields every item that matches q, fetching pages as the loop needs them. An item that matches
+// throughout the walk and keeps its place in the order is yielded exactly once, whatever others
+// create and delete meanwhile; any other at most once. An error is yielded last, with a nil item.
+// Leaving the loop stops all requests.
 //
-// Unless q states an order it sorts by id, because other orders lose rows on ties. Items can
-// still be missed when others delete during the walk; Scan is exact.
+// Unless q states an order it sorts by id. WordPress breaks ties in other orders differently
+// from page to page; the items that this hides are fetched at the end, so they come out of order.
+// The page size in q is an upper bound: pages overlap, and shrink when one is too large.
 func (c *Collection[T, Q, I]) All(ctx context.Context, q Q, opts ...Option) iter.Seq2[*T, error] {
 	return func(yield func(*T, error) bool) {
 		base, matchesNothing, err := c.listRequest(q, opts)
 		if err == nil && !matchesNothing {
-			err = newWalk[T](base).run(sitepin.Hold(ctx), c.client, func(item *T) bool { return yield(item, nil) })
+			err = newWalk[T](c.client, base).complete(sitepin.Hold(ctx), func(_ string, item *T) bool { return yield(item, nil) })
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, errLeft) {
 			yield(nil, err)
 		}
 	}
 }
 
-// patience is how many pages in a row may bring nothing new before a walk stops trusting that more will come.
-const patience = 3
+// A visitor takes an item and its id, which is "" if it has none, and reports whether to go on.
+type visitor[T any] func(id string, item *T) bool
 
+var (
+	errLeft          = errors.New("the caller has left the loop")
+	errPagingIgnored = errors.New("the list may be incomplete: the site or a cache in front of it ignores the page parameter")
+)
+
+// A walk reads a list in any order. A page that begins with an item already seen leaves no gap before it.
+// For any other page the walk reads back until it finds one: deletions only move rows that way.
 type walk[T any] struct {
-	base      *Request
+	pager[T]
+	ledger
 	defaulted []string // parameters that are ours, not the caller's
-	firstPage int
 
-	seen      map[string]struct{}
-	seed      maphash.Seed
-	earlier   []pageMark // the first page and the latest
-	empties   int
-	fruitless int
+	origin int  // the row to begin at
+	size   int  // rows in a page
+	sized  bool // the site has given a full page, so rows are where per_page puts them and pages can overlap
+	fixed  bool // the site has given more than a full page, so only page numbers mean anything
+
+	longest    int    // the most items on a page
+	reach      int    // the end of the latest page
+	known      int    // the rows that the site says it has
+	belied     bool   // there were items past the stated last page
+	empties    int    // empty pages in a row
+	firstEmpty window // the first of them
 }
 
-// pageMark identifies a page's contents, whatever their order.
-type pageMark struct {
-	contents uint64
-	total    int
-}
-
-func newWalk[T any](base *Request) *walk[T] {
-	w := &walk[T]{base: base, seen: map[string]struct{}{}, seed: maphash.MakeSeed()}
-	w.firstPage = max(w.number("page"), 1)
-	requireFields(base.Query, "id")
+func newWalk[T any](client Doer, base *Request) *walk[T] {
+	w := &walk[T]{pager: pager[T]{client: client, base: base.Clone()}}
+	w.following = w.after
+	requireFields(w.base.Query, "id")
 	if w.setDefault("orderby", "id") {
 		w.setDefault("order", string(OrderAsc))
 	}
 	w.setDefault("per_page", strconv.Itoa(maxPerPage))
+	w.ledger = newLedger(w.base.Query.Get("orderby") == "id")
+	w.plan()
 	return w
 }
 
@@ -72,135 +83,276 @@ func (w *walk[T]) setDefault(name, value string) bool {
 	return true
 }
 
-func (w *walk[T]) number(param string) int {
-	n, _ := strconv.Atoi(w.base.Query.Get(param)) // the site reports one that is not a number
-	return n
+// plan reads the page size and the first row from the query.
+func (w *walk[T]) plan() {
+	number := func(param string) int {
+		n, _ := strconv.Atoi(w.base.Query.Get(param)) // the site reports a size that is not a number
+		return min(max(n, 0), math.MaxInt32)
+	}
+	w.maxSize, w.byOffset = number("per_page"), number("offset") > 0
+	if w.size = w.maxSize; w.size == 0 {
+		w.size = defaultPerPage
+	}
+	if w.origin = number("offset"); !w.byOffset {
+		w.origin = max(number("page")-1, 0) * w.size
+	}
 }
 
-func (w *walk[T]) run(ctx context.Context, client Doer, yield func(*T) bool) error {
-	pages := newPrefetcher[T](ctx, client, w.base, w.turnTo)
-	defer pages.stop()
-	for index, known := 0, 0; ; index++ {
-		page := pages.next(known)
-		for index == 0 && w.dropRefusedDefaults(page.err) {
-			pages.started = 0
-			page = pages.next(0)
+// complete is run, followed by a sweep for the items that an unsteady order may have hidden.
+func (w *walk[T]) complete(ctx context.Context, visit visitor[T]) error {
+	if err := w.run(ctx, visit); err != nil || !w.mayHaveLost(w.origin) {
+		return err
+	}
+	if w.origin == 0 {
+		return sweep(ctx, w.client, w.base, w.has, visit)
+	}
+	if w.fallsShort(w.origin) {
+		return w.cannot(errUnsteadyOrder)
+	}
+	return nil
+}
+
+func (w *walk[T]) run(ctx context.Context, visit visitor[T]) error {
+	defer w.stop()
+	for at := w.pageAt(w.origin); ; {
+		page := w.fetch(ctx, at, w.known)
+		if instead, again := w.adapt(at, page); again {
+			w.stop()
+			at = instead
+			continue
 		}
-		if page.err != nil {
-			if w.isPastTheEnd(page.err, index) {
-				return nil
-			}
+		last := page.err != nil
+		if last && !w.isPastTheEnd(at, page.err) {
 			return page.err
 		}
-		if w.repeats(page) {
-			return w.errPageIgnored(index)
-		}
-		fresh := 0
-		for i, id := range page.ids {
-			if _, repeated := w.seen[id]; repeated {
+		if w.repeats(page.ids, page.Total, page.resp) {
+			if w.byOffset && w.admitted <= w.size {
+				w.stop()
+				w.byOffset, w.origin, w.reach = false, 0, w.size // categories ignore it, and began at the start
+				at = w.pageAt(w.size)
 				continue
 			}
-			if id != "" {
-				w.seen[id] = struct{}{}
-			}
-			if fresh++; !yield(&page.Items[i]) {
-				return nil
-			}
+			return w.unlessAllSeen(page)
 		}
-		if w.tally(len(page.Items), fresh); w.fruitless >= patience {
-			return w.errPageIgnored(index)
+		if !last {
+			at = w.measure(at, page)
+			last = w.endsAt(at, page)
 		}
-		if last, stated := w.lastPage(page); stated {
-			known = last - w.firstPage + 1
-			if index+1 >= known && !w.mayOutrunTotal(page) {
-				return nil
-			}
-		} else if w.empties >= patience {
-			return nil
+		if err := w.deliver(ctx, at, page, last, visit); err != nil || last {
+			return err
 		}
+		switch {
+		case w.empties >= maxEmptyPages:
+			return w.cannot(errEndlessEmpties)
+		case w.goesInCircles():
+			return w.unlessAllSeen(page)
+		}
+		at = w.after(at)
 	}
 }
 
-func (w *walk[T]) turnTo(req *Request, index int) {
-	req.Query.Set("page", strconv.Itoa(w.firstPage+index))
-	if offset := w.number("offset"); offset > 0 {
-		// An offset overrides page on most routes.
-		req.Query.Set("offset", strconv.Itoa(offset+index*w.number("per_page")))
+// adapt learns from a page that is of no use what the route allows, and returns the window to read instead.
+func (w *walk[T]) adapt(at window, page fetchedPage[T]) (instead window, again bool) {
+	switch {
+	case w.reach == 0 && w.dropRefusedDefaults(page.err):
+		w.plan()
+		return w.pageAt(w.origin), true
+	case page.tooLarge() && w.maxSize > 0 && w.size > 1 && !w.nameless:
+		for w.size /= 2; !w.byOffset && w.origin%w.size != 0; {
+			w.size--
+		}
+		w.longest, w.known = min(w.longest, w.size), 0
+		w.forgetPages()
+		return w.pageAt(min(at.start, w.origin+len(w.seen))), true
+	case page.err == nil && len(page.Items) > at.size && w.maxSize > 0 && !w.byOffset:
+		misplaced := w.sized
+		w.sized, w.fixed = false, true
+		return w.pageAt(w.origin + w.size), misplaced
 	}
+	return at, false
 }
 
 // dropRefusedDefaults serves plugin routes that cannot sort by id or give 100 a page.
-func (w *walk[T]) dropRefusedDefaults(err error) (dropped bool) {
-	refusal, refused := errors.AsType[*Error](err)
-	if !refused || refusal.Code != "rest_invalid_param" {
-		return false
-	}
+func (w *walk[T]) dropRefusedDefaults(err error) bool {
+	before := len(w.defaulted)
 	w.defaulted = slices.DeleteFunc(w.defaulted, func(name string) bool {
-		_, named := refusal.Data.Params[name]
-		if named {
+		refused := refusesParam(err, name)
+		if refused {
 			w.base.Query.Del(name)
-			dropped = true
 		}
-		return named
+		return refused
 	})
-	return dropped
+	w.byID = w.byID && w.base.Query.Has("orderby")
+	return len(w.defaulted) < before
 }
 
-func (w *walk[T]) isPastTheEnd(err error, index int) bool {
+func (w *walk[T]) isPastTheEnd(at window, err error) bool {
 	refusal, refused := errors.AsType[*Error](err)
-	if !refused || w.firstPage+index == 1 {
+	if !refused || at.start == 0 && w.reach == 0 {
 		return false
 	}
-	return strings.HasSuffix(refusal.Code, "_invalid_page_number") ||
-		w.empties > 0 && refusal.StatusCode == http.StatusNotFound && w.earlierTotalUnknown()
+	expected := w.known == 0 && w.empties > 0 || w.known > 0 && at.start >= w.known
+	return refusesPageNumber(err) || expected && refusal.StatusCode == http.StatusNotFound
 }
 
-func (w *walk[T]) earlierTotalUnknown() bool {
-	return !slices.ContainsFunc(w.earlier, func(mark pageMark) bool { return mark.total >= 0 })
-}
-
-// lastPage is the number of the last page, if the site states it and the page in hand does not belie it.
-func (w *walk[T]) lastPage(page fetchedPage[T]) (last int, stated bool) {
-	last = page.TotalPages
-	if perPage := w.number("per_page"); last < 0 && page.Total >= 0 && perPage > 0 && len(page.Items) >= min(perPage, page.Total) {
-		last = (page.Total + perPage - 1) / perPage
+// measure learns from a page how the site pages, and returns the rows that it is sure to have covered.
+func (w *walk[T]) measure(at window, page fetchedPage[T]) window {
+	got := len(page.Items)
+	if w.byOffset && got > 0 && got < w.size && !w.sized {
+		w.size, at.size = got, got // the site may cap its pages, and an offset must not step over the rest
 	}
-	return last, last > 0 || last == 0 && len(page.Items) == 0
+	w.sized = w.sized || got == w.size && w.maxSize > 0 && !w.fixed && !slices.Contains(page.ids, "")
+	if at.start == 0 {
+		got = min(got, at.size) // sticky posts overfill the first page
+	}
+	w.longest = max(w.longest, got)
+	w.belied = w.belied || got > 0 && !w.byOffset && page.TotalPages >= 0 && at.pageNumber() > page.TotalPages
+	if w.known = page.Total; !w.sized && page.TotalPages >= 0 || page.Total < 0 {
+		w.known = max(min(page.TotalPages, math.MaxInt32), 0) * at.size
+	}
+	if w.empties++; got > 0 {
+		w.empties = 0
+	} else if w.empties == 1 {
+		w.firstEmpty = at
+	}
+	return at
 }
 
-// mayOutrunTotal reports a full page under hide_empty, which lists the empty parent of a term in use without counting it.
-func (w *walk[T]) mayOutrunTotal(page fetchedPage[T]) bool {
-	return w.base.Query.Has("hide_empty") && len(page.Items) > 0 && len(page.Items) == w.number("per_page")
-}
-
-func (w *walk[T]) tally(items, fresh int) {
+// endsAt reports whether nothing follows a page. A short page does not show that, since it may hide rows
+// or be capped, and nor does the page count alone, which plugins work out from a size that they did not keep to.
+func (w *walk[T]) endsAt(at window, page fetchedPage[T]) bool {
+	got, covered := len(page.Items), at.end()
+	if !w.sized && !w.byOffset {
+		covered = max(at.pageNumber()*w.longest, got)
+	}
 	switch {
-	case items == 0:
-		w.empties++
-	case fresh == 0:
-		w.empties, w.fruitless = 0, w.fruitless+1
-	default:
-		w.empties, w.fruitless = 0, 0
+	case got == at.size && w.maxSize > 0 && !w.byOffset:
+		return false // totals can be too low, as under hide_empty
+	case page.Total >= 0 && covered >= page.Total:
+		return true
+	case page.Total < 0 && page.TotalPages < 0:
+		return w.empties >= patience
+	case at.end() < w.known:
+		return false
+	case w.belied:
+		return w.empties >= patience
 	}
+	return got == 0 || page.Total < 0
 }
 
-// repeats reports a page that is the first or the previous one over again.
-func (w *walk[T]) repeats(page fetchedPage[T]) bool {
-	mark := pageMark{total: page.Total}
-	if slices.Contains(page.ids, "") {
-		payload, _ := page.resp.JSON() // it has just been decoded
-		mark.contents = maphash.Bytes(w.seed, payload)
-	} else {
-		for _, id := range page.ids {
-			mark.contents += maphash.String(w.seed, id)
+// deliver visits the new items of a page, after those that have slipped in front of it.
+func (w *walk[T]) deliver(ctx context.Context, at window, page fetchedPage[T], last bool, visit visitor[T]) error {
+	overlap, upper := max(w.reach-at.start, 0), at
+	w.reach = at.end()
+	w.inspect(page.ids, page.Total, overlap)
+	if len(page.Items) == 0 && !last {
+		return nil // the next page with items looks back over this one
+	}
+	if len(page.Items) == 0 && w.empties > 0 && w.total >= 0 && !w.changing {
+		upper = w.firstEmpty
+	}
+	pages, err := w.readBack(ctx, upper, page)
+	if err != nil {
+		return err
+	}
+	for _, page := range slices.Backward(pages) {
+		for i, id := range page.ids {
+			if w.admit(id) && !visit(id, &page.Items[i]) {
+				return errLeft
+			}
 		}
 	}
-	repeated := len(page.Items) > 0 && slices.Contains(w.earlier, mark)
-	w.earlier = append(w.earlier[:min(len(w.earlier), 1)], mark)
-	return repeated
+	return nil
 }
 
-func (w *walk[T]) errPageIgnored(index int) error {
-	return fmt.Errorf("wordpress: GET %s: page %d only repeats earlier items, so the list may be incomplete: the site or a cache in front of it ignores the page parameter",
-		w.base.Route, w.firstPage+index)
+// readBack returns page and, latest first, the pages before it as far as one that leaves no gap.
+func (w *walk[T]) readBack(ctx context.Context, at window, page fetchedPage[T]) ([]fetchedPage[T], error) {
+	pages := []fetchedPage[T]{page}
+	for at.start > w.origin && !w.nameless && !w.continuesWith(page.ids) {
+		above := at
+		at = w.before(at)
+		straddles := at.end() > above.start
+		if !straddles {
+			// Pages that do not overlap never show that they join, so as a rule nothing has slipped.
+			glance := fetchPage[struct{}](ctx, w.client, w.request(at, NoCache(), onlyIDs()), true)
+			if glance.err != nil && !w.isPastTheEnd(at, glance.err) {
+				return nil, glance.err
+			}
+			if len(glance.ids) == 0 {
+				continue
+			}
+			if !slices.ContainsFunc(glance.ids, func(id string) bool { return !w.has(id) }) {
+				break
+			}
+		}
+		lower := fetchPage[T](ctx, w.client, w.request(at, NoCache()), true)
+		if lower.err != nil && !w.isPastTheEnd(at, lower.err) {
+			return nil, lower.err
+		}
+		if straddles && len(lower.ids) == at.size && len(page.ids) > 0 && !sharesAny(lower.ids, page.ids) {
+			w.torn = true
+		}
+		page, pages = lower, append(pages, lower)
+	}
+	return pages, nil
+}
+
+func sharesAny(a, b []string) bool {
+	return slices.ContainsFunc(a, func(id string) bool { return slices.Contains(b, id) })
+}
+
+// overlap is how many rows pages share, where they can.
+func (w *walk[T]) overlap() int {
+	if !w.sized || w.size < defaultPerPage {
+		return 0
+	}
+	return max(w.size/20, 1)
+}
+
+// pageAt returns the whole page that holds row.
+func (w *walk[T]) pageAt(row int) window {
+	if w.byOffset {
+		return window{start: row, size: w.size}
+	}
+	return window{start: row - row%w.size, size: w.size}
+}
+
+func (w *walk[T]) after(at window) window {
+	if w.byOffset {
+		return w.pageAt(at.end() - w.overlap())
+	}
+	for shared := w.overlap(); shared > 0; shared-- {
+		if next := pageOver(at.end()-shared, w.size); next.end() > at.end() && next.start >= w.origin {
+			return next
+		}
+	}
+	return w.pageAt(at.end())
+}
+
+func (w *walk[T]) before(at window) window {
+	if w.byOffset {
+		return w.pageAt(max(at.start+w.overlap()-w.size, w.origin))
+	}
+	best := at
+	for size, row := w.size, at.start+w.overlap()-1; size > 0 && w.overlap() > 0; size-- {
+		if start := row - row%size; start < best.start && start >= w.origin {
+			best = window{start: start, size: size}
+		}
+	}
+	if best == at {
+		return w.pageAt(at.start - 1)
+	}
+	return best
+}
+
+// unlessAllSeen is the error for pages that repeat, which do no harm once the site's total has been reached.
+func (w *walk[T]) unlessAllSeen(page fetchedPage[T]) error {
+	if page.Total >= 0 && w.origin == 0 && w.admitted == page.Total {
+		return nil
+	}
+	return w.cannot(errPagingIgnored)
+}
+
+func (w *walk[T]) cannot(cause error) error {
+	return fmt.Errorf("wordpress: GET %s: %w", w.base.Route, cause)
 }
