@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -48,11 +49,13 @@ func TestDoctorPassesAHealthySiteAndOnlyReads(t *testing.T) {
 	report, found := admin(site).diagnose(t, 0)
 	expect.Equal(t, "root", report.APIRoot, site.URL+"/index.php?rest_route=/")
 	expect.Equal(t, "checks", found, map[string]string{
-		"api": "ok", "redirects": "ok", "credentials": "ok", "output": "ok", "batch": "ok", "abilities": "ok", "graphql": "ok",
+		"api": "ok", "redirects": "ok", "query": "ok", "credentials": "ok", "firewall": "ok", "headers": "ok", "uploads": "ok",
+		"output": "ok", "batch": "ok", "abilities": "ok", "graphql": "ok",
+		"cache": "skipped", // wptest has no block types
 	})
 	contains(t, admin(site).run(t, 0, "doctor").stdout, "logged in as "+site.Admin.Username)
 	for _, req := range site.Requests() {
-		expect.Equal(t, "method for "+req.Route, req.Method, http.MethodGet)
+		expect.Equal(t, "method for "+req.Route, cmp.Or(req.Query.Get("_method"), req.Method), http.MethodGet)
 	}
 }
 
@@ -109,6 +112,40 @@ func TestDoctorReportsStrayOutputWithoutQuotingIt(t *testing.T) {
 	expect.Equal(t, "quoted", strings.Contains(report.String(), "secret"), false)
 }
 
+func TestDoctorTellsACrashingGraphQLFromOneThatRefusesVisitors(t *testing.T) {
+	t.Parallel()
+	site := wptest.NewServer(t)
+	for status, want := range map[int]string{500: "warning graphql_crashes", 403: "ok"} {
+		url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path != "/graphql" {
+				site.ServeHTTP(w, r)
+				return
+			}
+			w.Header().Set("X-GraphQL-URL", r.Host+"/graphql")
+			w.Header().Set("Content-Type", "application/json")
+			w.WriteHeader(status)
+			_, _ = io.WriteString(w, `{"errors":[{"message":"No."}]}`)
+		})
+		_, found := visitor(url).diagnose(t, 0)
+		expect.Equal(t, "graphql", found["graphql"], want)
+	}
+}
+
+func TestDoctorNoticesAHostThatRefusesPOST(t *testing.T) {
+	t.Parallel()
+	site := wptest.NewServer(t)
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodGet {
+			_, _ = io.Copy(io.Discard, r.Body)
+			http.Error(w, "Not Allowed", http.StatusMethodNotAllowed)
+			return
+		}
+		site.ServeHTTP(w, r)
+	})
+	_, found := append(admin(site), "WP_URL="+url).diagnose(t, 0)
+	expect.Equal(t, "checks", []string{found["firewall"], found["uploads"]}, []string{"warning blocks_post", "skipped"})
+}
+
 func TestDoctorSaysWhyNoAPIAnswers(t *testing.T) {
 	t.Parallel()
 	answer := func(status int, body string, header ...string) string {
@@ -134,6 +171,7 @@ func TestDoctorSaysWhyNoAPIAnswers(t *testing.T) {
 		secure.URL:                 "certificate",
 
 		answer(401, page, "WWW-Authenticate", "Basic"):                                      "server_login",
+		answer(503, page, "Retry-After", "600"):                                             "maintenance",
 		answer(302, "", "Location", "/again"):                                               "redirect_loop",
 		answer(401, `{"code":"rest_login_required","message":"No.","data":{"status":401}}`): "restricted",
 		strings.Replace(answer(200, page), "http:", "https:", 1):                            "no_https",

@@ -17,13 +17,8 @@ func TestLiveDoctorOnEveryKindOfHost(t *testing.T) {
 	examine := func(t *testing.T, site *livewp.Site, root, output string) {
 		report, found := liveAdmin(site).diagnose(t, 0)
 		expect.Equal(t, "root", report.APIRoot, site.URL+root)
-		want := map[string]string{"api": "ok", "redirects": "ok", "credentials": "ok", "output": output, "batch": "ok", "abilities": "absent", "graphql": "absent"}
-		if site.AtLeast("6.9") {
-			want["abilities"] = "ok"
-		}
-		if strings.Contains(site.PHP(t, `echo class_exists('WPGraphQL') ? 'installed' : '';`), "installed") {
-			want["graphql"] = "ok"
-		}
+		want := healthy(t, site)
+		want["output"] = output
 		expect.Equal(t, "checks", found, want)
 
 		_, found = login(site.URL, site.Admin.Login, wrongPassword).diagnose(t, 1)

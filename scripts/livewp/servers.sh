@@ -9,6 +9,7 @@ declare -A stacks=(
   [nginx-cache-a]='nginx cache cache-ignores-headers cache-skips-queries'
   [nginx-cache-b]='nginx cache'
   [nginx-cache-c]='nginx cache cache-ignores-headers'
+  [nginx-cache-loose-key]='nginx cache cache-loose-key'
   [nginx-drops-query]='nginx drops-query'
   [nginx-small-buffer]='nginx small-buffer'
   [nginx-staging]='nginx staging'

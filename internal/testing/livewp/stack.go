@@ -35,6 +35,8 @@ const (
 const (
 	// ModSecurityDefaults lacks the exceptions for WordPress, so it refuses block markup.
 	ModSecurityDefaults Stack = "modsecurity-defaults"
+	// NginxCacheLooseKey is [NginxCacheB], but takes addresses that differ only in the parameter _ for one.
+	NginxCacheLooseKey Stack = "nginx-cache-loose-key"
 	// NginxDropsQuery gives WordPress no query string under /wp-json/.
 	NginxDropsQuery Stack = "nginx-drops-query"
 	// NginxSmallBuffer answers 502 when a reply's headers exceed 1 KiB.

@@ -16,9 +16,10 @@ func doctorCommand(conn *connection) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor [URL]",
 		Short: "Check a site's API and the credentials, and say how to fix what is wrong",
-		Long: `Doctor finds the API and checks redirects, the credentials, stray PHP output, and whether batch,
-abilities and GraphQL are there. It writes nothing to the site. It exits with 1 if it finds a problem;
-warnings and absent features leave the code at 0.
+		Long: `Doctor finds the API and checks redirects, the query string, the credentials, page caches, firewalls,
+the web server's limits, stray PHP output, and whether batch, abilities and GraphQL are there.
+It writes nothing to the site. It exits with 1 if it finds a problem; warnings and absent features
+leave the code at 0.
 
 URL is $WP_URL by default. It gets the credentials only if WP_URL is unset or on the same origin.`,
 		Example: "  wpgo doctor example.com\n  wpgo doctor --json",

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -38,7 +39,7 @@ func (e *exam) findGuardedAPI(ctx context.Context, refusal *rest.Error) Check {
 	found := "the REST API is at " + e.client.APIRoot()
 	if e.User != "" {
 		if index, err := e.client.Discover(ctx); err == nil {
-			e.index = index
+			e.index, e.membersOnly = index, true
 			return passed(found + ", for logged-in users only")
 		}
 	}
@@ -50,6 +51,9 @@ func (e *exam) findGuardedAPI(ctx context.Context, refusal *rest.Error) Check {
 }
 
 const checkAddress = "check that this is the site's home address, with its subdirectory if it has one, and that no plugin turns the REST API off"
+
+const serverLogin = "the web server asks for a password of its own, which takes the header that application passwords need. Exempt the REST API from it; " +
+	`or, in Go, send that password with WithHeader("Authorization", "Basic ...") and log in to WordPress with auth.Cookie`
 
 // explainSilence says why no API answered.
 func explainSilence(err error) (cause, remedy string) {
@@ -70,11 +74,15 @@ func explainSilence(err error) (cause, remedy string) {
 	case !answered || refusal.Response == nil:
 		return "unreachable", "check the address (it means https unless it starts with http://), the port and the network; for a slow site, raise --timeout"
 	case refusal.Response.Header.Get("WWW-Authenticate") != "":
-		return "server_login", "the web server asks for a login of its own, which takes the header that application passwords need: exempt the REST API from it"
+		return "server_login", serverLogin
 	case errors.Is(err, rest.ErrRateLimited):
 		return "rate_limited", "wait and try again, or raise the limit in the site's firewall"
 	case errors.Is(err, rest.ErrForbidden), errors.Is(err, rest.ErrUnauthorized):
 		return "blocked", "allow API clients, or this machine's address, in the site's firewall or CDN"
+	case refusal.StatusCode == http.StatusServiceUnavailable && refusal.Response.Header.Get("Retry-After") != "":
+		return "maintenance", "try again in a few minutes; if an update was interrupted, delete the file .maintenance in WordPress's folder"
+	case bytes.Contains(refusal.Response.Body, []byte("Error establishing a database connection")):
+		return "database", "check that the database runs, and the DB_ settings in wp-config.php"
 	case refusal.StatusCode >= http.StatusInternalServerError:
 		return "server_error", "look in the site's PHP error log, or try again once any maintenance is over"
 	}

@@ -30,8 +30,12 @@ func (e *exam) checkCredentials(ctx context.Context) Check {
 		}
 		return check
 	}
-	me, err := e.client.Verify(ctx)
-	if err == nil {
+	// A page cache may keep the reply, and may leave the library's random parameter out of its key.
+	me, err := e.client.Verify(ctx, rest.Fields("id", "username", "roles", unguessable()))
+	if e.loggedIn = err == nil; e.loggedIn {
+		if me.Username == "" { // without the query, WordPress sends only the public fields
+			return passed(fmt.Sprintf("logged in as user %d", me.ID))
+		}
 		return passed(fmt.Sprintf("logged in as %s (user %d; roles %s)", me.Username, me.ID, me.Roles))
 	}
 	if errors.Is(err, rest.ErrOtherOrigin) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 
@@ -31,6 +32,10 @@ type exam struct {
 
 	reply *rest.Response // to the request for the index; nil if no API answered
 	index *site.Index    // nil if the site hides it
+
+	membersOnly bool // the API refuses visitors
+	dropsQuery  bool
+	loggedIn    bool
 }
 
 // Examine runs every check, in an order in which each can use what the earlier ones learned.
@@ -43,7 +48,12 @@ func Examine(ctx context.Context, client *wordpress.WordpressClient, opts Option
 	}{
 		{"api", e.findAPI},
 		{"redirects", e.checkRedirects},
+		{"query", e.checkQuery},
 		{"credentials", e.checkCredentials},
+		{"cache", e.asUser(e.checkCache)},
+		{"firewall", e.asUser(e.checkFirewall)},
+		{"headers", e.asUser(e.checkHeaders)},
+		{"uploads", e.asUser(e.checkUploads)},
 		{"output", e.checkOutput},
 		{"batch", e.findBatch},
 		{"abilities", e.findAbilities},
@@ -61,6 +71,19 @@ func Examine(ctx context.Context, client *wordpress.WordpressClient, opts Option
 		report.APIRoot = client.APIRoot()
 	}
 	return report
+}
+
+// asUser wraps a check whose probes need their query, and credentials that are known to work.
+func (e *exam) asUser(check func(context.Context) Check) func(context.Context) Check {
+	return func(ctx context.Context) Check {
+		switch {
+		case e.dropsQuery:
+			return skipped("needs the query string")
+		case !e.loggedIn:
+			return skipped("needs working credentials")
+		}
+		return check(ctx)
+	}
 }
 
 var phpMessage = regexp.MustCompile(`(Warning|Notice|Deprecated|Fatal error)(</b>)?:`)
@@ -124,6 +147,9 @@ func (e *exam) findGraphQL(ctx context.Context) Check {
 	case errors.Is(err, graphql.ErrNotInstalled):
 		return absent("WPGraphQL does not answer at /graphql or /index.php?graphql",
 			"to use GraphQL, install and activate the WPGraphQL plugin; if its endpoint is renamed, set graphql.Options.Endpoint")
+	case reply != nil && reply.StatusCode >= http.StatusInternalServerError:
+		return warning("graphql_crashes", "even the simplest query fails at "+reply.URL+": "+err.Error(),
+			"look in the site's PHP error log, and update or turn off the WPGraphQL extension that it names")
 	case reply != nil && reply.Header.Get("X-GraphQL-URL") != "":
 		return passed("available at " + reply.URL + ", but it refused an anonymous query: " + err.Error())
 	}

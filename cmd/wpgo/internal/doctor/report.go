@@ -13,7 +13,7 @@ const (
 	StatusOK      Status = "ok"
 	StatusAbsent  Status = "absent"  // an optional feature is not there
 	StatusSkipped Status = "skipped" // the check could not be made
-	StatusWarning Status = "warning" // the library works around it
+	StatusWarning Status = "warning" // most calls work, or the library works around it
 	StatusProblem Status = "problem"
 )
 
