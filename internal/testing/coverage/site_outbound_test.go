@@ -108,7 +108,7 @@ func sitePlugins(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Sit
 }
 
 func siteHealth(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Site) {
-	siteAnswer(t, wp, `return str_starts_with($url, 'https://127.') ? null : '{}';`)
+	siteAnswer(t, wp, `return str_starts_with($url, 'https://127.') && !is_ssl() ? null : '{}';`)
 	https := site.HealthRecommended
 	if strings.HasPrefix(wp.URL, "https:") {
 		https = site.HealthGood

@@ -54,6 +54,7 @@ func Proxy(t testing.TB, site *Site, decide func(*http.Request) Fault) *ProxiedS
 			r.SetURL(&url.URL{Scheme: upstream.Scheme, Host: upstream.Host})
 			r.Out.URL.RawQuery = r.In.URL.RawQuery // even what net/url cannot parse
 			r.Out.Header.Set("X-Livewp-Origin", "http://"+r.In.Host)
+			r.Out.Header.Set("Via", "1.1 livewp") // nginx then leaves replies uncompressed, so that Traffic is as on php -S
 		},
 		Transport: &http.Transport{DisableKeepAlives: true, DisableCompression: true},
 		ErrorLog:  log.New(t.Output(), "livewp: ", 0),
