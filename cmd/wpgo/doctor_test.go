@@ -18,6 +18,9 @@ import (
 
 const wrongPassword = "aaaa bbbb cccc dddd eeee ffff"
 
+// takesProbes lets a read carry the content that doctor shows to a firewall.
+var takesProbes = wptest.IgnoreParams("content")
+
 // diagnose returns the report, and each check's status and cause by name.
 func (e env) diagnose(t *testing.T, code int, args ...string) (doctor.Report, map[string]string) {
 	t.Helper()
@@ -42,16 +45,16 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 
 func TestDoctorPassesAHealthySiteAndOnlyReads(t *testing.T) {
 	t.Parallel()
-	site := wptest.NewServer(t, wptest.PlainPermalinks())
+	site := wptest.NewServer(t, wptest.PlainPermalinks(), takesProbes)
 	site.HandleGraphQL("", func(context.Context, wptest.GraphQLRequest) wptest.GraphQLReply {
 		return wptest.GraphQLReply{Data: map[string]string{"__typename": "RootQuery"}}
 	})
 	report, found := admin(site).diagnose(t, 0)
 	expect.Equal(t, "root", report.APIRoot, site.URL+"/index.php?rest_route=/")
 	expect.Equal(t, "checks", found, map[string]string{
-		"api": "ok", "redirects": "ok", "query": "ok", "credentials": "ok", "firewall": "ok", "headers": "ok", "uploads": "ok",
+		"api": "ok", "redirects": "ok", "query": "ok", "credentials": "ok", "firewall": "ok", "uploads": "ok",
 		"output": "ok", "batch": "ok", "abilities": "ok", "graphql": "ok",
-		"cache": "skipped", // wptest has no block types
+		"cache": "skipped", "headers": "skipped", // wptest has no block types, and knows its routes in lower case only
 	})
 	contains(t, admin(site).run(t, 0, "doctor").stdout, "logged in as "+site.Admin.Username)
 	for _, req := range site.Requests() {
@@ -61,7 +64,7 @@ func TestDoctorPassesAHealthySiteAndOnlyReads(t *testing.T) {
 
 func TestCredentialsGoOnlyToTheOriginOfWPURL(t *testing.T) {
 	t.Parallel()
-	home, other := wptest.NewServer(t), wptest.NewServer(t)
+	home, other := wptest.NewServer(t, takesProbes), wptest.NewServer(t, takesProbes)
 	_, found := admin(home).diagnose(t, 0, other.URL)
 	expect.Equal(t, "elsewhere", found["credentials"], "skipped")
 	contains(t, admin(home).run(t, 0, "export", "posts", "--url", other.URL).stderr, "not sending")
