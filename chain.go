@@ -1,6 +1,7 @@
 package wordpress
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -10,7 +11,7 @@ import (
 	"github.com/wordpress/wordpress/dedup"
 	"github.com/wordpress/wordpress/internal/address"
 	"github.com/wordpress/wordpress/internal/pipeline"
-	"github.com/wordpress/wordpress/internal/sitepin"
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/wire"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -19,16 +20,12 @@ import (
 func (c *WordpressClient) chain(config *configuration) (pipeline.Handler, error) {
 	s := &config.settings
 	defaults := pipeline.Defaults{Header: s.header, UserAgent: []string{s.userAgent}, RetryPolicy: s.retry}
-	httpClient := s.httpClient
-	if httpClient == nil {
-		httpClient = &http.Client{Transport: c.pool}
-	}
 	var sharing pipeline.Stage
 	if s.dedup {
 		sharing = dedup.Stage(&c.writes)
 	}
 
-	send := wire.Send(httpClient, wire.Options{
+	send := wire.Send(cmp.Or(s.httpClient, &http.Client{Transport: c.pool}), wire.Options{
 		AttemptTimeout: s.attemptTimeout, MaxResponseBytes: s.maxResponseBytes, Rate: config.rate, Hooks: config.hooks,
 	})
 	direct := pipeline.Chain(send,
@@ -40,30 +37,27 @@ func (c *WordpressClient) chain(config *configuration) (pipeline.Handler, error)
 		c.limiter.Stage,
 	)
 	calls := pipeline.Chain(direct,
-		config.annotate,
-		pipeline.Prepare(defaults, s.credentials),
+		config.prepare(defaults, s.credentials),
 		auth.Stage(rest.Site{URL: config.site.String(), Client: config.logins(defaults, direct)}),
 		c.fenceWrites(config),
 		config.cache.Wrap,
 		sharing,
 	)
-	calls, err := config.withMiddleware(calls)
-	return c.admit(config)(calls), err
+	return config.withMiddleware(calls)
 }
 
-// admit turns away the calls that must not begin.
-func (c *WordpressClient) admit(config *configuration) pipeline.Stage {
+// prepare completes each request, and its outcome too, so that middleware sees what a caller would.
+func (c *configuration) prepare(defaults pipeline.Defaults, credentials rest.Credentials) pipeline.Stage {
 	return func(next pipeline.Handler) pipeline.Handler {
-		return func(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
-			switch {
-			case c.life.Err() != nil:
-				return pipeline.Reply{}, rest.ErrClosed
-			case ctx.Err() != nil:
-				return pipeline.Reply{}, ctx.Err()
-			case !sitepin.Allows(ctx, c, config.identity):
-				return pipeline.Reply{}, rest.ErrSiteChanged
+		return func(ctx context.Context, call pipeline.Call) (got pipeline.Reply, err error) {
+			if call.Request, err = defaults.Prepare(call.Request, credentials); err != nil {
+				return got, err
 			}
-			return next(ctx, call)
+			authenticated := call.Request.Auth != nil || pipeline.HasCredentials(call.Request.Header)
+			if got, err = next(ctx, call); err == nil {
+				reply.NotesOf(got.Response).Authenticated = authenticated
+			}
+			return got, c.note(call, got.Response, err)
 		}
 	}
 }
@@ -87,7 +81,7 @@ func (c *configuration) withMiddleware(inner pipeline.Handler) (pipeline.Handler
 	}
 	return func(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
 		req := call.Request.Clone()
-		req.Method, _ = pipeline.NameOf(req)
+		req.Method, _ = nameOf(req)
 		resp, err := next.Do(pipeline.WithTally(ctx, call.Tally), req)
 		if resp != nil {
 			resp = new(*resp)
@@ -116,7 +110,7 @@ func (c *WordpressClient) fenceWrites(config *configuration) pipeline.Stage {
 
 // logins makes the calls of credentials: each is a call of its own, which closing the client ends.
 func (c *configuration) logins(defaults pipeline.Defaults, direct pipeline.Handler) rest.Doer {
-	handle := pipeline.Chain(direct, c.annotate, pipeline.Prepare(defaults, nil))
+	handle := c.prepare(defaults, nil)(direct)
 	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
 		ctx, cancel := pipeline.WithinLife(ctx, c.life)
 		defer cancel()

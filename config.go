@@ -211,8 +211,17 @@ func (c *WordpressClient) configure(b *Bootstrapper, previous *configuration) (*
 	}
 	config.hooks, config.observed = middleware.JoinHooks(hooks...), len(hooks) > 0
 
-	if err := config.makeState(); err != nil {
-		return nil, err
+	if s.cache != nil {
+		opts := *s.cache
+		opts.Partition += " " + config.identity
+		opts.OnError = loggingTo(s.logger, opts.OnError)
+		config.cache = cache.NewStage(config.site.String(), opts)
+	}
+	if s.rate != nil {
+		config.rate = rate.NewLimiter(rate.Limit(s.rate.perSecond), s.rate.burst)
+	}
+	if s.breaker != nil {
+		config.breaker, _ = concurrency.NewBreaker(*s.breaker) // resolve has checked the options
 	}
 	if previous != nil {
 		config.inherit(previous, b.transportChanged)
@@ -221,23 +230,6 @@ func (c *WordpressClient) configure(b *Bootstrapper, previous *configuration) (*
 		return nil, mistakes{err}.err()
 	}
 	return config, nil
-}
-
-func (c *configuration) makeState() (err error) {
-	s := &c.settings
-	if s.cache != nil {
-		opts := *s.cache
-		opts.Partition += " " + c.identity
-		opts.OnError = loggingTo(s.logger, opts.OnError)
-		c.cache = cache.NewStage(c.site.String(), opts)
-	}
-	if s.rate != nil {
-		c.rate = rate.NewLimiter(rate.Limit(s.rate.perSecond), s.rate.burst)
-	}
-	if s.breaker != nil {
-		c.breaker, err = concurrency.NewBreaker(*s.breaker)
-	}
-	return err
 }
 
 func loggingTo(logger *slog.Logger, report func(error)) func(error) {

@@ -1,12 +1,17 @@
 package wordpress
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"strings"
 	"time"
 
 	"github.com/wordpress/wordpress/internal/pipeline"
+	"github.com/wordpress/wordpress/internal/redact"
+	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/middleware"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -31,7 +36,17 @@ func (c *WordpressClient) Do(ctx context.Context, req *rest.Request) (*rest.Resp
 		return nil, &rest.CallError{Err: errNilRequest}
 	}
 	config := c.config.Load()
-	resp, err := config.run(ctx, pipeline.Call{Request: req}, config.calls)
+	resp, err := config.run(ctx, pipeline.Call{Request: req}, func(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
+		switch {
+		case c.life.Err() != nil:
+			return pipeline.Reply{}, rest.ErrClosed
+		case ctx.Err() != nil:
+			return pipeline.Reply{}, ctx.Err()
+		case !sitepin.Allows(ctx, c, config.identity):
+			return pipeline.Reply{}, rest.ErrSiteChanged
+		}
+		return config.calls(ctx, call)
+	})
 	if req.Capture != nil {
 		*req.Capture = resp
 	}
@@ -42,7 +57,7 @@ func (c *WordpressClient) Do(ctx context.Context, req *rest.Request) (*rest.Resp
 func (c *configuration) run(ctx context.Context, call pipeline.Call, handle pipeline.Handler) (*rest.Response, error) {
 	began := time.Now()
 	var event middleware.Call
-	event.Method, event.Route = pipeline.NameOf(call.Request)
+	event.Method, event.Route = nameOf(call.Request)
 	if c.observed {
 		event.Site, event.Template = c.site.String(), routeTemplate(call.Request)
 		if c.hooks.BeforeCall != nil {
@@ -72,4 +87,8 @@ func (c *configuration) explain(given, bounded context.Context, err error) error
 		return fmt.Errorf("the call's timeout of %v passed (see WithTimeout): %w", c.settings.timeout, err)
 	}
 	return err
+}
+
+func nameOf(req *rest.Request) (method, target string) {
+	return strings.ToUpper(cmp.Or(req.Method, http.MethodGet)), redact.URL(cmp.Or(req.URL, req.Route, "/"))
 }

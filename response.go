@@ -20,15 +20,7 @@ type (
 
 var errNoOutcome = errors.New("a middleware returned neither a response nor an error")
 
-// annotate completes the outcome of each pass, so that middleware sees what a caller would.
-func (c *configuration) annotate(next pipeline.Handler) pipeline.Handler {
-	return func(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
-		got, err := next(ctx, call)
-		return got, c.note(call, got.Response, err)
-	}
-}
-
-// note puts a call's totals on its response, or on its error if there is one.
+// note puts what is known of a call on its response, or on its error if there is one.
 func (c *configuration) note(call pipeline.Call, resp *rest.Response, err error) error {
 	totals := call.Tally.Now()
 	if err != nil && totals.Uncertain {
@@ -37,11 +29,11 @@ func (c *configuration) note(call pipeline.Call, resp *rest.Response, err error)
 		return err
 	}
 	notes := reply.NotesOf(resp)
-	if notes.Method == "" { // a middleware made it up
-		pipeline.Describe(resp, call.Request)
+	if notes.Method == "" {
+		notes.Method, notes.Route = nameOf(call.Request)
+		notes.Site, notes.Write, notes.Strict = c.site.String(), call.Request.IsWrite(), c.settings.strict
 	}
-	notes.Site, notes.Strict, notes.Uncertain = c.site.String(), c.settings.strict, notes.Uncertain || totals.Uncertain
-	resp.Attempts = totals.Tries
+	resp.Attempts, notes.Uncertain = totals.Tries, notes.Uncertain || totals.Uncertain
 	return nil
 }
 

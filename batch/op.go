@@ -103,8 +103,11 @@ func (op Op) encode(shared url.Values) (wireOp, error) {
 	query := url.Values{}
 	maps.Copy(query, shared)
 	maps.Copy(query, req.Query)
-	if err := w.checkID(query); err != nil {
-		return w, err
+	own := path.Base(w.route)
+	if _, notItem := strconv.ParseInt(own, 10, 64); notItem == nil || w.Method != http.MethodPost {
+		if err := phpform.CheckID(own, query, w.Body); err != nil {
+			return w, err
+		}
 	}
 	if force := query.Get("force"); w.Method == http.MethodDelete && (force == "true" || force == "1") {
 		w.deletes = true
@@ -135,24 +138,4 @@ func encodeBody(input any) (json.RawMessage, error) {
 		return nil, fmt.Errorf("the input must be a JSON object, which this %T is not", input)
 	}
 	return body, nil
-}
-
-// checkID refuses an id that WordPress would prefer to the one in the route.
-func (w wireOp) checkID(query url.Values) error {
-	own := path.Base(w.route)
-	if _, err := strconv.ParseInt(own, 10, 64); err != nil && w.Method == http.MethodPost {
-		return nil // a collection
-	}
-	named := query["id"]
-	for name, value := range phpjson.Members(w.Body) {
-		if name == "id" && string(value()) != "null" {
-			named = append(named[:len(named):len(named)], strings.Trim(string(value()), `"`))
-		}
-	}
-	for _, id := range named {
-		if id != own {
-			return fmt.Errorf("the input has id %s, which WordPress would edit instead; leave the id out", id)
-		}
-	}
-	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -17,11 +18,11 @@ func namespacedPath(route, name string) (string, error) {
 	return rest.Path(route, namespace, local)
 }
 
-// write sends the input in, whose Extra is extra. It refuses an id there or in the query, which WordPress prefers to the route's.
-func write[T any](ctx context.Context, client rest.Doer, method, route string, in any, extra map[string]any, opts []rest.Option) (*T, error) {
+// write sends an input that must not name an id.
+func write[T any](ctx context.Context, client rest.Doer, method, route string, in any, opts []rest.Option) (*T, error) {
 	req := (&rest.Request{Method: method, Route: route, Body: in}).With(opts...)
-	if extra["id"] != nil || req.Query.Has("id") {
-		return nil, fmt.Errorf("wordpress: %s: the input has an id, which WordPress would edit instead; leave the id out", req)
+	if err := phpform.CheckID("", req.Query, in); err != nil {
+		return nil, fmt.Errorf("wordpress: %s: %w", req, err)
 	}
 	return rest.Send[T](ctx, client, *req)
 }

@@ -147,7 +147,7 @@ func (s *FontFamilyService) Update(ctx context.Context, id int64, in FontFamilyI
 		return nil, err
 	}
 	// Under PUT, WordPress demands both an object and a string, so only POST can succeed.
-	return write[FontFamily](ctx, s.client, http.MethodPost, fmt.Sprintf("%s/%d", fontFamiliesRoute, id), in, in.Extra, opts)
+	return write[FontFamily](ctx, s.client, http.MethodPost, fmt.Sprintf("%s/%d", fontFamiliesRoute, id), in, opts)
 }
 
 // Delete removes a family, its faces and their uploaded files for good. Fonts have no trash.

@@ -79,7 +79,7 @@ func (s *SidebarService) Update(ctx context.Context, id string, in SidebarInput,
 	if err := requireSidebar(ctx, s.client, id, opts); err != nil {
 		return nil, err
 	}
-	return write[Sidebar](ctx, s.client, http.MethodPut, route, in, in.Extra, opts)
+	return write[Sidebar](ctx, s.client, http.MethodPut, route, in, opts)
 }
 
 // requireSidebar exists because WordPress moves widgets to a misspelt sidebar, off the site, and reports success.

@@ -184,5 +184,5 @@ func (s *TemplateAutosaveService) Create(ctx context.Context, in TemplateInput, 
 	if err != nil {
 		return nil, err
 	}
-	return write[TemplateRevision](ctx, s.client, http.MethodPost, route, in, in.Extra, opts)
+	return write[TemplateRevision](ctx, s.client, http.MethodPost, route, in, opts)
 }

@@ -177,7 +177,7 @@ func (s *TemplateService) Lookup(ctx context.Context, q TemplateLookupQuery, opt
 //
 // https://developer.wordpress.org/rest-api/reference/wp_templates/
 func (s *TemplateService) Create(ctx context.Context, in TemplateInput, opts ...rest.Option) (*Template, error) {
-	return write[Template](ctx, s.client, http.MethodPost, s.route, in, in.Extra, opts)
+	return write[Template](ctx, s.client, http.MethodPost, s.route, in, opts)
 }
 
 // Update changes the fields that in sets. A theme's file is never changed: WordPress saves a copy that overrides it.
@@ -188,7 +188,7 @@ func (s *TemplateService) Update(ctx context.Context, id string, in TemplateInpu
 	if err != nil {
 		return nil, err
 	}
-	return write[Template](ctx, s.client, http.MethodPut, route, in, in.Extra, opts)
+	return write[Template](ctx, s.client, http.MethodPut, route, in, opts)
 }
 
 // Trash moves the database's copy of a template to the trash, where its id gains the suffix "__trashed".

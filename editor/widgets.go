@@ -115,7 +115,7 @@ func (s *WidgetService) save(ctx context.Context, method, route string, in Widge
 	if err := requireSidebar(ctx, s.client, in.Sidebar, opts); err != nil {
 		return nil, err
 	}
-	return write[Widget](ctx, s.client, method, route, in, in.Extra, opts)
+	return write[Widget](ctx, s.client, method, route, in, opts)
 }
 
 // Deactivate moves a widget to [InactiveWidgets] with its settings, which is what widgets have for a trash.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/redact"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
@@ -93,7 +94,7 @@ func (r *received) missedEndpoint() bool {
 	case http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusGone:
 		return true
 	}
-	return r.resp.StatusCode == http.StatusOK && r.kind == reply.HTML
+	return r.resp.StatusCode == http.StatusOK && pipeline.Classify(r.resp, reply.Whole).Kind == reply.HTML
 }
 
 func notInstalled(last *received, endpoints []string) error {

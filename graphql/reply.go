@@ -18,7 +18,6 @@ import (
 type received struct {
 	resp  *rest.Response
 	write bool
-	kind  reply.Kind
 
 	answer *answer           // if the body is a GraphQL reply
 	items  []json.RawMessage // if it is a list, as for a batch
@@ -35,7 +34,7 @@ type answer struct {
 
 func receive(resp *rest.Response, write bool) *received {
 	reading := pipeline.Classify(resp, reply.Whole)
-	r := &received{resp: resp, write: write, kind: reading.Kind}
+	r := &received{resp: resp, write: write}
 	if reading.Kind != reply.Data {
 		return r
 	}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/internal/phpform"
 )
 
 // Collection is a route that follows WordPress's conventions for a list of items with numeric ids.
@@ -55,27 +55,10 @@ func (c *Collection[T, Q, I]) Create(ctx context.Context, in I, opts ...Option) 
 // It refuses an input that names another id, because WordPress would edit that item instead.
 func (c *Collection[T, Q, I]) Update(ctx context.Context, id int64, in I, opts ...Option) (*T, error) {
 	req := (&Request{Method: http.MethodPut, Route: c.itemRoute(id), Body: in}).With(opts...)
-	if other := otherID(req, strconv.FormatInt(id, 10)); other != "" {
-		return nil, fmt.Errorf("wordpress: %s: the input has id %s, which WordPress would edit instead; leave the id out", req, other)
+	if err := phpform.CheckID(strconv.FormatInt(id, 10), req.Query, in); err != nil {
+		return nil, fmt.Errorf("wordpress: %s: %w", req, err)
 	}
 	return send[T](ctx, c.client, req, dueItem)
-}
-
-// otherID returns an id in the query or body of req that differs from id, or "".
-func otherID(req *Request, id string) string {
-	if named := req.Query.Get("id"); named != "" && named != id {
-		return named
-	}
-	body, _ := phpjson.Marshal(req.Body) // the client reports a body that cannot be encoded
-	for name, value := range phpjson.Members(body) {
-		if name != "id" {
-			continue
-		}
-		if named := strings.Trim(string(value()), `"`); named != id && named != "null" {
-			return named
-		}
-	}
-	return ""
 }
 
 func (c *Collection[T, Q, I]) itemRoute(id int64) string {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -58,6 +59,21 @@ func addField(fields url.Values, name string, value any) error {
 		if err := addField(fields, name+"["+key+"]", member); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// CheckID refuses a write whose query or input names an id other than own, which WordPress would prefer to the route's.
+func CheckID(own string, query url.Values, in any) error {
+	named := slices.Clip(query["id"])
+	body, _ := phpjson.Marshal(in) // whoever sends it reports an input that cannot be encoded
+	for name, value := range phpjson.Members(body) {
+		if name == "id" && string(value()) != "null" {
+			named = append(named, strings.Trim(string(value()), `"`))
+		}
+	}
+	if i := slices.IndexFunc(named, func(id string) bool { return id != own }); i >= 0 {
+		return fmt.Errorf("the input has id %s, which WordPress would edit instead; leave the id out", named[i])
 	}
 	return nil
 }

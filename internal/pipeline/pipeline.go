@@ -1,5 +1,5 @@
 // Package pipeline is what the client's stages are made of: the call that goes down the chain, the reply
-// that comes up, and the first stage, which checks and completes a request.
+// that comes up, and the checks that a request passes first.
 package pipeline
 
 import (

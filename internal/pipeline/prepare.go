@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -12,8 +11,6 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/wordpress/wordpress/internal/phpform"
-	"github.com/wordpress/wordpress/internal/redact"
-	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
 )
@@ -52,41 +49,10 @@ var (
 	noCache        = []string{"no-cache"}
 )
 
-// Prepare is the first stage. It checks a request and completes it with the client's settings,
-// so that the later stages see exactly what will be sent. credentials may be nil.
-func Prepare(defaults Defaults, credentials rest.Credentials) Stage {
-	return func(next Handler) Handler {
-		return func(ctx context.Context, c Call) (Reply, error) {
-			req, err := defaults.prepare(c.Request, credentials)
-			if err != nil {
-				return Reply{}, err
-			}
-			authenticated := req.Auth != nil || HasCredentials(req.Header)
-			got, err := next(ctx, c.With(req))
-			if err == nil {
-				Describe(got.Response, req)
-				reply.NotesOf(got.Response).Authenticated = authenticated
-			}
-			return got, err
-		}
-	}
-}
-
-// Describe tells a response what request it answers.
-func Describe(resp *rest.Response, req *rest.Request) {
-	notes := reply.NotesOf(resp)
-	notes.Method, notes.Route = NameOf(req)
-	notes.Write = req.IsWrite()
-}
-
-// NameOf returns a request's method, and its route or its URL without the query.
-func NameOf(req *rest.Request) (method, target string) {
-	return strings.ToUpper(cmp.Or(req.Method, http.MethodGet)), redact.URL(cmp.Or(req.URL, req.Route, "/"))
-}
-
-// prepare returns a copy of given with an upper-case method, a Route with its leading slash, its own
+// Prepare checks a request, so that the stages see exactly what will be sent. It returns a copy with
+// an upper-case method, a Route with its leading slash, its own
 // Header and Query, the credentials and retry policy in force, and a Body that is nil, Bytes or Stream.
-func (d *Defaults) prepare(given *rest.Request, credentials rest.Credentials) (*rest.Request, error) {
+func (d *Defaults) Prepare(given *rest.Request, credentials rest.Credentials) (*rest.Request, error) {
 	req := new(*given)
 	req.Method = strings.ToUpper(cmp.Or(req.Method, http.MethodGet))
 	if !httpguts.ValidHeaderFieldName(req.Method) {
