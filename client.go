@@ -1,6 +1,7 @@
 package wordpress
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -161,11 +162,7 @@ func (c *WordpressClient) Reconfigure(change func(*Bootstrapper)) error {
 }
 
 func (c *WordpressClient) install(config *configuration) {
-	limit := 0
-	if config.settings.limit != nil {
-		limit = *config.settings.limit
-	}
-	c.limiter.SetLimit(limit)
+	c.limiter.SetLimit(*cmp.Or(config.settings.limit, new(0)))
 	c.config.Store(config)
 }
 

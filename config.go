@@ -194,9 +194,8 @@ type configuration struct {
 }
 
 // configure makes the configuration that b describes, carrying over what still holds from previous, which may be nil.
-func (c *WordpressClient) configure(b *Bootstrapper, previous *configuration) (*configuration, error) {
-	config := &configuration{life: c.life}
-	var err error
+func (c *WordpressClient) configure(b *Bootstrapper, previous *configuration) (config *configuration, err error) {
+	config = &configuration{life: c.life}
 	if config.settings, config.site, err = b.resolve(); err != nil {
 		return nil, err
 	}
@@ -246,13 +245,10 @@ func loggingTo(logger *slog.Logger, report func(error)) func(error) {
 
 func (c *configuration) inherit(previous *configuration, transportChanged bool) {
 	s, before := &c.settings, &previous.settings
-	if c.cache != nil {
-		// Another transport may add other credentials, which the keys do not show.
-		if transportChanged {
-			c.cache.Inherit(nil)
-		} else {
-			c.cache.Inherit(previous.cache)
-		}
+	if c.cache != nil && transportChanged {
+		c.cache.Inherit(nil) // another transport may add other credentials, which the keys do not show
+	} else if c.cache != nil {
+		c.cache.Inherit(previous.cache)
 	}
 	if c.identity != previous.identity {
 		return

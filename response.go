@@ -18,8 +18,6 @@ type (
 	Error = rest.Error
 )
 
-var errNoOutcome = errors.New("a middleware returned neither a response nor an error")
-
 // note puts what is known of a call on its response, or on its error if there is one.
 func (c *configuration) note(call pipeline.Call, resp *rest.Response, err error) error {
 	totals := call.Tally.Now()
@@ -40,7 +38,7 @@ func (c *configuration) note(call pipeline.Call, resp *rest.Response, err error)
 // conclude gives a call its response or its [*rest.CallError], and tells the hooks.
 func (c *configuration) conclude(ctx context.Context, event middleware.Call, call pipeline.Call, took time.Duration, resp *rest.Response, err error) (*rest.Response, error) {
 	if resp == nil && err == nil {
-		err = errNoOutcome
+		err = errors.New("a middleware returned neither a response nor an error")
 	}
 	totals := call.Tally.Now()
 	if err = c.note(call, resp, err); err != nil {

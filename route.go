@@ -1,24 +1,26 @@
 package wordpress
 
 import (
+	"cmp"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/redact"
 	"github.com/wordpress/wordpress/rest"
 )
 
 // routeTemplate returns a request's route with a placeholder for each part that varies, so that
 // there are few distinct values. Past the resource, a word that core does not use counts as varying.
 func routeTemplate(req *rest.Request) string {
+	path, _, _ := strings.Cut(redact.URL(cmp.Or(req.URL, req.Route)), "?")
 	if req.URL != "" {
 		// The site's own endpoints are at its top, and anything deeper is a page or a file.
-		if path := strings.TrimLeft(pathOf(req.URL), "/"); req.Output == nil && !strings.HasPrefix(req.URL, "//") &&
+		if path = strings.TrimLeft(path, "/"); req.Output == nil && !strings.HasPrefix(req.URL, "//") &&
 			(!strings.Contains(path, "/") || strings.HasPrefix(path, "wp-admin/")) {
 			return "/" + path
 		}
 		return "{url}"
 	}
 	const namespaceAndResource = 3
-	path := pathOf(req.Route)
 	var parts []string
 	for i, part := range strings.Split(strings.Trim(path, "/"), "/") {
 		switch {
@@ -42,11 +44,4 @@ func isFixedWord(word string) bool {
 		return true
 	}
 	return false
-}
-
-func pathOf(address string) string {
-	if i := strings.IndexAny(address, "?#"); i >= 0 {
-		return address[:i]
-	}
-	return address
 }

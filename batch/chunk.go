@@ -90,13 +90,10 @@ func mayHaveRun(resp *rest.Response, err error) bool {
 	} else if reading.Kind == reply.Refusal {
 		return reading.Fault.Code == "wp_die" && resp.StatusCode != http.StatusServiceUnavailable
 	}
-	return resp.StatusCode < http.StatusBadRequest || isPluginExit(reading.Payload.JSON)
+	return resp.StatusCode < http.StatusBadRequest || bytes.HasPrefix(reading.Payload.JSON, []byte(`{"success":false`)) // wp_send_json_error
 }
 
 var beforeSending = []error{rest.ErrUnauthorized, rest.ErrSiteChanged, rest.ErrCircuitOpen, rest.ErrClosed}
-
-// isPluginExit recognises what wp_send_json_error prints.
-func isPluginExit(payload []byte) bool { return bytes.HasPrefix(payload, []byte(`{"success":false`)) }
 
 // loginFailure recognises credentials that the site ignores, which it shows only in the items of a 207.
 func loginFailure(results Results) error {

@@ -70,19 +70,7 @@ func (o Options) Validate() error {
 	return errors.Join(mistakes...)
 }
 
-const defaultTTL = time.Minute
-
-// normalized returns a copy with the default TTL and one spelling for routes.
-func (o Options) normalized() Options {
-	o.TTL = cmp.Or(o.TTL, defaultTTL)
-	routes := make(map[string]time.Duration, len(o.RouteTTL))
-	for route, ttl := range o.RouteTTL {
-		routes[strings.Trim(route, "/")] = ttl
-	}
-	o.RouteTTL = routes
-	return o
-}
-
+// ttlOf needs the routes of RouteTTL without their outer slashes.
 func (o *Options) ttlOf(route string) time.Duration {
 	for route = strings.Trim(route, "/"); len(o.RouteTTL) > 0; route = route[:max(strings.LastIndexByte(route, '/'), 0)] {
 		if ttl, set := o.RouteTTL[route]; set {
@@ -92,5 +80,5 @@ func (o *Options) ttlOf(route string) time.Duration {
 			break
 		}
 	}
-	return o.TTL
+	return cmp.Or(o.TTL, time.Minute)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/rest"
@@ -42,7 +43,12 @@ func NewStage(site string, opts Options) *Stage {
 	if s.store == nil {
 		s.store = NewMemoryStore(opts.MaxBytes)
 	}
-	return &Stage{opts: opts.normalized(), shelf: s}
+	c := &Stage{opts: opts, shelf: s}
+	c.opts.RouteTTL = make(map[string]time.Duration, len(opts.RouteTTL))
+	for route, ttl := range opts.RouteTTL {
+		c.opts.RouteTTL[strings.Trim(route, "/")] = ttl
+	}
+	return c
 }
 
 // Inherit makes a Stage that is not yet in use carry on from previous, if both are for the same site and

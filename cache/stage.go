@@ -51,9 +51,7 @@ func (c *Stage) Wrap(next pipeline.Handler) pipeline.Handler {
 func (c *Stage) keyOf(req *rest.Request) string {
 	b := pipeline.AppendText(pipeline.AppendText(make([]byte, 0, 1024), c.site), c.opts.Partition)
 	sum := sha256.Sum256(pipeline.AppendIdentity(b, req))
-	var text [2 * sha256.Size]byte
-	hex.Encode(text[:], sum[:])
-	return string(text[:])
+	return hex.EncodeToString(sum[:])
 }
 
 // read is one GET's way through the cache.

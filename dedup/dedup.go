@@ -24,8 +24,6 @@ func Stage(writes *atomic.Uint64) pipeline.Stage {
 	}
 }
 
-var errExited = errors.New("the shared request called runtime.Goexit")
-
 type stage struct {
 	writes *atomic.Uint64
 	next   pipeline.Handler
@@ -145,7 +143,7 @@ func (s *stage) await(ctx context.Context, f *flight, landed <-chan singleflight
 		case <-landed:
 			return f.outcome, true
 		case <-f.exited:
-			return outcome{err: errExited}, false
+			return outcome{err: errors.New("the shared request called runtime.Goexit")}, false
 		case <-ctx.Done():
 			return outcome{err: ctx.Err()}, false
 		case <-paused:

@@ -18,9 +18,6 @@ type Service struct {
 // New returns a service with the client's [Options], or the defaults if it has none.
 func New(client rest.Doer) *Service { return &Service{client: client} }
 
-// configured is a client whose options can change between calls.
-type configured interface{ GraphQLOptions() Options }
-
 // Query runs document and decodes the reply's data into the pointer out, unless out is nil.
 // The variables are nil, a map or a struct.
 //
@@ -77,7 +74,7 @@ type call struct {
 
 func (s *Service) begin(opts []rest.Option) (*call, error) {
 	c := &call{client: s.client, site: s.facts.For(s.client), template: new(rest.Request).With(opts...)}
-	if client, ok := s.client.(configured); ok {
+	if client, ok := s.client.(interface{ GraphQLOptions() Options }); ok {
 		c.options = client.GraphQLOptions()
 	}
 	if err := c.options.Validate(); err != nil {

@@ -44,9 +44,6 @@ func NewSite(address *url.URL, pinned *Root) *Site {
 // String returns the site's address, without a trailing slash.
 func (s *Site) String() string { return s.text }
 
-// URL returns the parsed address, for reading only.
-func (s *Site) URL() *url.URL { return s.url }
-
 // Pinned returns the root that the user gave, or nil.
 func (s *Site) Pinned() *Root { return s.pinned }
 
