@@ -25,7 +25,8 @@ func (c *WordpressClient) chain(config *configuration) (pipeline.Handler, error)
 		sharing = dedup.Stage(&c.writes)
 	}
 
-	send := wire.Send(cmp.Or(s.httpClient, &http.Client{Transport: c.pool}), wire.Options{
+	httpClient := cmp.Or(s.httpClient, &http.Client{Transport: c.pool})
+	send := wire.Send(httpClient, wire.Options{
 		AttemptTimeout: s.attemptTimeout, MaxResponseBytes: s.maxResponseBytes, Rate: config.rate, Hooks: config.hooks,
 	})
 	direct := pipeline.Chain(send,
@@ -36,12 +37,15 @@ func (c *WordpressClient) chain(config *configuration) (pipeline.Handler, error)
 		config.breaker.Stage,
 		c.limiter.Stage,
 	)
+	attach, confirm := auth.Stages(rest.Site{URL: config.site.String(), Client: config.logins(defaults, direct)},
+		httpClient.Transport, s.cache != nil && s.cache.Partition != "")
 	calls := pipeline.Chain(direct,
 		config.prepare(defaults, s.credentials),
-		auth.Stage(rest.Site{URL: config.site.String(), Client: config.logins(defaults, direct)}),
+		attach,
 		c.fenceWrites(config),
 		config.cache.Wrap,
 		sharing,
+		confirm,
 	)
 	return config.withMiddleware(calls)
 }

@@ -215,7 +215,6 @@ func (c *WordpressClient) Discover(ctx context.Context, opts ...rest.Option) (*s
 }
 
 // Verify asks the site who the caller is, and returns that user or why the credentials fail.
-// Other calls cannot tell: WordPress takes a wrong application password for an anonymous visitor.
 func (c *WordpressClient) Verify(ctx context.Context, opts ...rest.Option) (*users.User, error) {
 	return users.New(c).Me(ctx, append([]rest.Option{rest.Edit(), rest.RequireAuth(), rest.NoCache()}, opts...)...)
 }

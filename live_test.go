@@ -2,6 +2,7 @@ package wordpress_test
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/wordpress/wordpress/internal/testing/livewp"
 	"github.com/wordpress/wordpress/internal/testing/livewp/liveclient"
 	"github.com/wordpress/wordpress/media"
+	"github.com/wordpress/wordpress/middleware"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -178,5 +180,58 @@ func TestLiveCreateRefusedForItsMetaHasStillRun(t *testing.T) {
 	expect.Equal(t, "files", len(files), 1)
 	for _, file := range files {
 		expect.NoError(t, client.Media.Delete(ctx, file.ID))
+	}
+}
+
+func TestLiveIgnoredCredentialsFailEveryRead(t *testing.T) {
+	site := livewp.Main(t)
+	var tries atomic.Int32
+	counted := func(b *builder) {
+		b.WithHooks(middleware.Hooks{AfterTry: func(context.Context, middleware.Try, middleware.TryResult) { tries.Add(1) }})
+	}
+	wrong := site.Admin
+	wrong.AppPassword = "aaaa bbbb cccc dddd eeee ffff"
+	check := func(triesWhenHealthy int32) {
+		t.Helper()
+		tries.Store(0)
+		healthy, revoked := liveclient.Admin(t, site, counted), liveclient.As(t, site, wrong)
+		for _, line := range []string{"GET /wp/v2/posts", "GET /wp/v2/posts/999999", "HEAD /wp/v2/tags", "GET /"} {
+			fakesite.Call(t, healthy, line)
+			fakesite.WantError(t, fakesite.Failure(fakesite.Try(t.Context(), revoked, line)), rest.ErrUnauthorized)
+		}
+		expect.Equal(t, "requests for four reads", tries.Load(), triesWhenHealthy)
+	}
+	check(4)
+	site.Plugin(t, `add_filter('rest_send_nocache_headers', '__return_false');`)
+	check(5)
+	site.Plugin(t, `add_filter('rest_endpoints', fn ($routes) => array_diff_key($routes, ['/wp/v2/users/me' => 0]));`)
+	check(6)
+}
+
+func TestLiveLongFiltersApplyFromTheBody(t *testing.T) {
+	client := liveclient.Admin(t, livewp.Main(t))
+	all := expect.Must(client.Posts.List(t.Context(), posts.Query{PerPage: 4}, rest.Fields("id", "slug")))(t)
+	unknown, slugs := make([]int64, 2000), []string{all.Items[2].Slug, all.Items[3].Slug}
+	for i := range unknown {
+		unknown[i] = int64(900000 + i)
+	}
+	for i := range 200 {
+		slugs = append(slugs, fmt.Sprint("no-such-post-", i))
+	}
+	a, b, c, d := all.Items[0].ID, all.Items[1].ID, all.Items[2].ID, all.Items[3].ID
+	for name, test := range map[string]struct {
+		query posts.Query
+		want  []int64
+	}{
+		"exclude":  {posts.Query{PerPage: 1, Page: 2, Exclude: append(slices.Clone(unknown), a)}, []int64{c}},
+		"in order": {posts.Query{OrderBy: posts.OrderByInclude, Include: append(slices.Clone(unknown), d, a, b)}, []int64{d, a, b}},
+		"slugs":    {posts.Query{Slug: slugs}, []int64{c, d}},
+		"terms":    {posts.Query{Terms: posts.TermFilters{{Taxonomy: "categories", IDs: unknown[:300]}}}, nil},
+	} {
+		var got []int64
+		for _, post := range expect.Must(client.Posts.List(t.Context(), test.query, rest.Fields("id")))(t).Items {
+			got = append(got, post.ID)
+		}
+		expect.Equal(t, name, got, test.want)
 	}
 }

@@ -33,6 +33,12 @@ func (c *credentials) Grant(ctx context.Context, site rest.Site) (rest.Grant, er
 	return c.grant(ctx, site)
 }
 
+// signsIn reports credentials for a WordPress account. Tokens and custom headers may be for a gateway or a plugin.
+func signsIn(given rest.Credentials) bool {
+	c, ours := given.(*credentials)
+	return ours && c.kind != "Bearer" && c.kind != "TokenFunc" && c.kind != "Custom"
+}
+
 // Validate lets Build report credentials that can never work.
 func (c *credentials) Validate() error { return c.problem }
 

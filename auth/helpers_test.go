@@ -19,6 +19,7 @@ import (
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/internal/testing/expect"
+	"github.com/wordpress/wordpress/internal/testing/fakesite"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -67,7 +68,7 @@ func (s *fakeSite) RoundTrip(r *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 	}
-	e := exchange{r.Method + " " + r.URL.RequestURI(), r.Header.Get("Authorization"), r.Header.Get("Cookie"), r.Header.Get("X-WP-Nonce"), string(body)}
+	e := exchange{r.Method + " " + fakesite.Plain(r.URL.RequestURI()), r.Header.Get("Authorization"), r.Header.Get("Cookie"), r.Header.Get("X-WP-Nonce"), string(body)}
 	s.mu.Lock()
 	s.seen = append(s.seen, e)
 	s.mu.Unlock()
@@ -75,6 +76,9 @@ func (s *fakeSite) RoundTrip(r *http.Request) (*http.Response, error) {
 	answer, w := s.answer(e), httptest.NewRecorder()
 	if err := r.Context().Err(); err != nil {
 		return nil, err
+	}
+	if e.Authorization != "" || e.Nonce != "" {
+		w.Header().Set("Cache-Control", fakesite.LoggedIn)
 	}
 	for name, lines := range answer.Headers {
 		for line := range strings.SplitSeq(lines, "\n") {

@@ -14,10 +14,24 @@ import (
 	"github.com/wordpress/wordpress/rest"
 )
 
-// Stage sends the grant of each request's credentials, and replays the request once if the reply
-// shows that the grant was stale. It is for the client's own chain.
-func Stage(site rest.Site) pipeline.Stage {
-	return func(next pipeline.Handler) pipeline.Handler { return (&stage{site: site, next: next}).handle }
+// Stages returns the two parts of signing in, for the client's own chain. attach goes above the cache: it sends
+// the grant of each request's credentials, and replays the request once if the reply shows that the grant
+// was stale. confirm goes below dedup, and checks whom the site took the caller for.
+//
+// transport is the user's own, or nil. vouched reports that a cache's Partition stands for any credentials that it adds.
+func Stages(site rest.Site, transport http.RoundTripper, vouched bool) (attach, confirm pipeline.Stage) {
+	var above, below pipeline.Stage
+	if _, plain := transport.(*http.Transport); !plain && transport != nil {
+		watch := &transportWatch{vouched: vouched}
+		above, below = watch.above, watch.below
+	}
+	attach = func(next pipeline.Handler) pipeline.Handler {
+		return (&stage{site: site, next: pipeline.Chain(next, above)}).handle
+	}
+	confirm = func(next pipeline.Handler) pipeline.Handler {
+		return (&confirmer{next: pipeline.Chain(next, below)}).handle
+	}
+	return attach, confirm
 }
 
 type stage struct {
@@ -52,6 +66,7 @@ func (s *stage) sendGranted(ctx context.Context, call pipeline.Call) (got pipeli
 	if err != nil {
 		return got, verdict, err
 	}
+	call.Proof, call.SignsIn = grant.Header, signsIn(req.Auth)
 	granted := req // the stage above has just made it, so only a replay needs it as it was
 	if grant.Check != nil {
 		granted = new(*req)

@@ -140,7 +140,6 @@ func TestManyCallersWithAStaleTokenCauseOneLogin(t *testing.T) {
 				site, b := inProcess(t)
 				configure(b)
 				client := build(t, b.WithAuth(auth.JWT(site.Editor.Username, site.Editor.Password)))
-				expect.NoError(t, call(t.Context(), client, rest.Request{Route: "/wp/v2/posts"}))
 				site.ExpireTokens()
 				site.ClearRequests()
 				site.Inject(wptest.Fault{Delay: 10 * time.Millisecond, Times: wptest.Always})
@@ -180,7 +179,6 @@ func TestVerifyTellsAWrongApplicationPassword(t *testing.T) {
 	expect.Equal(t, "user", expect.Must(client.Verify(t.Context()))(t).ID, site.Editor.ID)
 
 	site.RevokeAppPassword(site.Editor.Username)
-	expect.NoError(t, call(t.Context(), client, rest.Request{Route: "/wp/v2/posts"}))
 	if _, err := client.Verify(t.Context()); !errors.Is(err, rest.ErrUnauthorized) {
 		t.Errorf("got %v, want ErrUnauthorized", err)
 	}

@@ -38,14 +38,8 @@ func showsStale(resp *rest.Response) bool {
 	switch failure.Code {
 	case "jwt_auth_invalid_token", "jwt_auth_obsolete_token", "jwt_auth_bad_iss", "jwt_auth_user_not_found", "rest_cookie_invalid_nonce":
 		return true
-	case "rest_invalid_param":
-		for _, detail := range failure.Data.Details {
-			if detail.Data.Status == http.StatusUnauthorized {
-				return true
-			}
-		}
 	}
-	return failure.StatusCode == http.StatusUnauthorized
+	return errors.Is(failure, rest.ErrUnauthorized)
 }
 
 func checkBatch(resp *rest.Response) rest.GrantVerdict {

@@ -13,8 +13,6 @@ import (
 // AppPassword signs calls with an application password, which a user creates on their profile page.
 // user is a login name or an email address. The spaces in the password are optional.
 //
-// WordPress treats a wrong application password as an anonymous visitor, so check it with the client's Verify.
-//
 // https://developer.wordpress.org/rest-api/using-the-rest-api/authentication/#basic-authentication-with-application-passwords
 func AppPassword(user, password string) rest.Credentials {
 	user, password = trimPasted(user), trimPasted(password)

@@ -27,8 +27,8 @@ type Options struct {
 	MaxBytes int64
 	// Store replaces the memory store. Clients can share one.
 	Store Store
-	// Partition separates this client's entries in a shared Store. Set it when the
-	// http.Client adds credentials of its own, which the cache cannot see.
+	// Partition separates this client's entries in a shared Store. When the http.Client adds credentials of
+	// its own, their replies are cached and shared only if it is set, as your word that they are one user's.
 	Partition string
 
 	// StaleWhileRevalidate is how long past its TTL an entry is still served while it is renewed in the background.

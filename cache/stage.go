@@ -119,7 +119,7 @@ func (r *read) get(ctx context.Context) (Found, error) {
 func (r *read) fetch(ctx context.Context) (pipeline.Reply, error) {
 	r.call.Generation = r.found.Generation
 	req, old := r.call.Request, r.found.Entry
-	conditional := old != nil && old.Header.Get("Etag") != "" && req.Header.Get("If-None-Match") == ""
+	conditional := old != nil && canRevalidate(old.Header) && req.Header.Get("If-None-Match") == ""
 	if conditional {
 		req = req.With(rest.Header("If-None-Match", old.Header.Get("Etag")))
 	}
@@ -134,7 +134,7 @@ func (r *read) fetch(ctx context.Context) (pipeline.Reply, error) {
 		confirmed := respond(entry, false)
 		confirmed.Shared, confirmed.URL = resp.Shared, resp.URL
 		resp.Response = confirmed.Response
-	case resp.Borrowed:
+	case resp.Borrowed, resp.Private:
 	case isStorable(req, resp.Response):
 		entry = r.newEntry(resp.StatusCode, redact.Header(resp.Header), bytes.Clone(resp.Body))
 	case old != nil && !isOutage(req, resp.Response, nil):
@@ -149,9 +149,14 @@ func (r *read) fetch(ctx context.Context) (pipeline.Reply, error) {
 	return resp, nil
 }
 
+// canRevalidate leaves out pages of lists: their totals change while the body, and so its ETag, stays the same.
+func canRevalidate(header http.Header) bool {
+	return header.Get("Etag") != "" && header.Get("X-Wp-Total") == "" && header.Get("X-Wp-Totalpages") == ""
+}
+
 func (r *read) newEntry(status int, header http.Header, body []byte) *Entry {
 	afterTTL := max(r.opts.StaleWhileRevalidate, r.opts.StaleIfError)
-	if header.Get("Etag") != "" {
+	if canRevalidate(header) {
 		afterTTL = max(afterTTL, keepForETag)
 	}
 	return &Entry{

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -80,5 +81,20 @@ func TestInvalidatedEntryIsNeverServedStale(t *testing.T) {
 		for _, when := range []string{"during the read", "before the read"} {
 			expect.Equal(t, when, fakesite.Call(t, client, "GET /a").StatusCode, 503)
 		}
+	})
+}
+
+func TestPageOfAListIsNotRevalidated(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		site := fakesite.New(func(r fakesite.Request) fakesite.Reply {
+			if r.Header.Get("If-None-Match") != "" {
+				return fakesite.Reply{Status: 304}
+			}
+			return fakesite.Reply{Body: `[{"id":1}]`, Header: map[string]string{"ETag": `"same"`, "X-WP-Total": strconv.Itoa(100 * r.Number)}}
+		})
+		client := fakesite.Build(t, site.Bootstrap().WithCache(cache.Options{}))
+		fakesite.Call(t, client, "GET /wp/v2/posts")
+		time.Sleep(2 * time.Minute)
+		expect.Equal(t, "total", fakesite.Call(t, client, "GET /wp/v2/posts").Header.Get("X-WP-Total"), "200")
 	})
 }

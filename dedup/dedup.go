@@ -55,8 +55,9 @@ type flight struct {
 }
 
 type outcome struct {
-	resp *rest.Response
-	err  error
+	resp    *rest.Response
+	err     error
+	private bool
 }
 
 // pause is a wait between two tries.
@@ -72,7 +73,7 @@ func (s *stage) handle(ctx context.Context, call pipeline.Call) (pipeline.Reply,
 	if err := ctx.Err(); err != nil {
 		return pipeline.Reply{}, err
 	}
-	f, landed := s.join(ctx, call, flightKey(call.Request, s.writes.Load(), call.Generation))
+	f, first, landed := s.join(ctx, call, flightKey(call.Request, s.writes.Load(), call.Generation))
 	result, complete := s.await(ctx, f, landed)
 
 	shared, stores := s.leave(ctx, f, complete)
@@ -81,17 +82,20 @@ func (s *stage) handle(ctx context.Context, call pipeline.Call) (pipeline.Reply,
 	if complete && f.panicked != nil {
 		panic(f.panicked)
 	}
-	if result.resp != nil && (shared || !complete) {
+	if result.private && !first {
+		return s.next(ctx, call) // the reply is for the user whom the first caller's context named
+	}
+	if shared = shared && !result.private; result.resp != nil && (shared || !complete) {
 		result.resp = result.resp.Clone()
 		result.resp.Shared = shared
 	}
-	return pipeline.Reply{Response: result.resp, Borrowed: !stores}, result.err
+	return pipeline.Reply{Response: result.resp, Borrowed: !stores, Private: result.private}, result.err
 }
 
-func (s *stage) join(ctx context.Context, call pipeline.Call, key string) (*flight, <-chan singleflight.Result) {
+func (s *stage) join(ctx context.Context, call pipeline.Call, key string) (f *flight, first bool, landed <-chan singleflight.Result) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	f := s.flights[key]
+	f = s.flights[key]
 	if f == nil {
 		f = &flight{key: key, call: call, exited: make(chan struct{})}
 		f.ctx, f.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
@@ -100,13 +104,13 @@ func (s *stage) join(ctx context.Context, call pipeline.Call, key string) (*flig
 			if resp != nil {
 				resp = resp.Clone() // the request may yet end with it, and stages write to it
 			}
-			s.announce(f, &pause{outcome{resp, err}, time.Now().Add(d)})
+			s.announce(f, &pause{outcome{resp: resp, err: err}, time.Now().Add(d)})
 		}
 		s.flights[key] = f
 	}
 	f.joined++
 	f.waiting++
-	return f, s.shared.DoChan(key, func() (any, error) {
+	return f, f.joined == 1, s.shared.DoChan(key, func() (any, error) {
 		s.fly(f)
 		return nil, nil
 	})
@@ -125,7 +129,7 @@ func (s *stage) fly(f *flight) {
 		}
 	}()
 	got, err := s.next(f.ctx, f.call)
-	f.outcome, returned = outcome{got.Response, err}, true
+	f.outcome, returned = outcome{got.Response, err, got.Private}, true
 }
 
 // await reports complete if the outcome is the flight's final one.

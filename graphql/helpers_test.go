@@ -21,6 +21,7 @@ import (
 	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/graphql"
 	"github.com/wordpress/wordpress/internal/testing/expect"
+	"github.com/wordpress/wordpress/internal/testing/fakesite"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
 )
@@ -101,10 +102,10 @@ func serve(t *testing.T, script ...exchange) string {
 			w.WriteHeader(http.StatusTeapot)
 			return
 		}
-		due := script[0]
+		due, target := script[0], fakesite.Plain(r.RequestURI)
 		script = script[1:]
-		want := normalized(cmp.Or(due.Request.Method, r.Method), cmp.Or(due.Request.Path, r.RequestURI), cmp.Or(due.Request.Body, string(body)))
-		if diff := gocmp.Diff(want, normalized(r.Method, r.RequestURI, string(body))); diff != "" {
+		want := normalized(cmp.Or(due.Request.Method, r.Method), cmp.Or(due.Request.Path, target), cmp.Or(due.Request.Body, string(body)))
+		if diff := gocmp.Diff(want, normalized(r.Method, target, string(body))); diff != "" {
 			t.Errorf("request (-want +got):\n%s", diff)
 		}
 		if r.Method == http.MethodPost && !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {

@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/wptest"
@@ -21,11 +20,10 @@ func TestGetManyFindsWhatTheCallerMaySee(t *testing.T) {
 		want     []int64
 		requests int
 	}{
-		"administrator":  {rest.Option{}, ids[:3], 2},
-		"anonymous":      {rest.Anonymous(), ids[1:2], 1},
-		"subscriber":     {as(site.Subscriber), ids[1:2], 3},
-		"wrong password": {rest.As(auth.AppPassword("admin", "wrong")), ids[1:2], 2},
-		"stated status":  {rest.Param("status", "trash"), ids[3:], 1},
+		"administrator": {rest.Option{}, ids[:3], 2},
+		"anonymous":     {rest.Anonymous(), ids[1:2], 1},
+		"subscriber":    {as(site.Subscriber), ids[1:2], 3},
+		"stated status": {rest.Param("status", "trash"), ids[3:], 1},
 	} {
 		site.ClearRequests()
 		var resp *rest.Response

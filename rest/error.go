@@ -51,6 +51,16 @@ type ErrorDetail struct {
 // Decode reads the whole data member into v.
 func (d ErrorData) Decode(v any) error { return decodeValue("data", d.Raw, v) }
 
+// needsLogin reports a parameter that a visitor may not use, such as status=draft. WordPress refuses it with status 400.
+func (d ErrorData) needsLogin() bool {
+	for _, detail := range d.Details {
+		if detail.Data.Status == http.StatusUnauthorized {
+			return true
+		}
+	}
+	return false
+}
+
 // Is matches the package's sentinel errors.
 func (e *Error) Is(target error) bool {
 	switch target {
@@ -59,7 +69,7 @@ func (e *Error) Is(target error) bool {
 	case ErrNoRoute:
 		return e.Code == codeNoRoute
 	case ErrUnauthorized:
-		return e.StatusCode == http.StatusUnauthorized
+		return e.StatusCode == http.StatusUnauthorized || e.Data.needsLogin()
 	case ErrForbidden:
 		return e.StatusCode == http.StatusForbidden
 	case ErrRateLimited:

@@ -15,7 +15,8 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrNoRoute means that WordPress has no such route: it is too old, or a plugin or post type is missing.
 	ErrNoRoute = errors.New("no such route")
-	// ErrUnauthorized means status 401, or that there were no credentials where some are required.
+	// ErrUnauthorized means that the site does not know the caller: it refused or ignored the
+	// credentials, or there were none where some are required.
 	ErrUnauthorized = errors.New("not logged in")
 	// ErrForbidden means status 403.
 	ErrForbidden = errors.New("forbidden")

@@ -61,7 +61,7 @@ func RequireAuth() Option { return Option{func(r *Request) { r.RequireAuth = tru
 // Retry replaces the client's retry policy. The policy must not be changed afterwards.
 func Retry(policy *retry.Policy) Option { return Option{func(r *Request) { r.RetryPolicy = policy }} }
 
-// NoCache asks the site itself: the call skips the cache and shares no other caller's request.
+// NoCache asks WordPress itself: the call passes the client's cache and the host's, and shares no other caller's request.
 func NoCache() Option { return Option{func(r *Request) { r.NoCache = true }} }
 
 // CacheFor lets the client's cache, if it has one, answer with a reply up to ttl old.

@@ -113,6 +113,9 @@ func (c *call) graphQLOperation(handlers map[string]graphQLHandler, operation an
 	if request.Query == "" {
 		return graphQLFailure(http.StatusOK, "The request has no query.")
 	}
+	if request.Query == "{viewer{id}}" && c.user == nil { // how the client confirms that its credentials were ignored
+		return success(json.RawMessage(`{"data":{"viewer":null}}`))
+	}
 	for _, start := range operationStart.FindAllStringSubmatch(request.Query, -1) {
 		request.OperationName = cmp.Or(request.OperationName, start[2])
 		if start[1] == "mutation" && start[2] == request.OperationName && c.method == http.MethodGet {

@@ -28,6 +28,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, body []byte) {
 	query := r.URL.Query()
 	logged := &Request{Method: cmp.Or(r.Method, http.MethodGet), Route: s.routeOf(r.URL.Path, query), Query: query, Header: r.Header.Clone(), Body: body}
 	query.Del("rest_route")
+	query.Del("_")
 	logged.Method = strings.ToUpper(cmp.Or(query.Get("_method"), r.Header.Get("X-HTTP-Method-Override"), logged.Method))
 
 	fault := s.arrive(logged)
@@ -42,6 +43,10 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, body []byte) {
 		c := s.newCall(r.Context(), logged.Method, logged.Route, r.URL.RawQuery, r.Header, body)
 		answer = c.answer(r)
 		if c.user != nil {
+			if answer.header.Get("Cache-Control") == "" {
+				answer.set("Cache-Control", "no-cache, must-revalidate, max-age=0, no-store, private")
+			}
+			answer.set("Expires", "Wed, 11 Jan 1984 05:00:00 GMT")
 			s.amend(func() { logged.Username = c.user.Username })
 		}
 	}
@@ -131,10 +136,6 @@ func (c *call) answer(r *http.Request) *reply {
 	}
 	if answer.header.Get("Link") == "" {
 		answer.set("Link", c.apiLink())
-	}
-	if c.user != nil {
-		answer.set("Cache-Control", "no-cache, must-revalidate, max-age=0, no-store, private")
-		answer.set("Expires", "Wed, 11 Jan 1984 05:00:00 GMT")
 	}
 	return answer.set("Vary", "Origin").set("X-Content-Type-Options", "nosniff").set("X-Robots-Tag", "noindex").
 		set("Date", c.clock().UTC().Format(http.TimeFormat))

@@ -102,6 +102,7 @@ func (p *prober) verify(root *Root) (*Root, trip) {
 		}
 		moved, query := *result.last, result.last.Query()
 		query.Del("_fields")
+		query.Del(uniqueParam)
 		moved.RawQuery = query.Encode()
 		if candidate := newRoot(&moved); candidate.String() != root.String() {
 			root = candidate

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/internal/pipeline"
@@ -38,23 +39,32 @@ func (t trip) settle(call pipeline.Call) (pipeline.Reply, error) {
 func (s *stage) follow(ctx context.Context, call pipeline.Call, at *url.URL, address string) (t trip) {
 	req := call.Request
 	var visited []string
-	diverted := false
+	diverted, sent := false, time.Now()
 	for {
 		next, hop, err := s.admit(call, at)
 		if err != nil {
 			t.resp, t.err = nil, err
 			return t
 		}
+		passesCaches := mustPassCaches(call) && (s.site.Trusts(at) || req.URL == "" && !diverted) // elsewhere it could break a signed address
+		if passesCaches {
+			address = unique(address)
+		}
 		hop.Route, hop.URL = "", address
 		got, err := next(ctx, call.With(hop))
-		if t.resp, t.err = got.Response, err; err != nil {
+		if err == nil && passesCaches {
+			err = checkFresh(got.Response, sent)
+		}
+		if err != nil {
+			t.resp, t.err = nil, err
 			return t
 		}
+		t.resp = got.Response
 		if t.resp.Diverted = diverted; req.NoFollow || !isRedirect(t.resp) {
 			return t
 		}
 
-		visited = append(visited, address)
+		visited = append(visited, withoutUnique(address))
 		from, _ := url.Parse(address) // it has just been requested
 		to, err := from.Parse(t.resp.Header.Get("Location"))
 		if err == nil {
@@ -73,7 +83,7 @@ func (s *stage) follow(ctx context.Context, call pipeline.Call, at *url.URL, add
 		diverted = req.URL == "" && req.Route != "/" && !namesRoute(to, routeOf(req))
 
 		hasEffect := !isPlainRead(req)
-		t.strayed = hasEffect && (!sameRoute || t.resp.StatusCode == http.StatusSeeOther || slices.Contains(visited, address))
+		t.strayed = hasEffect && (!sameRoute || t.resp.StatusCode == http.StatusSeeOther || slices.Contains(visited, withoutUnique(address)))
 		switch {
 		case t.strayed && s.site.Trusts(to):
 			return t
@@ -105,7 +115,7 @@ var harmlessHeaders = [...]string{"Accept", "Accept-Language", "Cache-Control", 
 // admit returns the copy of the request that may go to the origin of target, and what to send it with.
 func (s *stage) admit(call pipeline.Call, target *url.URL) (pipeline.Handler, *rest.Request, error) {
 	req := call.Request
-	secret := pipeline.HasCredentials(req.Header) || call.Secret
+	secret := call.HasCredentials()
 	hop := new(*req)
 	if s.site.Trusts(target) {
 		if secret && !s.InsecureHTTP {

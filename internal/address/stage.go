@@ -136,11 +136,21 @@ func glance(resp *rest.Response) reply.Reading { return pipeline.Classify(resp, 
 func (s *stage) sendToRoute(ctx context.Context, root *Root, call pipeline.Call) trip {
 	req := call.Request
 	send := func(req *rest.Request) trip {
-		result := s.follow(ctx, call.With(req), root.url, root.locate(req.Route, req.Query))
+		address := root.locate(req.Route, req.Query)
+		if len(address) > longAddress {
+			return trip{err: fmt.Errorf("the address is %w: %d bytes, and web servers take %d; ask for less at a time", rest.ErrTooLarge, len(address), longAddress)}
+		}
+		result := s.follow(ctx, call.With(req), root.url, address)
 		if result.err == nil && result.hops == 0 && s.site.confirmed.Load() != root && glance(result.resp).FromAPI() {
 			s.site.confirmed.Store(root)
 		}
 		return result
+	}
+	if post := withQueryInBody(req); post != nil {
+		// Where only a GET may go, that is still worth a try.
+		if result := send(post); !errors.Is(result.err, rest.ErrOtherOrigin) && (result.err != nil || !result.strayed && !isMethodBlocked(result.resp)) {
+			return result
+		}
 	}
 	blockable := (req.Method == http.MethodPut || req.Method == http.MethodPatch || req.Method == http.MethodDelete) &&
 		!req.Query.Has(pipeline.MethodParam)

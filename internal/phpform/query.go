@@ -91,3 +91,36 @@ func compareNaturally(a, b string) int {
 const digits = "0123456789"
 
 func leadingDigits(s string) int { return len(s) - len(strings.TrimLeft(s, digits)) }
+
+// Nested returns the variables that PHP makes of values, for a JSON body. It reports false
+// where JSON would lose something: the order of numbered members, or a name used in two shapes.
+func Nested(values url.Values) (variables map[string]any, ok bool) {
+	variables = map[string]any{}
+	for name, list := range values {
+		if len(list) == 0 {
+			continue
+		}
+		path, isList := strings.CutSuffix(name, "[]")
+		keys := strings.Split(strings.ReplaceAll(path, "]", ""), "[")
+		keys[0] = VariableName(name)
+		if slices.ContainsFunc(keys, func(key string) bool { return strings.Trim(key, digits) == "" }) {
+			return nil, false
+		}
+		members, last := variables, keys[len(keys)-1]
+		for _, key := range keys[:len(keys)-1] {
+			if members[key] == nil {
+				members[key] = map[string]any{}
+			}
+			if members, ok = members[key].(map[string]any); !ok {
+				return nil, false
+			}
+		}
+		if members[last] != nil {
+			return nil, false
+		}
+		if members[last] = list[0]; isList || len(list) > 1 {
+			members[last] = list
+		}
+	}
+	return variables, true
+}

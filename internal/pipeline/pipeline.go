@@ -4,6 +4,7 @@ package pipeline
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"time"
 
@@ -18,6 +19,11 @@ type Call struct {
 	Tally   *Tally
 	// Secret reports credentials that the request's headers may not show: a custom header, or a login's body.
 	Secret bool
+	// Proof holds the headers that the auth stage added, and SignsIn reports that they are meant to name a WordPress user.
+	Proof   http.Header
+	SignsIn bool
+	// MaybeSigned reports that the user's own transport may add credentials.
+	MaybeSigned bool
 	// Generation is the cache's at the time of the lookup. Only calls that agree on it may share a reply.
 	Generation string
 	// OnWait, unless nil, hears of each pause between tries, and of the outcome before it.
@@ -30,11 +36,18 @@ func (c Call) With(req *rest.Request) Call {
 	return c
 }
 
+// HasCredentials reports that the request carries credentials, or will once it has passed the auth stage.
+func (c Call) HasCredentials() bool {
+	return c.Secret || c.Request.Auth != nil || HasCredentials(c.Request.Header)
+}
+
 // Reply comes up the chain. Its Response is nil exactly when there is an error.
 type Reply struct {
 	*rest.Response
 	// Borrowed reports a shared reply that another of its callers will store.
 	Borrowed bool
+	// Private reports a reply to credentials that the request does not show. It is neither stored nor shared.
+	Private bool
 }
 
 // A Handler is the chain from some stage down.

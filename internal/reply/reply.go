@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
@@ -166,4 +167,11 @@ func outline(object []byte, success bool) (s shape) {
 		first = false
 	}
 	return s
+}
+
+// IsLoggedIn reports the headers that WordPress and WPGraphQL give a user's reply and not a visitor's.
+// A host may have replaced either one.
+func IsLoggedIn(header http.Header) bool {
+	return strings.Contains(header.Get("Expires"), "11 Jan 1984") ||
+		slices.ContainsFunc(header["Cache-Control"], func(value string) bool { return strings.Contains(value, "no-cache, must-revalidate, max-age=0") })
 }

@@ -146,6 +146,7 @@ func BenchmarkRawOverLoopback(b *testing.B) {
 	body := []byte(`{"id":1,"content":"` + strings.Repeat("x", 7000) + `"}`)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("Cache-Control", fakesite.LoggedIn)
 		_, _ = w.Write(body)
 	}))
 	defer server.Close()

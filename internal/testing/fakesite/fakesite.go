@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -32,7 +33,17 @@ type Request struct {
 	Number int // 1 for the first
 	Body   string
 	At     time.Time
+	// Unique is the parameter that takes a request past page caches, or "". URL is without it.
+	Unique string
 }
+
+var uniquePart = regexp.MustCompile(`[?&]_=[0-9a-f]{24}`)
+
+// Plain drops the parameter that takes a request past page caches.
+func Plain(address string) string { return uniquePart.ReplaceAllString(address, "") }
+
+// LoggedIn is the Cache-Control of WordPress's reply to a user.
+const LoggedIn = "no-cache, must-revalidate, max-age=0, no-store, private"
 
 // Line is the method and the URL, shortened by [API] or [URL].
 func (r Request) Line() string {
@@ -51,6 +62,8 @@ type Reply struct {
 	Stream io.Reader // replaces Body
 	Delay  time.Duration
 	Err    error
+	// Unmarked leaves out the header by which a reply to an Authorization header shows a logged-in user.
+	Unmarked bool
 }
 
 // Page is an HTML page.
@@ -100,8 +113,10 @@ func (s *Site) RoundTrip(req *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 	}
+	plain := req.Clone(req.Context())
+	plain.URL.RawQuery = strings.TrimLeft(Plain("?"+req.URL.RawQuery), "?&")
 	s.mu.Lock()
-	arrived := Request{Request: req, Number: len(s.requests) + 1, Body: string(body), At: time.Now()}
+	arrived := Request{Request: plain, Unique: req.URL.Query().Get("_"), Number: len(s.requests) + 1, Body: string(body), At: time.Now()}
 	s.requests = append(s.requests, arrived)
 	s.inFlight++
 	s.peak = max(s.peak, s.inFlight)
@@ -124,6 +139,9 @@ func (s *Site) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, reply.Err
 	}
 	header := http.Header{"Content-Type": {"application/json"}}
+	if req.Header.Get("Authorization") != "" && !reply.Unmarked {
+		header.Set("Cache-Control", LoggedIn)
+	}
 	for name, value := range reply.Header {
 		header.Set(name, value)
 	}
