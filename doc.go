@@ -8,7 +8,8 @@
 //	  > auth            attaches credentials; one re-login and replay
 //	  > cache           a hit ends here
 //	  > dedup           identical GETs in flight share what follows
-//	  > addressing      API root, redirects, method override
+//	  > confirmation    turns a visitor's reply to a user's read into a 401
+//	  > addressing      API root, redirects, page caches, method override
 //	  > circuit breaker
 //	  > concurrency     the slot is kept across retries and their waits
 //	  > retry           each try waits for the rate limit
