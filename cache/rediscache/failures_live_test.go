@@ -10,6 +10,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/wordpress/wordpress/cache"
 	"github.com/wordpress/wordpress/cache/rediscache"
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/internal/testing/livewp"
@@ -213,4 +214,58 @@ func TestLiveFirstLookupsOnANewServerDoNotInvalidateEachOther(t *testing.T) {
 		settled := expect.Must(store.Get(t.Context(), lookup))(t).Generation
 		expect.Equal(t, "generations", slices.Compact(generations), []string{settled})
 	}
+}
+
+// Redis 7.4 and later keep 500 scripts, and drop the rest as a flush does.
+func TestLiveLostScriptInvalidatesNothing(t *testing.T) {
+	rdb := connect(t, redis.Options{Addr: livewp.StartRedis(t).Addr})
+	generations := func() (all []string) {
+		for _, prefix := range []string{"a:", "b:"} {
+			opts := patient
+			opts.Prefix = prefix
+			store := open(t, rdb, opts)
+			for site := range 20 {
+				all = append(all, expect.Must(store.Get(t.Context(), cache.Lookup{Key: "key", Scopes: []string{fmt.Sprint(site)}}))(t).Generation)
+			}
+		}
+		return all
+	}
+	before := generations()
+	expect.Equal(t, "scripts", rdb.InfoMap(t.Context(), "memory").Item("Memory", "number_of_cached_scripts"), "1")
+	expect.Must(rdb.ScriptFlush(t.Context()).Result())(t)
+	expect.Equal(t, "generations", generations(), before)
+}
+
+func TestLiveClusterWithReplicaReadsFollowsAFailover(t *testing.T) {
+	ctx := t.Context()
+	start := func() (node *redis.Client, bus string) {
+		free := livewp.StartRedis(t)
+		free.Stop()
+		host, bus, _ := strings.Cut(free.Addr, ":")
+		server := livewp.StartRedis(t, "--cluster-enabled", "yes", "--cluster-port", bus, "--cluster-announce-ip", host, "--repl-diskless-sync-delay", "0")
+		return connect(t, redis.Options{Addr: server.Addr}), bus
+	}
+	role := func(node *redis.Client) string { return fmt.Sprint(node.Do(ctx, "ROLE").Val()) }
+	first, bus := start()
+	second, _ := start()
+	host, port, _ := strings.Cut(first.Options().Addr, ":")
+	expect.Must(first.Do(ctx, "CLUSTER", "ADDSLOTSRANGE", 0, 16383).Result())(t)
+	expect.Must(second.Do(ctx, "CLUSTER", "MEET", host, port, bus).Result())(t)
+	id := expect.Must(first.ClusterMyID(ctx).Result())(t)
+	eventually(t, "the cluster formed", func() bool { return second.ClusterReplicate(ctx, id).Err() == nil })
+	eventually(t, "the replica connected", func() bool {
+		return strings.Contains(role(second), "connected") && strings.Contains(first.ClusterInfo(ctx).Val(), "cluster_state:ok")
+	})
+
+	rdb := redis.NewClusterClient(&redis.ClusterOptions{Addrs: []string{first.Options().Addr}, ReadOnly: true})
+	t.Cleanup(func() { _ = rdb.Close() })
+	opts := patient
+	opts.Cooldown = time.Hour // the store's test of Redis is a write, which would reload the slots of a cluster this small
+	expect.Must(open(t, rdb, opts).Get(ctx, lookup))(t)
+	expect.Must(second.Do(ctx, "CLUSTER", "FAILOVER", "TAKEOVER").Result())(t)
+	eventually(t, "the primary stepped down", func() bool { return strings.Contains(role(first), "slave") })
+	eventually(t, "a lookup reached the new primary", func() bool {
+		_, err := open(t, rdb, opts).Get(ctx, lookup)
+		return err == nil
+	})
 }

@@ -1,5 +1,6 @@
 -- Returns the generation of a scope: its group's epoch and its own token, each made if missing.
--- KEYS: the epoch, the token. ARGV: random text, and a flag if the server did not know this script.
+-- KEYS: the epoch, the token. ARGV: random text, and a flag: 'needs INFO' for the script that
+-- all groups share, or 'new server' if the server did not know a group's own.
 local week = 7 * 24 * 60 * 60
 
 local function info(section)
@@ -14,6 +15,9 @@ if replication:find('role:slave', 1, true) then
 end
 local run = info('server'):match('run_id:(%w+)') or ''
 local history = replication:match('master_replid:(%w+)') or ''
+if ARGV[2] == 'needs INFO' and (run == '' or history == '') then
+  return redis.error_reply('NOINFO this server does not say which it is')
+end
 local server = redis.sha1hex(run .. history):sub(1, 16) .. '.'
 
 local function token(key)
@@ -28,7 +32,7 @@ local function token(key)
   return value:sub(#server + 1)
 end
 
-if ARGV[2] then
+if ARGV[2] == 'new server' then
   redis.call('DEL', KEYS[1])
 end
 return token(KEYS[1]) .. '.' .. token(KEYS[2])

@@ -8,16 +8,20 @@ import (
 	"fmt"
 	"hash/crc32"
 	"strings"
+	"sync/atomic"
 
 	"github.com/redis/go-redis/v9"
 	"golang.org/x/sync/singleflight"
 )
 
-// groups is how many hash tags the scopes are spread over. Each has an epoch key and a copy of the script.
+// groups is how many hash tags the scopes are spread over. Each has an epoch key.
 const groups = 64
 
 //go:embed generation.lua
 var generationSource string
+
+// sharedScript serves every group and prefix, since Redis keeps only 500 scripts.
+var sharedScript = redis.NewScript(generationSource)
 
 // generations keeps a random token for each scope, and invalidates by deleting it.
 // A token that is evicted or lost is therefore an invalidation too.
@@ -25,9 +29,12 @@ var generationSource string
 // The names of these keys must never change, whatever the entry format does: they are
 // how one release invalidates for another.
 type generations struct {
-	client  redis.UniversalClient
-	prefix  string
-	scripts [groups]*redis.Script
+	client redis.UniversalClient
+	prefix string
+	// withoutInfo is set once a server forbids INFO. Only a missing script then shows that
+	// the server has changed, so each group uses a copy of its own.
+	withoutInfo atomic.Bool
+	scripts     [groups]*redis.Script
 	// introductions keeps concurrent lookups from each ending the epoch that another has just begun.
 	introductions singleflight.Group
 }
@@ -54,27 +61,41 @@ func (g *generations) tokenKey(scope string) string { return g.epochKey(groupOf(
 
 // current sends pipe with the lookups of scopes added, and returns their joint generation.
 func (g *generations) current(ctx context.Context, pipe redis.Pipeliner, scopes []string) (string, error) {
+	withoutInfo := g.withoutInfo.Load()
 	replies := make([]*redis.Cmd, len(scopes))
 	for i, scope := range scopes {
-		script, keys := g.lookup(scope)
-		replies[i] = script.EvalSha(ctx, pipe, keys, rand.Text())
+		if script, keys := g.lookup(scope); withoutInfo {
+			replies[i] = script.EvalSha(ctx, pipe, keys, rand.Text())
+		} else {
+			replies[i] = sharedScript.EvalSha(ctx, pipe, keys, rand.Text(), "needs INFO")
+		}
 	}
 	_, _ = pipe.Exec(ctx) // each command has its own error
 
 	tokens := make([]string, len(scopes))
 	for i, reply := range replies {
-		var err error
-		if tokens[i], err = reply.Text(); isUnknownScript(err) {
-			tokens[i], err = g.introduce(ctx, scopes[i])
+		token, err := reply.Text()
+		if isUnknownScript(err) && !withoutInfo {
+			_, keys := g.lookup(scopes[i])
+			token, err = sharedScript.Run(ctx, g.client, keys, rand.Text(), "needs INFO").Text()
+		}
+		if isUnknownScript(err) || redis.HasErrorPrefix(err, "NOINFO") {
+			g.withoutInfo.Store(true)
+			token, err = g.introduce(ctx, scopes[i])
 		}
 		if err != nil {
+			if cluster, ok := g.client.(*redis.ClusterClient); ok && redis.IsReadOnlyError(err) {
+				// With replica reads on, a demoted primary runs the script, and so sends no MOVED.
+				cluster.ReloadState(ctx)
+			}
 			return "", err
 		}
+		tokens[i] = token
 	}
 	return "[" + strings.Join(tokens, " ") + "]", nil
 }
 
-// introduce looks a scope up on a server that lacks its script. Redis forgets scripts when it restarts
+// introduce looks a scope up on a server that may lack its group's script. Redis forgets scripts when it restarts
 // and does not replicate them, so its data may be older than the last invalidation. Loading the script and
 // ending the epoch are one command, which no other replica can come between.
 func (g *generations) introduce(ctx context.Context, scope string) (string, error) {

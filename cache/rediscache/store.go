@@ -90,8 +90,11 @@ func checkClient(client redis.UniversalClient) error {
 	case nil, (*redis.Client)(nil), (*redis.ClusterClient)(nil):
 		return errors.New("the Redis client is nil")
 	}
-	if _, isRing := client.(*redis.Ring); isRing {
+	switch client.(type) {
+	case *redis.Ring:
 		return errors.New("a Ring cannot be used: a shard that rejoins it has missed invalidations")
+	case *redis.MultiDBClient:
+		return errors.New("a MultiDBClient cannot be used: a database that it falls back to has missed invalidations")
 	}
 	return nil
 }

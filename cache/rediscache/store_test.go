@@ -136,6 +136,7 @@ func TestNewNamesEachMistake(t *testing.T) {
 		{nil, rediscache.Options{}, "nil"},
 		{(*redis.Client)(nil), rediscache.Options{}, "nil"},
 		{ring, rediscache.Options{}, "Ring"},
+		{new(redis.MultiDBClient), rediscache.Options{}, "MultiDBClient"},
 		{rdb, rediscache.Options{Prefix: "app{}"}, "Prefix"},
 		{rdb, rediscache.Options{Timeout: -1}, "Timeout (-1ns)"},
 		{rdb, rediscache.Options{Cooldown: -1}, "Cooldown (-1ns)"},
