@@ -35,6 +35,7 @@ const (
 	keyQueueWait attribute.Key = "wordpress.queue.wait"
 	keyRetryWait attribute.Key = "wordpress.retry.wait"
 	keyCode      attribute.Key = "wordpress.error.code"
+	keyCanceled  attribute.Key = "wordpress.canceled"
 )
 
 func tryAttributes(try middleware.Try) []attribute.KeyValue {
@@ -70,11 +71,14 @@ func (o outcome) attributes() []attribute.KeyValue {
 	}
 	if kind := o.errorType(); kind != "" {
 		all = append(all, keyErrorType.String(kind))
+	} else if errors.Is(o.err, context.Canceled) {
+		all = append(all, keyCanceled.Bool(true))
 	}
 	return all
 }
 
-// errorType is empty for a success. It never uses an error's text, which can quote what was sent.
+// errorType is empty for a success, and for a call that its caller gave up on purpose.
+// It never uses an error's text, which can quote what was sent.
 func (o outcome) errorType() string {
 	refusal, _ := errors.AsType[*rest.Error](o.err)
 	network, _ := errors.AsType[net.Error](o.err)
@@ -86,7 +90,7 @@ func (o outcome) errorType() string {
 	case refusal != nil && refusal.StatusCode >= http.StatusBadRequest && refusal.StatusCode < 600:
 		return strconv.Itoa(refusal.StatusCode) // sent with status 200, or to a login
 	case errors.Is(o.err, context.Canceled):
-		return "canceled"
+		return ""
 	case errors.Is(o.err, context.DeadlineExceeded), network != nil && network.Timeout():
 		return "timeout"
 	case errors.Is(o.err, rest.ErrCircuitOpen):

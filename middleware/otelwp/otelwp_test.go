@@ -175,7 +175,8 @@ func TestFailuresAreNamedByKind(t *testing.T) {
 		cancelled, cancel := context.WithCancel(t.Context())
 		cancel()
 		_, _ = client.Posts.Get(cancelled, 1)
-		wantAttributes(t, c.lastSpan(), "error.type=canceled")
+		wantAttributes(t, c.lastSpan(), "wordpress.canceled=true")
+		expect.Equal(t, "status of a cancelled call", c.lastSpan().Status.Code, codes.Unset)
 
 		for _, step := range []struct {
 			fault wptest.Fault
