@@ -17,17 +17,21 @@ import (
 //
 //	retry:
 //	  enabled: true
+//	  preset: broad
 //	  attempts: 4
 //	  delay: 500ms
 //
 // Its fields hold the text as typed, so they can also be filled from flags or
-// the environment; an empty one takes the value of [Standard]. In a file, values
+// the environment; an empty one takes the value of the preset. In a file, values
 // may be quoted or bare, max-delay may be spelled max_delay or maxDelay, and an
 // unknown key is an error. Give Config a named field in your own struct:
 // embedded, it would decode the whole struct.
 type Config struct {
 	// Enabled is true or false (or yes, no, on, off, 1, 0). Empty means false.
 	Enabled string `json:"enabled,omitempty" yaml:"enabled,omitempty"`
+	// Preset names the policy that the other settings adjust: standard for
+	// [Standard] or broad for [Broad]. Empty means standard.
+	Preset string `json:"preset,omitempty" yaml:"preset,omitempty"`
 	// Attempts counts all tries, the first included.
 	Attempts string `json:"attempts,omitempty" yaml:"attempts,omitempty"`
 	// Delay is the first wait, such as "500ms". 0 means none.
@@ -47,9 +51,10 @@ type Config struct {
 // enabled. Every nonsense value is reported by its key, enabled or not.
 func (c Config) Policy() (*Policy, error) {
 	p := Standard()
+	err := read(&p, "preset", c.Preset, parsePreset, "standard or broad")
 	enabled, respectRetryAfter := false, true
 	const wantSwitch, wantDuration = "true or false", "a duration with a unit, such as 500ms or 2s"
-	err := errors.Join(
+	err = errors.Join(err,
 		read(&enabled, "enabled", c.Enabled, parseSwitch, wantSwitch),
 		read(&p.MaxAttempts, "attempts", c.Attempts, parseAttempts, "a whole number of at least 1"),
 		read(&p.BaseDelay, "delay", c.Delay, parseDelay, wantDuration),
@@ -84,6 +89,13 @@ func read[T any](target *T, key, text string, parse func(string) (T, bool), want
 	}
 	*target = value
 	return nil
+}
+
+func parsePreset(text string) (*Policy, bool) {
+	if text == "broad" {
+		return Broad(), true
+	}
+	return Standard(), text == "standard"
 }
 
 func parseSwitch(text string) (on, ok bool) {
@@ -155,7 +167,7 @@ func (c *Config) UnmarshalYAML(unmarshal func(any) error) error {
 		field := c.field(key)
 		switch {
 		case field == nil:
-			errs = append(errs, fmt.Errorf("retry: unknown setting %q, want enabled, attempts, delay, "+
+			errs = append(errs, fmt.Errorf("retry: unknown setting %q, want enabled, preset, attempts, delay, "+
 				"multiplier, max-delay, jitter or respect-retry-after", key))
 		case setBy[field] != "":
 			errs = append(errs, fmt.Errorf("retry: %q and %q are the same setting", setBy[field], key))
@@ -172,6 +184,8 @@ func (c *Config) field(key string) *string {
 	switch strings.ToLower(keySeparators.Replace(key)) {
 	case "enabled":
 		return &c.Enabled
+	case "preset":
+		return &c.Preset
 	case "attempts", "maxattempts":
 		return &c.Attempts
 	case "delay", "basedelay":

@@ -2,6 +2,7 @@ package retry_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"testing"
 	"time"
 
@@ -112,4 +113,20 @@ func TestConfigSurvivesSavingAndLoading(t *testing.T) {
 	saved, _ = yaml.Marshal(want)
 	expect.Equal(t, "YAML error", yaml.Unmarshal(saved, &fromYAML), nil)
 	expect.Equal(t, "loaded", []retry.Config{fromJSON, fromYAML}, []retry.Config{want, want})
+}
+
+func TestConfigAdjustsThePresetThatItNames(t *testing.T) {
+	patient := retry.Broad()
+	patient.MaxAttempts = 6
+	for section, want := range map[string]*retry.Policy{
+		`{"enabled": true, "preset": "broad"}`:                  retry.Broad(),
+		`{"enabled": true, "attempts": 6, "Preset": " Broad "}`: patient,
+		`{"enabled": true, "preset": "STANDARD"}`:               retry.Standard(),
+		`{"enabled": false, "preset": "broad"}`:                 retry.None(),
+	} {
+		got, _ := load(t, section)
+		expect.Equal(t, section, got, want)
+	}
+	_, err := load(t, `{"enabled": true, "preset": "wide"}`)
+	expect.Equal(t, "error", fmt.Sprint(err), `retry: preset: got "wide", want standard or broad`)
 }
