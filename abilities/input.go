@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -27,6 +28,7 @@ const (
 
 // encodedInput is an ability's input as the parameters from which PHP rebuilds it.
 type encodedInput struct {
+	plan     plan
 	query    url.Values
 	warnings []rest.Warning
 	values   int
@@ -48,18 +50,18 @@ func (p place) refuse(why string) error {
 	return fmt.Errorf("%w: %q %s", ErrNotExpressible, p.path, why)
 }
 
-func encodeInput(input json.RawMessage, s *schema) (*encodedInput, error) {
+func encodeInput(input json.RawMessage, p plan) (*encodedInput, error) {
 	decoder := json.NewDecoder(bytes.NewReader(input))
 	decoder.UseNumber()
 	var value any
 	if err := decoder.Decode(&value); err != nil {
 		return nil, err
 	}
-	e := &encodedInput{query: url.Values{}}
+	e := &encodedInput{plan: p, query: url.Values{}}
 	if value == nil {
 		return e, nil
 	}
-	return e, e.add(place{param: "input", path: "input", schema: s}, value)
+	return e, e.add(place{param: "input", path: "input", schema: p.input}, value)
 }
 
 func (e *encodedInput) add(at place, value any) error {
@@ -95,12 +97,26 @@ func (e *encodedInput) addText(at place, text string) error {
 
 // addTyped adds text that is restored only if the first type that WordPress tries is one of those given.
 func (e *encodedInput) addTyped(at place, text string, types ...string) error {
+	if e.plan.staysText {
+		return e.addUnconverted(at, text, "a "+types[0], types[0] != "number")
+	}
 	if declared := at.schema.types(); len(declared) == 0 || !slices.Contains(types, declared[0]) {
 		e.warnings = append(e.warnings, rest.Warning{
 			Path:    at.path,
 			Message: "a " + types[0] + " was sent as text, and the ability's schema is not known to convert it back",
 		})
 	}
+	return e.addText(at, text)
+}
+
+// addUnconverted adds text that the ability gets in place of a value of another kind. PHP computes with
+// numeric text, but "1" is not identical to true, which could make a dry run of a deletion a real one.
+func (e *encodedInput) addUnconverted(at place, text, kind string, misleads bool) error {
+	fault := fmt.Sprintf("%s, which WordPress before 7.1 hands to the ability as the text %q", kind, text)
+	if misleads && e.plan.method == http.MethodDelete {
+		return at.refuse("is " + fault + "; leave it out, or give that text if the ability understands it")
+	}
+	e.warnings = append(e.warnings, rest.Warning{Path: at.path, Message: fault})
 	return e.addText(at, text)
 }
 
@@ -111,6 +127,9 @@ func (e *encodedInput) addEmpty(at place) error {
 	unknown := at.depth == 0 && at.schema == nil // and all but a few abilities take an object
 	if !restored && !unknown {
 		return at.refuse("is empty and not known to be declared as a list or object, so it would arrive as text; leave it out")
+	}
+	if e.plan.staysText {
+		return e.addUnconverted(at, "", "an empty list or object", true)
 	}
 	return e.addText(at, "")
 }

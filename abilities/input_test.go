@@ -1,7 +1,9 @@
 package abilities_test
 
 import (
+	"context"
 	"errors"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -115,4 +117,37 @@ func TestNilAndEmptyInputBothMeanNone(t *testing.T) {
 			expect.NoError(t, client.Abilities.Run(t.Context(), name, input, nil))
 		}
 	}
+}
+
+func TestInputBefore71IsNotTakenToBeConverted(t *testing.T) {
+	var ran []string
+	before71 := func(annotations string) *abilities.Service {
+		return abilities.New(rest.DoerFunc(func(_ context.Context, req *rest.Request) (*rest.Response, error) {
+			resp := &rest.Response{StatusCode: http.StatusOK, Body: []byte(`{}`)}
+			if !strings.HasSuffix(req.Route, "/run") {
+				resp.Body = []byte(`{"input_schema":` + orderSchema + `,"meta":{"show_in_rest":true,"annotations":` + annotations + `}}`)
+			} else if ran = append(ran, req.Query.Encode()); req.Query.Has("input") {
+				resp.StatusCode, resp.Body = 500, []byte(`{"code":"internal_server_error","message":"Critical error.","data":{"status":500}}`)
+			}
+			if req.Capture != nil {
+				*req.Capture = resp
+			}
+			return resp, nil
+		}))
+	}
+	reads, deletes := before71(`{"readonly":true}`), before71(`{"destructive":true,"idempotent":true}`)
+	for _, input := range []any{nil, map[string]any{"gift": true}, map[string]any{"tags": []string{}}} {
+		err := deletes.Run(t.Context(), "shop/order", input, nil)
+		expect.Equal(t, "refused", errors.Is(err, abilities.ErrNotExpressible), true)
+		mentions(t, err, "before 7.1")
+	}
+	expect.Equal(t, "runs", len(ran), 0)
+
+	expect.NoError(t, deletes.Run(t.Context(), "shop/order", map[string]any{"gift": "1", "total": 3}, nil))
+	var resp *rest.Response
+	expect.NoError(t, reads.Run(t.Context(), "shop/order", map[string]any{"gift": true}, nil, rest.Capture(&resp)))
+	expect.Equal(t, "warnings", resp.Warnings, []rest.Warning{
+		{Path: "input.gift", Message: `a boolean, which WordPress before 7.1 hands to the ability as the text "1"`},
+	})
+	mentions(t, reads.Run(t.Context(), "shop/order", nil, nil), "before 7.1")
 }

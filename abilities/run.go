@@ -29,7 +29,8 @@ const runSuffix = "/run"
 //
 // By GET and DELETE the input travels in the URL, as text that the schema converts back. Input that
 // would not survive, such as a null, is refused before it is sent. A number or boolean that the schema
-// does not declare arrives as numeric text, and adds to the response's Warnings.
+// does not declare arrives as numeric text, and adds to the response's Warnings. WordPress 6.9 and
+// 7.0 convert nothing, so there a destructive ability is refused a boolean or an empty list or object too.
 //
 // https://developer.wordpress.org/apis/abilities-api/rest-api-endpoints/
 func (s *Service) Run(ctx context.Context, name string, input, out any, opts ...rest.Option) error {
@@ -56,6 +57,8 @@ func (s *Service) Run(ctx context.Context, name string, input, out any, opts ...
 type plan struct {
 	method string
 	input  *schema // nil when the caller may not read the ability's description
+	// staysText reports a WordPress before 7.1, which hands the ability a URL's text unconverted.
+	staysText bool
 }
 
 type run struct {
@@ -104,14 +107,28 @@ func (r *run) dispatch(ctx context.Context) (*rest.Response, error) {
 // candidates returns the plan that the ability's description gives or, since an ability can
 // be open to callers who may not read descriptions, a plan for each method.
 func (r *run) candidates(ctx context.Context) ([]plan, error) {
-	ability, err := r.service.Get(ctx, r.name, append(service.Lookup(r.opts, "name", "input_schema", "meta"), rest.Param("context"))...)
+	var description *rest.Response
+	ability, err := r.service.Get(ctx, r.name,
+		append(service.Lookup(r.opts, "name", "input_schema", "meta"), rest.Param("context"), rest.Capture(&description))...)
 	if errors.Is(err, rest.ErrUnauthorized) || errors.Is(err, rest.ErrForbidden) || errors.Is(err, rest.ErrNoRoute) {
 		// POST comes first, so that input meant for a body never shows in the site's access log.
 		return []plan{{method: http.MethodPost}, {method: http.MethodGet}, {method: http.MethodDelete}}, nil
 	} else if err != nil {
 		return nil, err
 	}
-	return []plan{{method: ability.Meta.Annotations.Method(), input: readSchema(ability.InputSchema)}}, nil
+	return []plan{{method: ability.Meta.Annotations.Method(), input: readSchema(ability.InputSchema), staysText: isBefore71(description)}}, nil
+}
+
+// isBefore71 reads a description, or a list of them. Since 7.1 each has meta.public.
+func isBefore71(resp *rest.Response) bool {
+	description, _ := resp.JSON() // it has just been decoded
+	for first := range phpjson.Elements(description) {
+		description = first
+		break
+	}
+	var ability struct{ Meta struct{ Public *bool } }
+	_, err := phpjson.Unmarshal(description, &ability)
+	return err == nil && ability.Meta.Public == nil
 }
 
 // send returns a refusal as an error.
@@ -124,7 +141,7 @@ func (r *run) send(ctx context.Context, p plan) (*rest.Response, error) {
 			Input json.RawMessage `json:"input"`
 		}{input}
 	} else {
-		encoded, err := encodeInput(input, p.input)
+		encoded, err := encodeInput(input, p)
 		if err != nil {
 			return nil, fmt.Errorf("wordpress: ability %q: %w", r.name, err)
 		}
@@ -139,6 +156,8 @@ func (r *run) send(ctx context.Context, p plan) (*rest.Response, error) {
 		for _, warning := range warnings {
 			resp.Warn(warning)
 		}
+	} else if len(warnings) > 0 && resp.StatusCode == http.StatusInternalServerError {
+		err = fmt.Errorf("%w (the likely cause is %s)", err, warnings[0])
 	}
 	if req.IsWrite() && service.HasCode(err, "ability_invalid_output", "ability_callback_exception") {
 		err = reply.Doubt(err) // these come after the ability has begun

@@ -112,7 +112,9 @@ func (s *Server) routeAbilities() {
 	r.add("category", everywhere, schema.String, func(_ *call, a *ability) any { return a.Category })
 	r.add("input_schema", notEmbed, schema.Object, func(_ *call, a *ability) any { return map[string]any(a.input) })
 	r.add("output_schema", notEmbed, schema.Object, func(_ *call, a *ability) any { return map[string]any(a.output) })
-	r.add("meta", notEmbed, schema.Object, func(_ *call, a *ability) any { return php.Obj("annotations", a.annotations(), "show_in_rest", true) })
+	r.add("meta", notEmbed, schema.Object, func(_ *call, a *ability) any {
+		return php.Obj("annotations", a.annotations(), "show_in_rest", true, "public", false)
+	})
 
 	filters := with(with(abilityPaging, "category", schema.String), "namespace", schema.String)
 	filters["meta"] = schema.Object.With("properties", map[string]any{
