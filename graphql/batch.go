@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
@@ -121,7 +123,7 @@ func (b *batchRun) sendTogether(ctx context.Context, chunk []message) error {
 	case err != nil:
 		return err
 	case got.answer != nil && len(got.answer.errors) > 0:
-		return b.split(got.answer, len(chunk))
+		return b.split(ctx, got.answer, len(chunk))
 	case len(got.items) != len(chunk):
 		return got.failure()
 	}
@@ -138,9 +140,11 @@ func (b *batchRun) sendTogether(ctx context.Context, chunk []message) error {
 }
 
 // split answers the refusal of a whole request, or returns it when smaller requests are unsafe or no use.
-func (b *batchRun) split(refusal *answer, size int) error {
+func (b *batchRun) split(ctx context.Context, refusal *answer, size int) error {
 	limit, overLimit := refusal.batchLimit()
 	switch {
+	case !overLimit && refusal.mayHaveWritten() && b.refusesAnyBatchOf(ctx, size, refusal):
+		b.site.batchLimit.Store(int64(limitIn(refusal.errors[0].Message, size)))
 	case refusal.mayHaveWritten():
 		return refusal.err()
 	case overLimit && limit < size:
@@ -152,6 +156,34 @@ func (b *batchRun) split(refusal *answer, size int) error {
 		return refusal.err()
 	}
 	return nil
+}
+
+// refusesAnyBatchOf recognises a limit that is stated in another language: as many harmless queries
+// get the same words, while one alone is answered. The site checks its limit before it runs anything.
+func (b *batchRun) refusesAnyBatchOf(ctx context.Context, size int, refusal *answer) bool {
+	if refusal.resp.StatusCode != http.StatusInternalServerError || refusal.resp.Attempts > 1 || !refusal.failedWhole() || refusal.says(maskedException) {
+		return false
+	}
+	many := b.probeRequest()
+	many.Body = slices.Repeat([]any{many.Body}, size)
+	got, err := b.exchange(ctx, many)
+	if err != nil || got.answer == nil || !got.answer.failedWhole() || got.answer.errors[0].Message != refusal.errors[0].Message {
+		return false
+	}
+	got, err = b.exchange(ctx, b.probeRequest())
+	return err == nil && got.answer != nil && len(got.answer.errors) == 0
+}
+
+var number = regexp.MustCompile(`[1-9]\d*`)
+
+// limitIn returns the first number in a refusal of size operations that could be the limit, or else 1.
+func limitIn(message string, size int) int {
+	for _, digits := range number.FindAllString(message, 3) {
+		if n, err := strconv.Atoi(digits); err == nil && n < size {
+			return n
+		}
+	}
+	return 1
 }
 
 func (b *batchRun) record(a *answer) {

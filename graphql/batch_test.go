@@ -155,3 +155,28 @@ func TestBatchSendsNothingAfterAMistakeOrCancellation(t *testing.T) {
 	matches(t, err, context.Canceled, true)
 	equal(t, outcomes(results), "--")
 }
+
+func TestBatchLimitInAnotherLanguage(t *testing.T) {
+	const m = "mutation"
+	refusal := func(message string) exchange { return replying(500, `{"errors":[{"message":"`+message+`"}]}`) }
+	const probe = `{"query":"{__typename}"}`
+	three := replying(200, "[]").to("POST", "/graphql", "["+probe+","+probe+","+probe+"]")
+	one := replying(200, `{"data":{"__typename":"RootQuery"}}`).to("POST", "/graphql", probe)
+	off, limited, broken := refusal("Pas de lots ici"), refusal("3 reçues, 2 au plus"), refusal("Panne")
+	for name, c := range map[string]struct {
+		failure exchange
+		then    []exchange
+		want    string
+	}{
+		"batching is off":         {off, []exchange{three.answeredBy(off), one, chunk(m, 0, 1), chunk(m, 1, 2), chunk(m, 2, 3)}, "ddd"},
+		"a limit":                 {limited, []exchange{three.answeredBy(limited), one, chunk(m, 0, 2), chunk(m, 2, 3)}, "ddd"},
+		"only the mutations fail": {broken, []exchange{three.answeredBy(chunk(m, 0, 3))}, "???"},
+		"other words":             {broken, []exchange{three.answeredBy(off)}, "???"},
+		"everything fails":        {broken, []exchange{three.answeredBy(broken), one.answeredBy(broken)}, "???"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			results, _ := scripted(t, append([]exchange{chunk(m, 0, 3).answeredBy(c.failure)}, c.then...)...).Batch(t.Context(), numberedOps(m, 3))
+			equal(t, outcomes(results), c.want)
+		})
+	}
+}

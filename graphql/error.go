@@ -113,6 +113,9 @@ func (a *answer) err() error {
 	}
 }
 
+// maskedException stands for any exception outside debug mode. It is never translated.
+const maskedException = "Internal server error"
+
 // mayHaveWritten reports whether a mutation may have taken effect although the reply does not show it.
 func (a *answer) mayHaveWritten() bool {
 	switch {
@@ -126,12 +129,17 @@ func (a *answer) mayHaveWritten() bool {
 		return !overLimit && !a.isSyntaxError()
 	}
 	// An exception inside the mutation's resolver leaves what was saved before it.
-	return slices.ContainsFunc(a.errors, func(e ErrorDetail) bool { return e.Message == "Internal server error" && len(e.Path) <= 1 })
+	return slices.ContainsFunc(a.errors, func(e ErrorDetail) bool { return e.Message == maskedException && len(e.Path) <= 1 })
 }
 
 // says reports whether the operation failed as a whole, with a message that begins with prefix.
 func (a *answer) says(prefix string) bool {
 	return a.data == nil && len(a.errors) > 0 && strings.HasPrefix(a.errors[0].Message, prefix)
+}
+
+// failedWhole reports one error that is about the request, and no place in its document.
+func (a *answer) failedWhole() bool {
+	return a.data == nil && len(a.errors) == 1 && len(a.errors[0].Path) == 0 && len(a.errors[0].Locations) == 0
 }
 
 func (a *answer) isSyntaxError() bool { return a.says("Syntax Error") }

@@ -34,9 +34,9 @@ func (c *call) persisted(ctx context.Context, msg message) (*answer, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case got.says("Persisted queries are not supported"):
+	case got.says(noPersistedQueries):
 		c.site.noPersisted.Store(true)
-	case got.isUnknownHash(), got.says("GET supports only query"),
+	case got.isUnknownHash(), got.says(notAQuery),
 		got.data == nil && got.resp.StatusCode == http.StatusInternalServerError:
 		c.site.cannotStore(hash)
 	default:
@@ -45,4 +45,15 @@ func (c *call) persisted(ctx context.Context, msg message) (*answer, error) {
 	return c.getOrPost(ctx, msg)
 }
 
-func (a *answer) isUnknownHash() bool { return a.says("PersistedQueryNotFound") }
+// isUnknownHash goes by the shape of the refusal too, since Smart Cache's message can be translated.
+// Any other refusal of that shape costs two more requests, and then comes again for the plain query.
+func (a *answer) isUnknownHash() bool {
+	return a.says("PersistedQueryNotFound") ||
+		a.resp.StatusCode == http.StatusOK && a.failedWhole() && !a.says(noPersistedQueries) && !a.says(notAQuery)
+}
+
+// Refusals of graphql-php, which is never translated.
+const (
+	noPersistedQueries = "Persisted queries are not supported"
+	notAQuery          = "GET supports only query"
+)

@@ -72,3 +72,8 @@ func TestSavedDocumentsRunByID(t *testing.T) {
 	expect.NoError(t, s.MutateSaved(t.Context(), "create", hello, nil, graphql.ByGET()))
 	mentions(t, s.QuerySaved(t.Context(), "zone", nil, nil, graphql.ByGET()), "PersistedQueryNotFound")
 }
+
+func TestUnknownHashInAnotherLanguage(t *testing.T) {
+	unknown := recorded(t, smartCache+"apq-not-found").answeredBy(replying(200, `{"errors":[{"message":"Requête inconnue"}]}`))
+	wantTitle(t, scripted(t, unknown, recorded(t, smartCache+"apq-register")), persistedTitle, graphql.Persisted())
+}
