@@ -49,8 +49,8 @@ func (d *decoder) readStruct(p *plan, v reflect.Value) error {
 func (d *decoder) readMember(fields *fieldSet, name []byte, object reflect.Value) error {
 	f := fields.lookup(name)
 	if f == nil {
-		if raw := d.value(); fields.extra != nil && d.spend(mapEntrySize) {
-			keepExtra(fields.extra, object, name, raw)
+		if raw := d.value(); fields.extra != nil {
+			d.keepExtra(fields.extra, object, name, raw)
 		}
 		return nil
 	}
@@ -70,10 +70,14 @@ func (d *decoder) readMember(fields *fieldSet, name []byte, object reflect.Value
 	return d.read(f.plan, v)
 }
 
-func keepExtra(extra *field, object reflect.Value, name, raw []byte) {
+func (d *decoder) keepExtra(extra *field, object reflect.Value, name, raw []byte) {
 	if v, ok := extra.in(object); ok {
 		kept := v.Addr().Interface().(*map[string]json.RawMessage)
+		if !d.spend(mapEntry(len(*kept), sliceSize) + uintptr(len(name)+len(raw))) {
+			return
+		}
 		if *kept == nil {
+			d.spend(mapHeader)
 			*kept = map[string]json.RawMessage{}
 		}
 		(*kept)[string(name)] = bytes.Clone(raw)
@@ -97,8 +101,8 @@ func (d *decoder) readQuoted(p *plan, v reflect.Value) error {
 }
 
 // eachEntry calls read with the cursor at each value of the next list or object,
-// and notes its errors. In a list, name is nil. Each value takes size bytes.
-func (d *decoder) eachEntry(size uintptr, read func(name []byte, index int) error) {
+// and notes its errors. In a list, name is nil. It skips the values once the budget is spent.
+func (d *decoder) eachEntry(read func(name []byte, index int) error) {
 	isObject := d.peek() == '{'
 	d.pos++
 	for i := 0; d.more(); i++ {
@@ -106,7 +110,7 @@ func (d *decoder) eachEntry(size uintptr, read func(name []byte, index int) erro
 		if isObject {
 			name = d.name()
 		}
-		if !d.spend(size) {
+		if d.left < 0 {
 			d.value()
 			continue
 		}
@@ -120,7 +124,7 @@ func (d *decoder) eachEntry(size uintptr, read func(name []byte, index int) erro
 // that is no index: looking ahead would read nested lists again at every level.
 func (d *decoder) eachElement(list *plan, read func() error) (err error) {
 	problems := d.count
-	d.eachEntry(list.elem.typ.Size(), func(name []byte, _ int) error {
+	d.eachEntry(func(name []byte, _ int) error {
 		if err == nil && name != nil && !isIndex(name) {
 			err = &mismatch{found: "an object", want: list.typ}
 			d.rewind(problems)
@@ -151,7 +155,12 @@ func (d *decoder) readSlice(p *plan, v reflect.Value) error {
 		}
 		n := list.Len()
 		if n == list.Cap() {
-			list.Grow(max(n, 4))
+			room := max(grown(n), 4)
+			if !d.spend(uintptr(room) * p.elem.typ.Size()) {
+				d.value()
+				return nil
+			}
+			grow(list, room)
 		}
 		list.SetLen(n + 1)
 		err := d.read(p.elem, list.Index(n))
@@ -169,6 +178,17 @@ func (d *decoder) readSlice(p *plan, v reflect.Value) error {
 	}
 	v.Set(list)
 	return nil
+}
+
+// grow gives list exactly that capacity, where Grow would round a large one up.
+func grow(list reflect.Value, capacity int) {
+	if list.Len() == 0 {
+		list.Grow(capacity)
+		return
+	}
+	larger := reflect.MakeSlice(list.Type(), list.Len(), capacity)
+	reflect.Copy(larger, list)
+	list.Set(larger)
 }
 
 // isEmbeddedError reports whether the next value is an error that would pass
@@ -216,13 +236,15 @@ func (d *decoder) readMap(p *plan, v reflect.Value) error {
 		return d.readEmpty(p, v)
 	}
 	if v.IsNil() {
+		d.spend(mapHeader)
 		v.Set(reflect.MakeMap(p.typ))
 	}
 	key, elem := reflect.New(p.typ.Key()).Elem(), reflect.New(p.elem.typ).Elem()
-	d.eachEntry(mapEntrySize+p.elem.typ.Size(), func(name []byte, index int) error {
+	d.eachEntry(func(name []byte, index int) error {
 		if name == nil {
 			name = strconv.AppendInt(nil, int64(index), 10)
 		}
+		d.spend(mapEntry(v.Len(), p.elem.typ.Size()) + uintptr(len(name)))
 		key.SetZero()
 		if !setKey(key, name) {
 			d.value()
@@ -269,7 +291,9 @@ func (d *decoder) readAny() (any, error) {
 	switch d.peek() {
 	case '{':
 		object := map[string]any{}
-		d.eachEntry(mapEntrySize+anySize, func(name []byte, _ int) error {
+		d.spend(mapHeader)
+		d.eachEntry(func(name []byte, _ int) error {
+			d.spend(mapEntry(len(object), anySize) + uintptr(len(name)))
 			value, err := d.readAny()
 			if err == nil {
 				object[string(name)] = value
@@ -279,10 +303,11 @@ func (d *decoder) readAny() (any, error) {
 		return object, nil
 	case '[':
 		list := []any{}
-		d.eachEntry(anySize, func([]byte, int) error {
+		d.spend(sliceSize)
+		d.eachEntry(func([]byte, int) error {
 			value, err := d.readAny()
 			if err == nil {
-				list = append(list, value)
+				list, _ = Append(&d.Budget, list, value)
 			}
 			return err
 		})
@@ -291,6 +316,7 @@ func (d *decoder) readAny() (any, error) {
 	raw := d.value()
 	switch raw[0] {
 	case '"':
+		d.spend(stringSize + uintptr(len(raw)))
 		return string(d.text(raw)), nil
 	case 't', 'f':
 		return raw[0] == 't', nil
@@ -301,5 +327,6 @@ func (d *decoder) readAny() (any, error) {
 	if err != nil {
 		return nil, &mismatch{found: describe(raw), want: reflect.TypeFor[float64]()}
 	}
+	d.spend(8)
 	return number, nil
 }

@@ -25,11 +25,16 @@ import (
 // is malformed, in which case *v is untouched, and ErrShape if the whole value
 // cannot be read.
 func Unmarshal(data []byte, v any) ([]Problem, error) {
+	return NewBudget(len(data)).Unmarshal(data, v)
+}
+
+// Unmarshal is [Unmarshal] at b's expense.
+func (b *Budget) Unmarshal(data []byte, v any) ([]Problem, error) {
 	target := reflect.ValueOf(v)
 	if target.Kind() != reflect.Pointer || target.IsNil() {
 		return nil, fmt.Errorf("cannot decode into %T: need a non-nil pointer", v)
 	}
-	return decode(data, func(d *decoder) error {
+	return b.decode(data, func(d *decoder) error {
 		return d.read(planFor(target.Type().Elem()), target.Elem())
 	})
 }
@@ -40,7 +45,7 @@ func Unmarshal(data []byte, v any) ([]Problem, error) {
 func UnmarshalList[T any](data []byte, wantIDs bool) (items []T, ids []string, problems []Problem, err error) {
 	items = []T{}
 	list := planFor(reflect.TypeFor[[]T]())
-	problems, err = decode(data, func(d *decoder) error {
+	problems, err = NewBudget(len(data)).decode(data, func(d *decoder) error {
 		if first := d.peek(); first != '[' && first != '{' {
 			return d.readEmpty(list, reflect.ValueOf(new([]T)).Elem())
 		}
@@ -49,7 +54,11 @@ func UnmarshalList[T any](data []byte, wantIDs bool) (items []T, ids []string, p
 			if err := d.refuseNonItem(list.elem); err != nil {
 				return err
 			}
-			items = append(items, *new(T))
+			var fits bool
+			if items, fits = Append(&d.Budget, items, *new(T)); !fits {
+				d.value()
+				return nil
+			}
 			last := len(items) - 1
 			if err := d.read(list.elem, reflect.ValueOf(&items[last]).Elem()); failed(err) {
 				items = items[:last]
@@ -57,10 +66,12 @@ func UnmarshalList[T any](data []byte, wantIDs bool) (items []T, ids []string, p
 			}
 			if last == 0 {
 				// Items are much alike, so the first tells about how many follow, up to a full page.
-				items = slices.Grow(items, min(2*(len(d.data)-d.pos)/(len(start)-len(d.data)+d.pos), 99))
+				if more := min(2*(len(d.data)-d.pos)/(len(start)-len(d.data)+d.pos), 99); d.spend(uintptr(more) * list.elem.typ.Size()) {
+					items = slices.Grow(items, more)
+				}
 			}
 			if wantIDs {
-				ids = append(ids, idOf(start))
+				ids, _ = Append(&d.Budget, ids, idOf(start))
 			}
 			return nil
 		})
@@ -77,20 +88,7 @@ type decoder struct {
 	journal
 	scratch    []byte // the string last unescaped
 	inEmbedded bool   // below an _embedded member, where errors stand in for items
-	budget     int64  // the bytes that lists, maps and pointers may still take
-}
-
-// ErrTooBig means that a payload would take far more memory as Go values than as text,
-// as a long list of {} does when each is a post.
-var ErrTooBig = errors.New("the JSON would take over 64 MiB more than 8 times its size in memory")
-
-// Rough sizes of what free-form data takes.
-const mapEntrySize, anySize = 48, 32
-
-// spend reports whether there was room for size bytes.
-func (d *decoder) spend(size uintptr) bool {
-	d.budget -= int64(size)
-	return d.budget >= 0
+	Budget
 }
 
 // errUnset is not a failure. It says that the value was one of PHP's spellings
@@ -99,13 +97,13 @@ var errUnset = errors.New("unset")
 
 func failed(err error) bool { return err != nil && !errors.Is(err, errUnset) }
 
-func decode(data []byte, read func(*decoder) error) ([]Problem, error) {
+func (b *Budget) decode(data []byte, read func(*decoder) error) ([]Problem, error) {
 	if err := checkSyntax(data); err != nil {
 		return nil, err
 	}
-	d := &decoder{cursor: cursor{data: data}, budget: 64<<20 + 8*int64(len(data))}
+	d := &decoder{cursor: cursor{data: data}, Budget: *b}
 	err := read(d)
-	if d.budget < 0 {
+	if *b = d.Budget; b.left < 0 {
 		return nil, ErrTooBig
 	}
 	if failed(err) {

@@ -23,6 +23,23 @@ func Members(object []byte) iter.Seq2[string, func() []byte] {
 	}
 }
 
+// Elements yields each value of a list, or of the object that PHP makes of a list
+// with gaps, as part of list. It yields nothing for other kinds of value. The syntax must be valid.
+func Elements(list []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		c := cursor{data: list}
+		isObject := c.take('{')
+		if !isObject && !c.take('[') {
+			return
+		}
+		for c.more() {
+			if isObject && !isIndex(c.name()) || !yield(c.value()) {
+				return
+			}
+		}
+	}
+}
+
 // members yields each member's name and a cursor at its value. More data may
 // follow the object.
 func members(object []byte) iter.Seq2[[]byte, cursor] {

@@ -14,6 +14,8 @@ type plan struct {
 	read   func(*decoder, *plan, reflect.Value) error
 	elem   *plan     // of a pointer, slice, array or map
 	fields *fieldSet // of a struct without decoding methods
+
+	methodEntry uintptr // of a type with an UnmarshalJSON method
 }
 
 var plans sync.Map // reflect.Type to *plan
@@ -48,7 +50,7 @@ func (made planner) plan(t reflect.Type) *plan {
 	case t == reflect.TypeFor[time.Time]():
 		p.read = (*decoder).readTime
 	case implements[json.Unmarshaler](t):
-		p.read = (*decoder).readByJSONMethod
+		p.read, p.methodEntry = (*decoder).readByJSONMethod, methodEntry(t)
 	case implements[encoding.TextUnmarshaler](t):
 		p.read = (*decoder).readByTextMethod
 	case t.Kind() == reflect.Struct:

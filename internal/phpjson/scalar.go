@@ -27,7 +27,9 @@ func (d *decoder) readString(p *plan, v reflect.Value) error {
 	if !isStringOrNumber(raw) {
 		return setEmpty(raw, p, v)
 	}
-	v.SetString(string(d.text(raw)))
+	text := d.text(raw)
+	d.spend(uintptr(len(text)))
+	v.SetString(string(text))
 	return nil
 }
 
@@ -137,7 +139,9 @@ func (d *decoder) readNumberText(p *plan, v reflect.Value) error {
 }
 
 func (d *decoder) readRaw(_ *plan, v reflect.Value) error {
-	v.SetBytes(bytes.Clone(d.value()))
+	raw := d.value()
+	d.spend(uintptr(max(len(raw), 8)))
+	v.SetBytes(bytes.Clone(raw))
 	return nil
 }
 
@@ -145,6 +149,12 @@ func (d *decoder) readRaw(_ *plan, v reflect.Value) error {
 
 func (d *decoder) readByJSONMethod(p *plan, v reflect.Value) error {
 	raw := d.value()
+	if p.methodEntry > 0 && (raw[0] == '[' || raw[0] == '{') {
+		d.left -= methodCost(raw, int64(p.methodEntry))
+	}
+	if !d.spend(uintptr(len(raw))) {
+		return nil
+	}
 	return methodResult(v.Addr().Interface().(json.Unmarshaler).UnmarshalJSON(bytes.Clone(raw)), raw, p, v)
 }
 
