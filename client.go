@@ -214,11 +214,6 @@ func (c *WordpressClient) Discover(ctx context.Context, opts ...rest.Option) (*s
 	return site.NewIndexes(c).Get(ctx, opts...)
 }
 
-// Verify asks the site who the caller is, and returns that user or why the credentials fail.
-func (c *WordpressClient) Verify(ctx context.Context, opts ...rest.Option) (*users.User, error) {
-	return users.New(c).Me(ctx, append([]rest.Option{rest.Edit(), rest.RequireAuth(), rest.NoCache()}, opts...)...)
-}
-
 // String names the site and nothing else, since the settings hold secrets.
 func (c *WordpressClient) String() string { return "wordpress.WordpressClient for " + c.SiteURL() }
 

@@ -116,7 +116,7 @@ func (w wireOp) read(batch *rest.Response, entry json.RawMessage, heldBack bool)
 		Headers map[string]string `json:"headers"`
 		Body    json.RawMessage   `json:"body"`
 	}
-	if _, err := phpjson.Unmarshal(entry, &envelope); err != nil || envelope.Status == 0 {
+	if _, err := phpjson.PartBudget(len(entry), len(batch.Body)).Unmarshal(entry, &envelope); err != nil || envelope.Status == 0 {
 		if heldBack {
 			return Result{Outcome: NotRun, Err: fmt.Errorf("wordpress: %s %s: %w: another operation failed validation", w.Method, w.route, ErrNotRun)}
 		}
@@ -136,7 +136,7 @@ func (w wireOp) read(batch *rest.Response, entry json.RawMessage, heldBack bool)
 		return refusal(resp, err)
 	}
 
-	result := Result{Outcome: Done, Response: resp, item: envelope.Body}
+	result := Result{Outcome: Done, Response: resp, item: &envelope.Body}
 	if w.deletes {
 		var confirmation struct {
 			Deleted  *bool           `json:"deleted"`
@@ -147,10 +147,10 @@ func (w wireOp) read(batch *rest.Response, entry json.RawMessage, heldBack bool)
 			return refusal(resp, fmt.Errorf("wordpress: DELETE %s: the site says that it did not delete the item", w.route))
 		}
 		if confirmation.Previous != nil {
-			result.item = confirmation.Previous
+			result.item = &confirmation.Previous
 		}
 	}
-	for name, value := range phpjson.Members(result.item) {
+	for name, value := range phpjson.Members(*result.item) {
 		if name == "id" {
 			_, _ = phpjson.Unmarshal(value(), &result.ID) // a widget's is text
 			break

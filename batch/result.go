@@ -40,7 +40,7 @@ type Result struct {
 	// Response is the operation's own reply, or nil if it has none. Attempts and Duration are its request's.
 	Response *rest.Response
 
-	item json.RawMessage
+	item *json.RawMessage // a pointer, so that printing the result does not print a post's password
 }
 
 // Decode reads the item that the operation wrote or deleted into v, such as a *posts.Post.
@@ -49,10 +49,10 @@ func (r Result) Decode(v any) error {
 	if r.Err != nil {
 		return r.Err
 	}
-	if r.Response == nil {
+	if r.Response == nil || r.item == nil {
 		return errors.New("wordpress: the result has no reply to decode")
 	}
-	return r.Response.DecodePart("", r.item, v)
+	return r.Response.DecodePart("", *r.item, v)
 }
 
 // Results has a result for each operation, in the order given.

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"html"
+	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/wordpress/wordpress/batch"
+	"github.com/wordpress/wordpress/internal/redact"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -71,14 +73,28 @@ func (e ErrorDetail) String() string {
 	}
 	switch {
 	case len(e.Path) > 0:
-		return e.Path.String() + ": " + text
+		text = e.Path.String() + ": " + text
 	case len(e.Locations) > 0:
-		return fmt.Sprintf("line %d, column %d: %s", e.Locations[0].Line, e.Locations[0].Column, text)
+		text = fmt.Sprintf("line %d, column %d: %s", e.Locations[0].Line, e.Locations[0].Column, text)
 	}
-	return text
+	return redact.Line(text)
 }
 
 func (e *Error) Error() string { return e.Unwrap().Error() }
+
+// GoString is Error, so that %#v shows no secrets either.
+func (e *Error) GoString() string { return e.Error() }
+
+// LogValue is Error.
+func (e *Error) LogValue() slog.Value { return slog.StringValue(e.Error()) }
+
+// MarshalJSON writes the text of Error, and Partial. The entries as sent can repeat the operation's variables.
+func (e *Error) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		Error   string
+		Partial bool
+	}{e.Error(), e.Partial})
+}
 
 // maxListed is more entries than fit in an error's text.
 const maxListed = 20
@@ -129,7 +145,7 @@ func (a *answer) mayHaveWritten() bool {
 		return !overLimit && !a.isSyntaxError()
 	}
 	// An exception inside the mutation's resolver leaves what was saved before it.
-	return slices.ContainsFunc(a.errors, func(e ErrorDetail) bool { return e.Message == maskedException && len(e.Path) <= 1 })
+	return a.moreErrors || slices.ContainsFunc(a.errors, func(e ErrorDetail) bool { return e.Message == maskedException && len(e.Path) <= 1 })
 }
 
 // says reports whether the operation failed as a whole, with a message that begins with prefix.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/internal/pipeline"
@@ -27,6 +28,7 @@ type received struct {
 type answer struct {
 	data, extensions json.RawMessage // nil when absent or null
 	errors           []ErrorDetail
+	moreErrors       bool // the rest would have taken too much memory
 
 	resp  *rest.Response
 	write bool
@@ -42,7 +44,7 @@ func receive(resp *rest.Response, write bool) *received {
 		_, _ = resp.JSON() // for its warning about stray output
 	}
 	if body := bytes.TrimSpace(reading.Payload.JSON); bytes.HasPrefix(body, []byte("[")) {
-		_ = json.Unmarshal(body, &r.items) // valid, as Classify has checked
+		_, _ = phpjson.Unmarshal(body, &r.items) // a list too long to hold answers nothing
 	} else {
 		r.answer = readAnswer(body, resp, write)
 	}
@@ -59,7 +61,7 @@ func readAnswer(object []byte, resp *rest.Response, write bool) *answer {
 		case "extensions":
 			a.extensions = unlessNull(value())
 		case "errors":
-			a.errors = readErrors(value())
+			a.errors, a.moreErrors = readErrors(value())
 		}
 	}
 	if len(a.errors) == 0 && (a.data == nil || !reply.IsSuccess(resp.StatusCode)) {
@@ -69,27 +71,29 @@ func readAnswer(object []byte, resp *rest.Response, write bool) *answer {
 }
 
 // readErrors also accepts a lone error and bare messages, which WPGraphQL and its extensions send at times.
-func readErrors(member []byte) []ErrorDetail {
-	var entries []json.RawMessage
-	if _, err := phpjson.Unmarshal(member, &entries); err != nil {
-		entries = []json.RawMessage{member}
+func readErrors(member []byte) (list []ErrorDetail, more bool) {
+	budget := phpjson.SmallBudget(len(member))
+	entries := phpjson.Elements(member)
+	if _, err := phpjson.Unmarshal(member, new([]struct{})); err != nil {
+		entries = slices.Values([][]byte{member})
 	}
-	var list []ErrorDetail
-	for _, entry := range entries {
+	for entry := range entries {
 		var e ErrorDetail
 		if bytes.HasPrefix(bytes.TrimSpace(entry), []byte("{")) {
-			_, _ = phpjson.Unmarshal(entry, &e) // what cannot be read is still in the response
+			_, _ = budget.Unmarshal(entry, &e) // what cannot be read is still in the response
 		} else {
-			_, _ = phpjson.Unmarshal(entry, &e.Message)
+			_, _ = budget.Unmarshal(entry, &e.Message)
 		}
-		if e.DebugMessage == "" {
-			// graphql-php 15 moved it here.
-			_, _ = phpjson.Unmarshal(e.Extensions["debugMessage"], &e.DebugMessage)
+		if debug := e.Extensions["debugMessage"]; e.DebugMessage == "" && debug != nil {
+			_, _ = budget.Unmarshal(debug, &e.DebugMessage) // graphql-php 15 moved it here
 		}
 		e.Message = cmp.Or(e.Message, "an error without a message")
-		list = append(list, e)
+		var fits bool
+		if list, fits = phpjson.Append(budget, list, e); !fits {
+			return append(list, ErrorDetail{Message: e.Message}, ErrorDetail{Message: "any further errors are only in the response"}), true
+		}
 	}
-	return list
+	return list, false
 }
 
 func unlessNull(value []byte) json.RawMessage {
@@ -159,6 +163,6 @@ func (a *answer) deliver(out, extensions any) error {
 // extensionMap reads any other shape than an object as no extensions.
 func (a *answer) extensionMap() map[string]json.RawMessage {
 	var extensions map[string]json.RawMessage
-	_, _ = phpjson.Unmarshal(a.extensions, &extensions)
+	_, _ = phpjson.PartBudget(len(a.extensions), len(a.resp.Body)).Unmarshal(a.extensions, &extensions)
 	return extensions
 }

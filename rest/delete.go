@@ -18,7 +18,7 @@ func (c *Collection[T, Q, I]) Trash(ctx context.Context, id int64, opts ...Optio
 	if !refused || !refusal.AlreadyDeleted() {
 		return item, err
 	}
-	if refusal.Code == codeAlreadyTrashed {
+	if refusal.alreadyTrashed() {
 		readBack := append([]Option{Edit()}, opts...)
 		if item, err := c.Get(ctx, id, append(readBack, NoCache(), Capture(nil))...); err == nil {
 			return item, nil

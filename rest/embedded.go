@@ -22,6 +22,7 @@ func Embedded[T any](embedded json.RawMessage, relation string) ([]T, error) {
 	var (
 		items  []T
 		faults []error
+		budget = phpjson.NewBudget(len(embedded))
 	)
 	for _, entry := range relations[relation] {
 		group := []json.RawMessage{entry}
@@ -33,8 +34,13 @@ func Embedded[T any](embedded json.RawMessage, relation string) ([]T, error) {
 				continue
 			}
 			var item T
-			faults = append(faults, decodeValue("_embedded."+relation, raw, &item))
-			items = append(items, item)
+			if err := decodeWithin(budget, "_embedded."+relation, raw, &item); err != nil && len(faults) < maxWarnings {
+				faults = append(faults, err)
+			}
+			var fits bool
+			if items, fits = phpjson.Append(budget, items, item); !fits {
+				return nil, fmt.Errorf("wordpress: _embedded.%s is %w: %w", relation, ErrTooLarge, phpjson.ErrTooBig)
+			}
 		}
 	}
 	return items, errors.Join(faults...)

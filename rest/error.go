@@ -19,7 +19,7 @@ type Error struct {
 	// Message is WordPress's message as sent, which may hold HTML.
 	Message string
 	Data    ErrorData
-	// Additional holds the further errors that came with this one.
+	// Additional holds the further errors that came with this one, up to 100.
 	Additional []ErrorDetail
 	Response   *Response
 
@@ -79,7 +79,7 @@ func (e *Error) Is(target error) bool {
 	case ErrTooLarge:
 		return e.StatusCode == http.StatusRequestEntityTooLarge || errors.Is(e.cause, phpjson.ErrTooDeep) || errors.Is(e.cause, phpjson.ErrTooBig)
 	case ErrNotWordPress:
-		return e.kind == reply.HTML || e.kind == reply.Other
+		return e.isNotAPI()
 	case ErrOutcomeUnknown:
 		return e.effect != reply.TurnedAway
 	}
@@ -97,17 +97,17 @@ func (e *Error) AlreadyDeleted() bool {
 		return false
 	}
 	switch e.Code {
-	case codeAlreadyTrashed, "rest_template_already_trashed", "rest_term_invalid", "rest_widget_not_found",
+	case "rest_term_invalid", "rest_widget_not_found",
 		"rest_template_not_found", "rest_plugin_not_found", "rest_application_password_not_found":
 		return true
 	}
-	return strings.HasSuffix(e.Code, "_invalid_id")
+	return strings.HasSuffix(e.Code, "_invalid_id") || e.alreadyTrashed()
 }
 
-const (
-	codeNoRoute        = "rest_no_route"
-	codeAlreadyTrashed = "rest_already_trashed"
-)
+// alreadyTrashed allows for the prefixes that templates and plugins give the code.
+func (e *Error) alreadyTrashed() bool { return strings.HasSuffix(e.Code, "_already_trashed") }
+
+const codeNoRoute = "rest_no_route"
 
 // effectOf adds to what a reply shows of a write what is known of its earlier tries.
 func (r *Response) effectOf(shown reply.Effect) reply.Effect {
@@ -124,18 +124,23 @@ func (r *Response) newError(reading reply.Reading) *Error {
 	e := &Error{StatusCode: r.StatusCode, Response: r, kind: reading.Kind, effect: r.effectOf(reading.Effect), cause: reading.Cause}
 	if reading.Kind == reply.Data {
 		// A gateway or plugin with an error format of its own.
-		var body struct{ Code, Message, Error string }
-		if _, err := phpjson.Unmarshal(reading.Payload.JSON, &body); err == nil {
-			e.Message = strings.TrimSpace(body.Error + " " + body.Message)
-		}
-		if reply.IsSuccess(r.StatusCode) {
-			e.Code = body.Code // with any other status, a foreign code could pass for ErrNotFound
+		if e.Message = reply.Reason(reading.Payload.JSON); reply.IsSuccess(r.StatusCode) {
+			var body struct{ Code string }
+			_, _ = phpjson.Unmarshal(reading.Payload.JSON, &body) // any other shape has no code
+			e.Code = body.Code                                    // with any other status, a foreign code could pass for ErrNotFound
 		}
 	}
 	if fault := reading.Fault; fault != nil {
-		e.Code, e.Message, e.Data = fault.Code, fault.Message, readErrorData(fault.Data, maxDetailDepth)
-		for _, more := range fault.Additional {
-			e.Additional = append(e.Additional, readErrorDetail(more, maxDetailDepth))
+		budget := phpjson.SmallBudget(len(reading.Payload.JSON))
+		e.Code, e.Message, e.Data = fault.Code, fault.Message, readErrorData(budget, fault.Data, maxDetailDepth)
+		for entry := range phpjson.Elements(fault.Additional) {
+			var more reply.Fault
+			if _, err := budget.Unmarshal(entry, &more); err == nil {
+				e.Additional = append(e.Additional, readErrorDetail(budget, more, maxDetailDepth))
+			}
+			if len(e.Additional) == maxAdditional {
+				break
+			}
 		}
 		if stated := fault.Status(); reply.IsSuccess(r.StatusCode) && stated >= http.StatusBadRequest {
 			e.StatusCode = stated
@@ -152,11 +157,14 @@ func (r *Response) unreadable(cause error) *Error {
 // maxDetailDepth keeps the cost of reading nested details linear in the reply's size.
 const maxDetailDepth = 3
 
-func readErrorDetail(fault reply.Fault, depth int) ErrorDetail {
-	return ErrorDetail{Code: fault.Code, Message: fault.Message, Data: readErrorData(fault.Data, depth)}
+const maxAdditional = 100
+
+func readErrorDetail(budget *phpjson.Budget, fault reply.Fault, depth int) ErrorDetail {
+	return ErrorDetail{Code: fault.Code, Message: fault.Message, Data: readErrorData(budget, fault.Data, depth)}
 }
 
-func readErrorData(raw json.RawMessage, depth int) ErrorData {
+// readErrorData leaves to Raw what the budget has no room for.
+func readErrorData(budget *phpjson.Budget, raw json.RawMessage, depth int) ErrorData {
 	data := ErrorData{Raw: raw}
 	var members struct {
 		Status  int                    `json:"status"`
@@ -164,24 +172,24 @@ func readErrorData(raw json.RawMessage, depth int) ErrorData {
 		Params  json.RawMessage        `json:"params"`
 		Details map[string]reply.Fault `json:"details"`
 	}
-	if _, err := phpjson.Unmarshal(raw, &members); err != nil {
+	if _, err := budget.Unmarshal(raw, &members); err != nil {
 		return data // not an object: Raw has it
 	}
 	data.Status, data.TermID = members.Status, members.TermID
 
 	var missing []string
-	if _, err := phpjson.Unmarshal(members.Params, &missing); err == nil && len(missing) > 0 {
+	if _, err := budget.Unmarshal(members.Params, &missing); err == nil && len(missing) > 0 {
 		data.Params = map[string]string{}
 		for _, name := range missing {
 			data.Params[name] = ""
 		}
 	} else {
-		_, _ = phpjson.Unmarshal(members.Params, &data.Params) // any other shape stays in Raw
+		_, _ = budget.Unmarshal(members.Params, &data.Params) // any other shape stays in Raw
 	}
 	if len(members.Details) > 0 && depth > 0 {
 		data.Details = map[string]ErrorDetail{}
 		for name, fault := range members.Details {
-			data.Details[name] = readErrorDetail(fault, depth-1)
+			data.Details[name] = readErrorDetail(budget, fault, depth-1)
 		}
 	}
 	return data

@@ -1,10 +1,13 @@
 package rest
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/redact"
 	"github.com/wordpress/wordpress/internal/reply"
 )
 
@@ -56,10 +59,26 @@ type CallError struct {
 }
 
 func (e *CallError) Error() string {
+	text := fmt.Sprintf("wordpress: %s %s: %v", e.Method, e.Route, e.Err)
 	if e.Attempts > 1 {
-		return fmt.Sprintf("wordpress: %s %s: %v (%d tries)", e.Method, e.Route, e.Err, e.Attempts)
+		text += fmt.Sprintf(" (%d tries)", e.Attempts)
 	}
-	return fmt.Sprintf("wordpress: %s %s: %v", e.Method, e.Route, e.Err)
+	return redact.Line(text) // the cause can quote the site, as the names in its certificate do
+}
+
+// GoString is Error, so that %#v shows no more of the cause.
+func (e *CallError) GoString() string { return e.Error() }
+
+// LogValue is Error.
+func (e *CallError) LogValue() slog.Value { return slog.StringValue(e.Error()) }
+
+// MarshalJSON writes the cause as its text.
+func (e *CallError) MarshalJSON() ([]byte, error) {
+	type fields CallError
+	return json.Marshal(struct {
+		*fields
+		Err string
+	}{(*fields)(e), redact.Line(fmt.Sprint(e.Err))})
 }
 
 // Unwrap returns the cause.

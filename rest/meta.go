@@ -33,10 +33,14 @@ func (m Meta) Decode(v any) error {
 
 // decodeValue has no response to hold warnings, so an unreadable part is an error.
 func decodeValue(name string, raw []byte, v any) error {
+	return decodeWithin(phpjson.NewBudget(len(raw)), name, raw, v)
+}
+
+func decodeWithin(budget *phpjson.Budget, name string, raw []byte, v any) error {
 	if len(raw) == 0 {
 		return nil
 	}
-	problems, err := phpjson.Unmarshal(raw, v)
+	problems, err := budget.Unmarshal(raw, v)
 	for _, problem := range problems {
 		err = errors.Join(err, errors.New(Warning{Path: problem.Path, Message: problem.Message}.String()))
 	}

@@ -2,6 +2,7 @@ package rest
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -10,11 +11,12 @@ import (
 	"time"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/internal/redact"
 	"github.com/wordpress/wordpress/internal/reply"
 )
 
 // Response is a complete reply. It belongs to the caller and needs no closing.
-// It prints as its status and size, never its headers or body.
+// It prints as its status and size, and neither prints nor marshals its headers or body.
 type Response struct {
 	StatusCode int
 	Header     http.Header
@@ -92,13 +94,18 @@ func (r *Response) JSON() ([]byte, error) {
 
 // DecodePart is [Response.Decode] for a value taken from inside the reply; path prefixes its warnings.
 func (r *Response) DecodePart(path string, part []byte, v any) error {
-	problems, err := phpjson.Unmarshal(part, v)
+	problems, err := phpjson.PartBudget(len(part), len(r.Body)).Unmarshal(part, v)
 	return r.settle(path, problems, err)
 }
 
-// Warn adds a warning, unless it is there already, and tells the client's log and hooks.
+const maxWarnings = 1000
+
+// Warn adds a warning, unless it or 1,000 others are there already, and tells the client's log and hooks.
 func (r *Response) Warn(w Warning) {
-	if slices.Contains(r.Warnings, w) {
+	if len(r.Warnings) >= maxWarnings {
+		w = Warning{Message: "further warnings are not listed"}
+	}
+	if w.Path, w.Message = redact.Line(w.Path), redact.Line(w.Message); slices.Contains(r.Warnings, w) {
 		return
 	}
 	r.Warnings = append(r.Warnings, w)
@@ -124,6 +131,15 @@ func (r Response) GoString() string { return r.String() }
 
 // LogValue is String, so that structured logs show no secrets either.
 func (r Response) LogValue() slog.Value { return slog.StringValue(r.String()) }
+
+// MarshalJSON leaves out Header and Body, which hold cookies and passwords.
+func (r Response) MarshalJSON() ([]byte, error) {
+	type fields Response
+	return json.Marshal(struct {
+		fields
+		Header, Body *struct{} `json:",omitempty"`
+	}{fields: fields(r)})
+}
 
 func (r *Response) notes() *reply.Notes { return reply.NotesOf(r) }
 

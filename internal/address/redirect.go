@@ -136,6 +136,10 @@ func (s *stage) admit(call pipeline.Call, target *url.URL) (pipeline.Handler, *r
 }
 
 func otherOrigin(target *url.URL) error {
+	if root := newRoot(target); target.Host == wordpressComAPI && root.wordpressCom != "" {
+		return fmt.Errorf("%w for WordPress.com's API, where only anonymous reads may go; if the site is hosted there, use WithAPIRoot(%q)",
+			rest.ErrOtherOrigin, redact.URL(root.String()))
+	}
 	address := origin(target)
 	if site, _, found := strings.Cut(target.EscapedPath(), "/wp-json"); found {
 		address += site

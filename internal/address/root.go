@@ -21,6 +21,8 @@ type Root struct {
 	wordpressCom string
 }
 
+const wordpressComAPI = "public-api.wordpress.com"
+
 // ParseRoot reads the address of an API root as people type it.
 func ParseRoot(typed string) (*Root, error) {
 	u, err := parseAbsolute(typed)
@@ -32,7 +34,12 @@ func ParseRoot(typed string) (*Root, error) {
 
 func newRoot(u *url.URL) *Root {
 	root, query := &Root{url: u}, u.Query()
-	if root.inQuery = query.Has("rest_route"); root.inQuery {
+	if site, found := strings.CutPrefix(query.Get("rest_route"), "/sites/"); found && u.Host == wordpressComAPI {
+		// This is how its sites advertise their root, but only the index is documented to be there.
+		site, _, _ = strings.Cut(site, "/")
+		root.prefix, root.wordpressCom = origin(u), "sites/"+url.PathEscape(site)
+		query.Del("rest_route")
+	} else if root.inQuery = query.Has("rest_route"); root.inQuery {
 		// Some JWT plugins look for the literal text "?rest_route=/".
 		start := strings.TrimSuffix(strings.TrimRight(query.Get("rest_route"), "/"), "/wp/v2")
 		root.prefix = origin(u) + cmp.Or(u.EscapedPath(), "/") + "?rest_route=" + escapeAsParam(start)
@@ -51,12 +58,19 @@ func newRoot(u *url.URL) *Root {
 // URL returns the root's parsed address, for reading only.
 func (r *Root) URL() *url.URL { return r.url }
 
-// String returns the address of the index.
-func (r *Root) String() string { return r.locate("/", nil) }
+// String returns the root's address, which except on WordPress.com is that of the index.
+func (r *Root) String() string {
+	if r.wordpressCom != "" {
+		return r.locate("/wp/v2", nil)
+	}
+	return r.locate("/", nil)
+}
 
 // locate returns the URL of a checked route.
 func (r *Root) locate(route string, query url.Values) string {
-	if r.wordpressCom != "" {
+	if r.wordpressCom != "" && route == "/" {
+		return string(appendQuery([]byte(r.prefix+"/wp-json/?rest_route=/"+r.wordpressCom+"/"), true, r.params, query))
+	} else if r.wordpressCom != "" {
 		route = r.withWordPressComSite(route)
 	}
 	b := append(make([]byte, 0, 512), r.prefix...)
@@ -70,9 +84,6 @@ func (r *Root) locate(route string, query url.Values) string {
 }
 
 func (r *Root) withWordPressComSite(route string) string {
-	if route == "/" {
-		route = "/wp/v2"
-	}
 	parts := strings.Split(route, "/")
 	namespace := min(3, len(parts))
 	return strings.Join(slices.Insert(parts, namespace, r.wordpressCom), "/")

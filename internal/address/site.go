@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"net/url"
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -20,6 +21,10 @@ func ParseSite(typed string) (*url.URL, error) {
 	site, err := parseAbsolute(typed)
 	if err != nil {
 		return nil, err
+	}
+	if site.Query().Has("lang") {
+		return nil, errors.New("its lang parameter would be dropped, and the site would answer in its default language; " +
+			`leave it out, and give WithAPIRoot an address such as "https://example.com/wp-json/?lang=fr"`)
 	}
 	var kept []string
 	for segment := range strings.SplitSeq(path.Clean("/"+site.EscapedPath()), "/") {
@@ -39,10 +44,19 @@ func isWordPressPath(segment string) bool {
 	return false
 }
 
+// schemeTwice is an address pasted into a field that already held a scheme.
+var schemeTwice = regexp.MustCompile(`^(?i:https?://)\s*((?i:https?)://)`)
+
+// asBrowsers maps a host's letters, such as a u and a combining umlaut, before it makes punycode. It allows underscores.
+var asBrowsers = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false))
+
 // parseAbsolute never quotes its input, which may hold a password.
 func parseAbsolute(typed string) (*url.URL, error) {
-	// Copying from a page or a file brings invisible characters along.
-	text := strings.TrimFunc(typed, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+	// Copying from a page or a file brings invisible characters and quotes along.
+	text := strings.TrimFunc(typed, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.In(r, unicode.Cf, unicode.Quotation_Mark) || strings.ContainsRune("<>`", r)
+	})
+	text = schemeTwice.ReplaceAllString(text, "$1")
 	if text == "" {
 		return nil, errors.New("it is empty")
 	}
@@ -55,7 +69,8 @@ func parseAbsolute(typed string) (*url.URL, error) {
 	u, err := url.Parse(text)
 	switch {
 	case strings.Contains(text, "@") && (err != nil || u.User != nil):
-		return nil, errors.New("it holds a user name or password; give those to WithAuth")
+		return nil, errors.New("it holds a user name or password; give WordPress's to WithAuth, or the web server's own " +
+			`(as on a staging site) to WithHeader("Authorization", "Basic ..."), with auth.Cookie for WordPress`)
 	case err != nil:
 		return nil, fmt.Errorf("it is not a URL: %w", errors.Unwrap(err))
 	}
@@ -76,7 +91,7 @@ func normalize(u *url.URL) error {
 		}
 	}
 	u.Host = strings.TrimSuffix(strings.ToLower(u.Host), ":")
-	if ascii, err := idna.Punycode.ToASCII(u.Hostname()); err == nil {
+	if ascii, err := asBrowsers.ToASCII(u.Hostname()); err == nil {
 		u.Host = strings.Replace(u.Host, u.Hostname(), ascii, 1) // the spelling that the site's redirects use
 	}
 	if u.Scheme == "http" {

@@ -70,7 +70,7 @@ type Options struct {
 // Stage passes prepared requests on with a complete URL.
 func Stage(site *Site, opts Options) pipeline.Stage {
 	return func(next pipeline.Handler) pipeline.Handler {
-		return (&stage{Options: opts, site: site, next: next}).handle
+		return (&stage{Options: opts, site: site, next: passGate(next, opts)}).handle
 	}
 }
 

@@ -29,6 +29,9 @@ func PartBudget(part, whole int) *Budget {
 	return &Budget{max(share, minAllowance) + perByte*int64(part)}
 }
 
+// SmallBudget returns a budget for what is read on the side, such as the details of an error.
+func SmallBudget(size int) *Budget { return &Budget{minAllowance + perByte*int64(size)/2} }
+
 // spend reports whether there was room for size bytes, and the allocator's rounding.
 func (b *Budget) spend(size uintptr) bool {
 	b.left -= int64(size + size/8)

@@ -1,5 +1,7 @@
 package reply
 
+import "github.com/wordpress/wordpress/internal/redact"
+
 // Notes are what a response remembers of its call, to explain errors and to decode as the client was told to.
 type Notes struct {
 	Site, Method string
@@ -13,8 +15,18 @@ type Notes struct {
 	Strict bool
 	// OnWarning, unless nil, is told of each warning.
 	OnWarning func(path, message string)
+	// Sent is the request as it left, or nil if the response did not come from the network.
+	Sent Sent
+	// Hint, unless empty, is the cause of a refusal, found out by other means.
+	Hint string
 	// Reading spares each stage and service from classifying the body again.
 	Reading Reading
+}
+
+// Sent tells of a request's credentials. It is an interface so that printing a response cannot reach them.
+type Sent interface {
+	Authorization() string
+	Secrets() redact.Secrets
 }
 
 // Carrier gives the struct that embeds it notes, which stay out of its public API.

@@ -45,7 +45,7 @@ type Fault struct {
 	Code       string          `json:"code"`
 	Message    string          `json:"message"`
 	Data       json.RawMessage `json:"data"`
-	Additional []Fault         `json:"additional_errors"`
+	Additional json.RawMessage `json:"additional_errors"`
 	Success    *bool           `json:"success"`
 	StatusCode int             `json:"statusCode"`
 }
@@ -106,6 +106,14 @@ func read(status int, header http.Header, body []byte) Reading {
 	}
 	return Reading{Kind: Other, Cause: err}
 }
+
+// IsGate reports a web server that asks for a password of its own, before WordPress has seen the request.
+func IsGate(status int, header http.Header, kind Kind) bool {
+	return status == http.StatusUnauthorized && kind != Refusal && strings.HasPrefix(strings.ToLower(header.Get("WWW-Authenticate")), "basic")
+}
+
+// IsGzip reports a body that is still compressed.
+func IsGzip(body []byte) bool { return len(body) > 2 && body[0] == 0x1f && body[1] == 0x8b }
 
 // Labelled reports whether the Content-Type names format, such as "json" or "html".
 func Labelled(header http.Header, format string) bool {

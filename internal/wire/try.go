@@ -58,6 +58,7 @@ func (x *exchange) send(callCtx context.Context) (*http.Response, *rest.Response
 		raw.Header = http.Header{}
 	}
 	resp, depth := &rest.Response{StatusCode: raw.StatusCode, Header: raw.Header, Body: body, URL: x.shownURL}, reply.Glance
+	reply.NotesOf(resp).Sent = (*sentRequest)(x.req)
 	if x.req.IsWrite() {
 		depth = reply.Whole
 	}
