@@ -136,7 +136,8 @@ func (w wireOp) read(batch *rest.Response, entry json.RawMessage, heldBack bool)
 		return refusal(resp, err)
 	}
 
-	result := Result{Outcome: Done, Response: resp, item: &envelope.Body}
+	item := envelope.Body
+	result := Result{Outcome: Done, Response: resp, item: func() []byte { return item }}
 	if w.deletes {
 		var confirmation struct {
 			Deleted  *bool           `json:"deleted"`
@@ -147,10 +148,10 @@ func (w wireOp) read(batch *rest.Response, entry json.RawMessage, heldBack bool)
 			return refusal(resp, fmt.Errorf("wordpress: DELETE %s: the site says that it did not delete the item", w.route))
 		}
 		if confirmation.Previous != nil {
-			result.item = &confirmation.Previous
+			item = confirmation.Previous
 		}
 	}
-	for name, value := range phpjson.Members(*result.item) {
+	for name, value := range phpjson.Members(item) {
 		if name == "id" {
 			_, _ = phpjson.Unmarshal(value(), &result.ID) // a widget's is text
 			break

@@ -1,7 +1,6 @@
 package batch
 
 import (
-	"encoding/json"
 	"errors"
 
 	"github.com/wordpress/wordpress/internal/service"
@@ -40,7 +39,7 @@ type Result struct {
 	// Response is the operation's own reply, or nil if it has none. Attempts and Duration are its request's.
 	Response *rest.Response
 
-	item *json.RawMessage // a pointer, so that printing the result does not print a post's password
+	item func() []byte // a function, so that printing the result does not print a post's password
 }
 
 // Decode reads the item that the operation wrote or deleted into v, such as a *posts.Post.
@@ -52,7 +51,7 @@ func (r Result) Decode(v any) error {
 	if r.Response == nil || r.item == nil {
 		return errors.New("wordpress: the result has no reply to decode")
 	}
-	return r.Response.DecodePart("", *r.item, v)
+	return r.Response.DecodePart("", r.item(), v)
 }
 
 // Results has a result for each operation, in the order given.

@@ -20,7 +20,7 @@ import (
 )
 
 // importable is what a block may use without importing it, besides this module's packages.
-var importable = strings.Fields(`bytes context crypto/subtle encoding/json errors fmt io log log/slog net/http net/url os
+var importable = strings.Fields(`bytes context crypto/subtle encoding/base64 encoding/json errors fmt io log log/slog net/http net/url os
 	slices strings sync testing testing/synctest time github.com/redis/go-redis/v9 go.opentelemetry.io/otel go.yaml.in/yaml/v3`)
 
 func eachPage(t *testing.T, check func(name, text string)) {

@@ -69,8 +69,8 @@ func parseAbsolute(typed string) (*url.URL, error) {
 	u, err := url.Parse(text)
 	switch {
 	case strings.Contains(text, "@") && (err != nil || u.User != nil):
-		return nil, errors.New("it holds a user name or password; give WordPress's to WithAuth, or the web server's own " +
-			`(as on a staging site) to WithHeader("Authorization", "Basic ..."), with auth.Cookie for WordPress`)
+		return nil, errors.New("it holds a user name or password; give those to WithAuth" +
+			`, or if they are the web server's own, as on a staging site, to WithHeader("Authorization", "Basic ...") beside auth.Cookie`)
 	case err != nil:
 		return nil, fmt.Errorf("it is not a URL: %w", errors.Unwrap(err))
 	}

@@ -19,7 +19,8 @@ func (r *sentRequest) Secrets() redact.Secrets {
 		plain, _ := url.QueryUnescape(query) // GraphQL's variables are JSON in a parameter
 		secrets = append(append(secrets, redact.InParameters([]byte(query))...), redact.InParameters([]byte(plain))...)
 	}
-	if body, ok := r.Body.(rest.Bytes); ok && (strings.Contains(body.ContentType, "json") || strings.Contains(body.ContentType, "urlencoded")) {
+	format := r.Header.Get("Content-Type")
+	if body, ok := r.Body.(rest.Bytes); ok && (strings.Contains(format, "json") || strings.Contains(format, "urlencoded")) {
 		secrets = append(secrets, redact.InParameters(body.Data)...)
 	}
 	return secrets

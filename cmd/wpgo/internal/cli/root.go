@@ -131,6 +131,7 @@ var inCommandTerms = strings.NewReplacer(
 	"wordpress: ", "",
 	"WithInsecureHTTP", "--insecure-http",
 	"give those to WithAuth", "put those in WP_USER and WP_APP_PASSWORD",
+	`, or if they are the web server's own, as on a staging site, to WithHeader("Authorization", "Basic ...") beside auth.Cookie`, "",
 	"WithAuth: ", "",
 	"WithAttemptTimeout", "--timeout",
 	" (see WithMaxResponseBytes)", "",
