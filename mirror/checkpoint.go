@@ -15,42 +15,32 @@ var (
 	ErrBadCheckpoint = errors.New("cannot read the checkpoint")
 )
 
-// Checkpoint records what a feed has delivered: an id and a digest for each item, and no content
+// Checkpoint records what a feed has delivered: an id and digests for each item, and no content
 // or credentials. It never changes once made. The zero value is the start, before any run.
 //
 // It is stored as one line of ASCII, which later releases will go on reading; in JSON that is a string.
 type Checkpoint struct {
 	binding binding
-	// watermark is a Unix time such that every edit not yet delivered is dated later. It is 0 if there is none.
-	watermark int64
-	zone      zone
-	entries   []entry // by ascending id
+	// compared is the Unix time, by this machine's clock, at which the latest first or full run ended. It is 0 if unknown.
+	compared int64
+	entries  []entry // by ascending id
 }
 
 // binding holds digests of what a checkpoint belongs to.
 type binding struct{ site, query, user [8]byte }
 
-// zone is the site's offset from UTC in minutes.
-type zone int16
-
-const unknownZone zone = -1 << 15
-
 type entry struct {
-	id     int64
-	digest digest
-	state  state
+	id      int64
+	digest  digest
+	outline outline
 }
 
+// A digest stands for a whole item.
 type digest [6]byte
 
-// state says how a change to an item would show. The values are stored.
-type state uint8
-
-const (
-	settled   state = 0 // in its modified date
-	scheduled state = 1 // or in its status, since going live leaves the date alone
-	doubtful  state = 2 // perhaps in neither, so the next run must compare it
-)
+// An outline stands for the fields of an item that are cheap to list. While they stay, the item is taken to.
+// The zero outline vouches for nothing, so the next run must compare the item.
+type outline [4]byte
 
 // IsZero reports whether c is the start.
 func (c Checkpoint) IsZero() bool { return c.binding == binding{} }
@@ -71,8 +61,7 @@ func (c Checkpoint) IDs() iter.Seq[int64] {
 
 // Equal reports whether c and other would be stored alike.
 func (c Checkpoint) Equal(other Checkpoint) bool {
-	return c.binding == other.binding && c.watermark == other.watermark && c.zone == other.zone &&
-		slices.Equal(c.entries, other.entries)
+	return c.binding == other.binding && c.compared == other.compared && slices.Equal(c.entries, other.entries)
 }
 
 // LogValue keeps a large checkpoint out of logs.

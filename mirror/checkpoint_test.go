@@ -1,6 +1,7 @@
 package mirror_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,19 +20,27 @@ import (
 	"github.com/wordpress/wordpress/rest"
 )
 
-// savedV1 was written by the first release from frozenSite. Never write it again: users hold files like it.
-const savedV1 = "testdata/checkpoint-v1.txt"
+// Each was written from frozenSite by the first release with that format. Never write them again: users hold files like them.
+const (
+	savedV1 = "testdata/checkpoint-v1.txt"
+	savedV2 = "testdata/checkpoint-v2.txt"
+)
 
-func frozenSite(sent *[]string) rest.Doer {
+// frozenSite gives every item whatever is asked, after the replacements in edits. It notes the requests for whole items.
+func frozenSite(downloads *[]string, edits ...string) rest.Doer {
 	return rest.DoerFunc(func(_ context.Context, req *rest.Request) (*rest.Response, error) {
-		*sent = append(*sent, req.Query.Get("modified_after")+req.Query.Get("include"))
+		if req.Route == postsRoute && !req.Query.Has("_fields") {
+			*downloads = append(*downloads, cmp.Or(req.Query.Get("include"), "all"))
+		}
 		body := map[string]string{
-			"/":               `{"gmt_offset":5.5}`,
-			"/wp/v2/users/me": `{"id":7}`,
+			"/":                 `{"gmt_offset":5.5}`,
+			"/wp/v2/users/me":   `{"id":7}`,
+			"/wp/v2/taxonomies": `{"category":{"rest_base":"categories"}}`,
 			postsRoute: `[{"id":1,"modified_gmt":"2026-01-02T03:04:05","status":"publish","title":{"rendered":"Caf\u00e9"},"_links":{}},
 				{"id":300,"modified_gmt":"2027-01-01T00:00:00","status":"future"},
 				{"id":5000000000,"modified_gmt":"2026-05-31T23:59:00","status":"inherit"}]`,
 		}[req.Route]
+		body = strings.NewReplacer(edits...).Replace(body)
 		header := http.Header{"X-Wp-Total": {"3"}, "Date": {"Mon, 01 Jun 2026 00:00:00 GMT"}}
 		resp := &rest.Response{StatusCode: http.StatusOK, Header: header, Body: []byte(body)}
 		reply.NotesOf(resp).Site = "https://example.com"
@@ -39,20 +48,38 @@ func frozenSite(sent *[]string) rest.Doer {
 	})
 }
 
-func TestTheFirstReleasesCheckpointStillWorks(t *testing.T) {
+func frozenFollower(t *testing.T, saved string, downloads *[]string, edits ...string) *follower[json.RawMessage] {
+	t.Helper()
+	stored := string(expect.Must(os.ReadFile(saved))(t))
+	expect.Equal(t, "ids", slices.Collect(expect.Must(mirror.ParseCheckpoint(stored))(t).IDs()), []int64{1, 300, 5000000000})
+	feed := mirror.New[json.RawMessage](frozenSite(downloads, edits...), postsRoute, url.Values{"status": {"publish,future"}}, rest.Edit())
+	return &follower[json.RawMessage]{feed: feed, stored: stored}
+}
+
+func TestAVersion1CheckpointLosesNoChangeAndRepeatsNone(t *testing.T) {
 	t.Parallel()
-	var sent []string
-	feed := mirror.New[json.RawMessage](frozenSite(&sent), postsRoute, url.Values{"status": {"publish,future"}}, rest.Edit())
-	saved := expect.Must(mirror.ReadFile(savedV1))(t)
-	if ids := slices.Collect(saved.IDs()); !slices.Equal(ids, []int64{1, 300, 5000000000}) {
-		t.Fatalf("ids %v", ids)
-	}
-	copied := &follower[json.RawMessage]{feed: feed, stored: saved.String()}
+	var downloads []string
+	copied := frozenFollower(t, savedV1, &downloads)
 	copied.expect(t)
-	sent = slices.DeleteFunc(sent, func(s string) bool { return s == "" })
-	if want := []string{"300", "2026-05-31T23:59:00Z", "5000000000"}; !slices.Equal(sent, want) {
-		t.Errorf("asked about %q, want the scheduled item, the watermark and the fresh upload: %q", sent, want)
-	}
+	expect.Equal(t, "downloads", downloads, []string{"all"})
+	expect.Equal(t, "version", copied.stored[:11], "wpmirror.2.")
+
+	// Version 1 could not have told of this change, which leaves the date alone.
+	edit := []string{`"_links":{}`, `"meta":{"colour":"red"}`}
+	frozenFollower(t, savedV1, &downloads, edit...).expect(t, "changed 1")
+	resaved := frozenFollower(t, savedV1, &downloads, edit...)
+	resaved.stored = expect.Must(mirror.ReadFile(savedV1))(t).String()
+	resaved.expect(t, "changed 1")
+}
+
+func TestAVersion2CheckpointStillWorks(t *testing.T) {
+	t.Parallel()
+	var downloads []string
+	copied := frozenFollower(t, savedV2, &downloads)
+	saved := strings.TrimSpace(copied.stored)
+	copied.expect(t)
+	expect.Equal(t, "the first download, of the fresh upload", downloads[0], "5000000000")
+	expect.Equal(t, "checkpoint", copied.stored, saved)
 	copied.full = true
 	copied.expect(t)
 }
@@ -78,7 +105,13 @@ func TestACheckpointOpensAsPeopleSaveIt(t *testing.T) {
 
 func TestADamagedCheckpointIsRefused(t *testing.T) {
 	t.Parallel()
-	text := expect.Must(mirror.ReadFile(savedV1))(t).String()
+	for _, saved := range []string{savedV1, savedV2} {
+		wantDamageRefused(t, strings.TrimSpace(string(expect.Must(os.ReadFile(saved))(t))))
+	}
+}
+
+func wantDamageRefused(t *testing.T, text string) {
+	t.Helper()
 	damaged := []string{text + "A", text + "\n" + text, "{}", "2026-01-01"}
 	for i := 1; i < len(text); i++ {
 		other := "A"
@@ -92,7 +125,7 @@ func TestADamagedCheckpointIsRefused(t *testing.T) {
 			t.Errorf("%q: error %v", bad, err)
 		}
 	}
-	if _, err := mirror.ParseCheckpoint(strings.Replace(text, ".1.", ".2.", 1)); err == nil || !strings.Contains(err.Error(), "upgrade") {
+	if _, err := mirror.ParseCheckpoint("wpmirror.3." + text[11:]); err == nil || !strings.Contains(err.Error(), "upgrade") {
 		t.Errorf("a later format: error %v", err)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
@@ -47,7 +48,7 @@ type Feed[T any] struct {
 
 // New returns the feed of the items at route that match q, which is nil, a url.Values or a struct
 // with url tags. Its order and paging are ignored. The options apply to every run;
-// [rest.Fields] gains id, modified_gmt and status.
+// [rest.Fields] gains id, status and the modified date.
 func New[T any](client rest.Doer, route string, q any, opts ...rest.Option) *Feed[T] {
 	return &Feed[T]{client: client, route: "/" + strings.Trim(route, "/"), query: q, opts: slices.Clone(opts)}
 }
@@ -69,14 +70,15 @@ func Of[T, Q any](client rest.Doer, service Service[T, Q], q Q, opts ...rest.Opt
 // Store the returned checkpoint even if there is an error: it covers exactly the changes that
 // handle accepted. One from another site, query or user is refused with [ErrMismatch].
 //
-// Where items have a modified_gmt, Sync downloads only those that are new or whose date has moved.
+// Where items have a modified date, Sync lists that date with their meta, terms and other short fields,
+// and downloads only the items that are new or differ in these.
 // Other items, such as terms, comments and users, are all downloaded and compared.
 func (f *Feed[T]) Sync(ctx context.Context, since Checkpoint, handle func(Change[T]) error) (Checkpoint, error) {
 	return f.sync(ctx, since, false, handle)
 }
 
 // FullSync is [Feed.Sync], except that it downloads and compares every item. So it also
-// finds changes that leave the modified date alone, such as meta that a plugin wrote.
+// finds text that changed without an edit, such as the output of a shortcode.
 func (f *Feed[T]) FullSync(ctx context.Context, since Checkpoint, handle func(Change[T]) error) (Checkpoint, error) {
 	return f.sync(ctx, since, true, handle)
 }
@@ -104,5 +106,9 @@ func (f *Feed[T]) sync(ctx context.Context, since Checkpoint, full bool, handle 
 	}
 	r := newRun(src, start, since, handle)
 	err = r.run(ctx, full)
-	return r.checkpoint(err == nil), err
+	next := r.checkpoint(err == nil)
+	if err == nil && (full || since.IsZero()) {
+		next.compared = time.Now().Unix()
+	}
+	return next, err
 }

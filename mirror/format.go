@@ -9,37 +9,38 @@ import (
 	"strings"
 )
 
-// A stored checkpoint is "wpmirror.", a version, a dot, and unpadded base64url. Version 1 holds:
+// A stored checkpoint is "wpmirror.", a version, a dot, and unpadded base64url. Version 2 holds:
 //
 //	8 bytes each   digests of the site, the query and the user
-//	8 bytes        the watermark
-//	2 bytes        the zone
-//	for each item  a uvarint of its id less the one before, then 6 bytes of digest
-//	               (an item that is not settled is preceded by a zero byte and its state)
+//	8 bytes        the time of the latest full run
+//	for each item  a uvarint of its id less the one before (-1 for the first), 6 bytes of digest and 4 of outline
 //	4 bytes        CRC-32 (IEEE) of all the above
 //
-// Numbers of fixed size are big-endian. Neither this nor what goes into a digest may ever change.
+// Version 1 has 10 bytes about modified dates in place of the time, and no outlines. Some of its items are preceded
+// by a zero byte and a state of at most 2. Only its ids and digests are kept, so the next run compares every item.
+//
+// Numbers of fixed size are big-endian. Neither a version's layout nor what goes into a digest may change.
 const (
 	formatPrefix  = "wpmirror."
-	formatVersion = 1
-	headerSize    = 3*8 + 8 + 2
+	formatVersion = 2
+	bindingSize   = 3 * 8
 )
+
+// headerSizes are by version.
+var headerSizes = map[int]int{1: bindingSize + 10, 2: bindingSize + 8}
 
 // String returns the checkpoint as text for [ParseCheckpoint]. That of the zero checkpoint is empty.
 func (c Checkpoint) String() string {
 	if c.IsZero() {
 		return ""
 	}
-	data := make([]byte, 0, headerSize+8*len(c.entries)+crc32.Size)
+	data := make([]byte, 0, headerSizes[formatVersion]+12*len(c.entries)+crc32.Size)
 	data = append(append(append(data, c.binding.site[:]...), c.binding.query[:]...), c.binding.user[:]...)
-	data = binary.BigEndian.AppendUint64(data, uint64(c.watermark))
-	data = binary.BigEndian.AppendUint16(data, uint16(c.zone))
+	data = binary.BigEndian.AppendUint64(data, uint64(c.compared))
 	previous := int64(-1)
 	for _, e := range c.entries {
-		if e.state != settled {
-			data = append(data, 0, byte(e.state))
-		}
-		data = append(binary.AppendUvarint(data, uint64(e.id-previous)), e.digest[:]...)
+		data = binary.AppendUvarint(data, uint64(e.id-previous))
+		data = append(append(data, e.digest[:]...), e.outline[:]...)
 		previous = e.id
 	}
 	data = binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
@@ -87,7 +88,8 @@ func parse(text string) (c Checkpoint, fault string) {
 	}
 	const damaged = "it is damaged or cut short"
 	data, err := base64.RawURLEncoding.Strict().DecodeString(encoded)
-	if version != formatVersion || err != nil || len(data) < headerSize+crc32.Size {
+	headerSize, known := headerSizes[version]
+	if !known || err != nil || len(data) < headerSize+crc32.Size {
 		return c, damaged
 	}
 	data, sum := data[:len(data)-crc32.Size], data[len(data)-crc32.Size:]
@@ -95,28 +97,35 @@ func parse(text string) (c Checkpoint, fault string) {
 		return c, damaged
 	}
 	c.binding = binding{site: [8]byte(data), query: [8]byte(data[8:]), user: [8]byte(data[16:])}
-	c.watermark = int64(binary.BigEndian.Uint64(data[24:]))
-	c.zone = zone(binary.BigEndian.Uint16(data[32:]))
+	if version > 1 {
+		c.compared = int64(binary.BigEndian.Uint64(data[bindingSize:]))
+	}
 	var whole bool
-	if c.entries, whole = parseEntries(data[headerSize:]); !whole || c.IsZero() {
+	if c.entries, whole = parseEntries(data[headerSize:], version); !whole || c.IsZero() {
 		return c, damaged
 	}
 	return c, ""
 }
 
-func parseEntries(data []byte) (entries []entry, whole bool) {
-	const digestSize = len(digest{})
-	entries = make([]entry, 0, len(data)/(1+digestSize))
+func parseEntries(data []byte, version int) (entries []entry, whole bool) {
+	const digestSize, lastState = len(digest{}), 2
+	sumsSize := digestSize + len(outline{})
+	if version == 1 {
+		sumsSize = digestSize
+	}
+	entries = make([]entry, 0, len(data)/(1+sumsSize))
 	for previous := int64(-1); len(data) > 0; {
-		var e entry
-		if len(data) > 2 && data[0] == 0 {
-			e.state, data = state(data[1]), data[2:]
+		if version == 1 && len(data) > 2 && data[0] == 0 && data[1] <= lastState {
+			data = data[2:]
 		}
 		step, size := binary.Uvarint(data)
-		if e.id = previous + int64(step); size <= 0 || e.id <= previous || e.state > doubtful || len(data) < size+digestSize {
+		e := entry{id: previous + int64(step)}
+		if size <= 0 || e.id <= previous || len(data) < size+sumsSize {
 			return nil, false
 		}
-		e.digest, data = digest(data[size:]), data[size+digestSize:]
+		sums := data[size : size+sumsSize]
+		e.digest, data = digest(sums), data[size+sumsSize:]
+		copy(e.outline[:], sums[digestSize:])
 		entries, previous = append(entries, e), e.id
 	}
 	return entries, true

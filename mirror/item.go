@@ -5,19 +5,29 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
 )
 
-// stampFields are the fields of a stamp.
-var stampFields = []string{"id", "modified_gmt", "status"}
-
 // A stamp is what a feed needs to know of an item, whatever its type.
 type stamp struct {
-	ID       int64  `json:"id"`
-	Modified string `json:"modified_gmt"`
-	Status   string `json:"status"`
+	ID           int64  `json:"id"`
+	Modified     string `json:"modified_gmt"`
+	ShopModified string `json:"date_modified_gmt"`
+	Status       string `json:"status"`
+}
+
+// isShop reports a route of WooCommerce, which has its own names for fields.
+func isShop(route string) bool { return strings.HasPrefix(route, "/wc/") }
+
+// stampFields are the fields of a stamp.
+func stampFields(route string) []string {
+	if isShop(route) {
+		return []string{"id", "date_modified_gmt", "status"}
+	}
+	return []string{"id", "modified_gmt", "status"}
 }
 
 // modifiedAt returns a Unix time, which is negative for WordPress's zero date.
@@ -29,29 +39,37 @@ func (s stamp) modifiedAt() (unix int64, dated bool) {
 	return at.Unix(), err == nil
 }
 
-func (s stamp) isScheduled() bool { return s.Status == "future" }
-
 type item struct {
 	stamp
-	raw    json.RawMessage
-	digest digest
+	raw json.RawMessage
 }
 
-func readItem(raw json.RawMessage) (item, error) {
+func readItem(route string, raw json.RawMessage) (item, error) {
 	it := item{stamp: stamp{ID: -1}, raw: raw}
 	// A status or date of another type is left empty, which is right.
 	if _, err := phpjson.Unmarshal(raw, &it.stamp); err != nil || it.ID < 0 {
 		return it, errors.New("wordpress: mirror: an item has no usable id")
 	}
+	if isShop(route) {
+		it.Modified = it.ShopModified
+	}
+	return it, nil
+}
+
+// digest leaves out what changes by itself: links, with the number of revisions
+// and the caller's rights, and a product's related ones, which are drawn by lot.
+func (it item) digest(route string) digest {
+	return digest(it.sum(func(name string) bool { return name != "_links" && (name != "related_ids" || !isShop(route)) }))
+}
+
+func (it item) sum(covers func(member string) bool) []byte {
 	sum := sha256.New()
-	for name, value := range phpjson.Members(raw) {
-		// Links change with the number of revisions and the caller's rights.
-		if name != "_links" {
+	for name, value := range phpjson.Members(it.raw) {
+		if covers(name) {
 			_, _ = io.WriteString(sum, name+"\x00")
 			sum.Write(value())
 			sum.Write([]byte{0})
 		}
 	}
-	it.digest = digest(sum.Sum(nil))
-	return it, nil
+	return sum.Sum(nil)
 }

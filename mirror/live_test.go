@@ -63,6 +63,51 @@ func TestLiveSyncFindsEveryKindOfChangeToPosts(t *testing.T) {
 	editor.expect(t)
 }
 
+const colourAndMood = `add_action('init', function () {
+	register_post_meta('post', 'colour', ['type' => 'string', 'single' => true, 'show_in_rest' => true]);
+	register_taxonomy('mood', 'post', ['show_in_rest' => true, 'rest_base' => 'moods']);
+});`
+
+func TestLiveSyncFindsChangesThatLeaveOrLowerTheDate(t *testing.T) {
+	site := livewp.Main(t)
+	site.Plugin(t, colourAndMood)
+	client := liveclient.Admin(t, site)
+	ids := insertPosts(t, site, "post", 5)
+	downloads := 0
+	counting := rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+		if req.Route == postsRoute && !req.Query.Has("_fields") {
+			downloads++
+		}
+		return client.Do(ctx, req)
+	})
+	copied := &follower[posts.Post]{feed: mirror.Of(counting, client.Posts, posts.Query{Include: ids}, rest.Edit())}
+	copied.catchUp(t)
+
+	t.Cleanup(func() { site.PHP(t, `wp_delete_term(term_exists('Calm', 'mood')['term_id'], 'mood');`) })
+	site.PHP(t, fmt.Sprintf(`global $wpdb; update_post_meta(%d, 'colour', 'red'); wp_set_object_terms(%d, 'Calm', 'mood'); wp_set_object_terms(%d, [], 'category');
+		$wpdb->update($wpdb->posts, ['post_title' => 'Restored', 'post_modified_gmt' => '2019-01-01 00:00:00'], ['ID' => %d]);`, ids[0], ids[1], ids[2], ids[3]))
+	copied.expect(t, change(mirror.Changed, ids[0]), change(mirror.Changed, ids[1]), change(mirror.Changed, ids[2]), change(mirror.Changed, ids[3]))
+	downloads = 0
+	copied.expect(t)
+	expect.Equal(t, "downloads in a quiet run", downloads, 0)
+}
+
+func TestLiveSyncFollowsTermsInAnImposedOrder(t *testing.T) {
+	site := livewp.Main(t)
+	site.Plugin(t, `add_filter('get_terms_orderby', fn () => 't.term_id % 7');`)
+	t.Cleanup(func() {
+		site.PHP(t, `global $wpdb; $wpdb->query("DELETE t, x FROM $wpdb->terms t JOIN $wpdb->term_taxonomy x USING (term_id) WHERE name = 'dragged'");`)
+	})
+	site.PHP(t, `global $wpdb; $wpdb->query('BEGIN'); for ($i = 0; $i < 230; $i++) {
+		$wpdb->insert($wpdb->terms, ['name' => 'dragged', 'slug' => "dragged-$i"]);
+		$wpdb->insert($wpdb->term_taxonomy, ['term_id' => $wpdb->insert_id, 'taxonomy' => 'category']);
+	} $wpdb->query('COMMIT');`)
+	client := liveclient.Admin(t, site)
+	copied := &follower[terms.Term]{feed: mirror.Of(client, client.Categories, terms.Query{Search: "dragged"})}
+	copied.catchUp(t).expect(t)
+	expect.Equal(t, "terms", len(copied.items), 230)
+}
+
 func TestLiveSyncFindsAnEditInTheSameSecondAsTheLastRun(t *testing.T) {
 	site := livewp.Main(t)
 	client := liveclient.Admin(t, site)
@@ -210,7 +255,7 @@ func TestLiveAFailingListQueryRemovesNothing(t *testing.T) {
 	copied.expect(t)
 }
 
-func TestLiveAQuietRunTransfersUnderTwoPercentOfAnExport(t *testing.T) {
+func TestLiveAQuietRunTransfersUnderAFifthOfAnExport(t *testing.T) {
 	site := livewp.Main(t)
 	insertPosts(t, site, "post", 200) // without content, which is the worst case
 	proxy := livewp.Proxy(t, site, nil)
@@ -233,8 +278,8 @@ func TestLiveAQuietRunTransfersUnderTwoPercentOfAnExport(t *testing.T) {
 		}
 	})
 	t.Logf("%d posts: export %d bytes, quiet run %d bytes, %.2f%%", len(copied.items), export, quiet, 100*float64(quiet)/float64(export))
-	if quiet*50 >= export {
-		t.Error("the quiet run transferred 2% or more")
+	if quiet*5 >= export {
+		t.Error("the quiet run transferred a fifth or more")
 	}
 }
 

@@ -101,9 +101,9 @@ func (r *run[T]) isGone(ctx context.Context, id int64, listWorks bool) (bool, er
 	var raw json.RawMessage
 	err = resp.Decode(&raw)
 	if err == nil {
-		it, err := readItem(raw)
+		it, err := readItem(r.src.route, raw)
 		// An item that is just as it was, and that no filter can have dropped, shows that the list is wrong.
-		mayHaveLeft := it.digest != r.known[id].digest || filtersUnseen(r.src.asked)
+		mayHaveLeft := it.digest(r.src.route) != r.known[id].digest || filtersUnseen(r.src.asked)
 		return err == nil && mayHaveLeft && (listWorks || excludesStatus(r.src.asked, it.Status)), err
 	}
 	if errors.Is(err, rest.ErrNoRoute) {

@@ -62,6 +62,9 @@ func TestAFailureAtAnyPointLosesNothing(t *testing.T) {
 	for _, fault := range []wptest.Fault{{Status: 404}, {Status: 403}, {Status: 500, Code: "wp_die"}, {DropReply: true}} {
 		// The index comes first, and a run can do without it.
 		for fault.Skip = 1; fault.Skip < 9; fault.Skip++ {
+			if fault.Skip == 2 && fault.Status/100 == 4 {
+				continue // and without the list of taxonomies, where the site refuses it
+			}
 			site := newFixture(t, 3)
 			copied := site.follow(posts.Query{}).catchUp(t)
 			site.retitle(1, "Edited")
@@ -130,23 +133,22 @@ func TestAnItemThatTheFirstListMissesIsNotRemoved(t *testing.T) {
 	copied.expect(t, "changed 2")
 }
 
-func TestAWronglyEmptyListOfEditsOnlyDelaysThem(t *testing.T) {
+func TestAWronglyEmptyDownloadOnlyDelaysAnEdit(t *testing.T) {
 	t.Parallel()
-	site := newFixture(t, 1)
+	site := newFixture(t, 2)
 	copied := site.follow(posts.Query{}).catchUp(t)
 	site.retitle(1, "Edited")
-	site.wait(time.Minute)
 	site.AddPost(wptest.Post{Title: "Later"})
 	site.wait(time.Minute)
 	site.intercept = func(req *rest.Request) *rest.Response {
-		if req.Query.Has("modified_after") {
+		if req.Query.Has("include") {
 			return emptyList()
 		}
 		return nil
 	}
-	copied.expect(t, "added 2")
+	copied.expect(t)
 	site.intercept = nil
-	copied.expect(t, "changed 1")
+	copied.expect(t, "changed 1", "added 3")
 }
 
 func TestOnlyWordPressSayingSoConfirmsARemoval(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"math"
 	"net/http"
 	"net/url"
 	"slices"
@@ -29,6 +28,9 @@ type source struct {
 	parallel int
 	capture  **rest.Response
 	identify func(context.Context) (string, error)
+
+	// outlineFields is nil until [source.learnOutline] has run.
+	outlineFields []string
 
 	// latest is the reply that the item in hand came from.
 	latest *rest.Response
@@ -81,23 +83,17 @@ type outset struct {
 	binding binding
 	user    string
 	now     int64 // by the site's clock
-	zone    zone
 }
 
 func (s *source) begin(ctx context.Context) (outset, error) {
-	start := outset{now: time.Now().Unix() - clockSlack, zone: unknownZone} // too early is safe
+	start := outset{now: time.Now().Unix() - clockSlack} // too early is safe
+	// Only the headers matter, so a site may block the index.
 	resp, err := s.get(ctx, "/", url.Values{"_fields": {"gmt_offset"}})
 	if err != nil {
 		return start, err
 	}
 	if date, err := http.ParseTime(resp.Header.Get("Date")); err == nil {
 		start.now = date.Unix()
-	}
-	var index struct {
-		Offset *float64 `json:"gmt_offset"`
-	}
-	if resp.Decode(&index) == nil && index.Offset != nil { // some sites block the index
-		start.zone = zone(math.Round(*index.Offset * 60))
 	}
 	if start.user, err = s.identify(ctx); err != nil {
 		return start, fmt.Errorf("wordpress: mirror: cannot verify the credentials: %w", err)
@@ -134,7 +130,7 @@ func (s *source) currentUser(ctx context.Context) (string, error) {
 func (s *source) whole() url.Values {
 	req := (&rest.Request{Query: s.asked}).Clone()
 	if req.Query.Has("_fields") || req.Query.Has("_fields[]") {
-		req = req.With(rest.Fields(stampFields...))
+		req = req.With(rest.Fields(stampFields(s.route)...))
 	}
 	return req.Query
 }
@@ -163,7 +159,7 @@ func (s *source) scan(ctx context.Context, query url.Values) iter.Seq2[item, err
 		for raw, err := range rest.NewCollection[json.RawMessage, url.Values, struct{}](s.client, s.route).Scan(ctx, nil, opts...) {
 			var it item
 			if err == nil {
-				it, err = readItem(*raw)
+				it, err = readItem(s.route, *raw)
 			}
 			if !yield(it, err) {
 				return

@@ -71,7 +71,7 @@ func TestAQuietRunDownloadsNoItems(t *testing.T) {
 	site.ClearRequests()
 	copied.expect(t)
 	for _, req := range site.Requests() {
-		if !req.Query.Has("_fields") || req.Query.Has("_embed") {
+		if req.Route == postsRoute && !req.Query.Has("_fields") || req.Query.Has("_embed") {
 			t.Errorf("%s?%s downloads whole items", req.Route, req.Query.Encode())
 		}
 	}
@@ -94,14 +94,64 @@ func TestSyncFindsAnEditAfterTheClocksGoBack(t *testing.T) {
 
 		site.wait(20 * time.Minute) // 01:10 winter time
 		site.retitle(2, "After")
-		site.ClearRequests()
 		copied.expect(t, "changed 2")
-		for _, req := range site.Requests() {
-			if after := req.Query.Get("modified_after"); after >= "2026-11-01T04:40" {
-				t.Errorf("asked for edits after %s, which leaves out the repeated hour", after)
-			}
-		}
 	}
+}
+
+func TestSyncFindsChangesToMetaAndTermsAndARestoredBackup(t *testing.T) {
+	t.Parallel()
+	for name, tc := range map[string]struct {
+		fields      []string
+		hiddenRoute string
+	}{
+		"whole items":       {},
+		"some fields":       {fields: []string{"title", "meta.colour", "tags"}},
+		"taxonomies hidden": {hiddenRoute: "/wp/v2/taxonomies"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			site := newFixture(t, 4)
+			site.RegisterMeta("post", wptest.Meta{Key: "colour", Type: "string"})
+			if tc.hiddenRoute != "" {
+				site.Inject(wptest.Fault{Route: tc.hiddenRoute, Status: http.StatusForbidden, Times: wptest.Always})
+			}
+			tag := site.AddTerm(wptest.Term{Taxonomy: "post_tag", Name: "Tide"})
+			copied := site.follow(posts.Query{}, rest.Fields(tc.fields...)).catchUp(t)
+
+			site.changeQuietly(1, func(p *wptest.Post) { p.Meta = map[string]any{"colour": "red"} })
+			site.changeQuietly(2, func(p *wptest.Post) { p.Terms = map[string][]int64{"post_tag": {tag.ID}} })
+			site.UpdatePost(3, func(p *wptest.Post) { p.Title, p.Modified = "Last year's", site.now().AddDate(-1, 0, 0) })
+			copied.expect(t, "changed 1", "changed 2", "changed 3")
+
+			site.ClearRequests()
+			copied.expect(t)
+			for _, req := range site.Requests() {
+				if req.Query.Has("include") {
+					t.Errorf("a quiet run downloads %s", req.Query.Get("include"))
+				}
+			}
+		})
+	}
+}
+
+func TestSyncFollowsAShopByItsOwnDatesAndFields(t *testing.T) {
+	t.Parallel()
+	site := newFixture(t, 0)
+	related, stock, downloads := 0, 5, 0
+	site.Handle("GET /wc/v3/products", func(w http.ResponseWriter, r *http.Request) {
+		if related++; !r.URL.Query().Has("_fields") {
+			downloads++
+		}
+		w.Header().Set("X-WP-Total", "1")
+		fmt.Fprintf(w, `[{"id":7,"date_modified_gmt":"2020-01-01T00:00:00","stock_quantity":%d,"related_ids":[%d]}]`, stock, related)
+	})
+	copied := &follower[json.RawMessage]{feed: mirror.New[json.RawMessage](site.client, "/wc/v3/products", nil)}
+	copied.expect(t, "added 7")
+	copied.expect(t)
+	expect.Equal(t, "downloads", downloads, 1)
+	stock--
+	copied.expect(t, "changed 7")
+	copied.full = true
+	copied.expect(t)
 }
 
 func TestSyncRechecksAFreshUpload(t *testing.T) {
@@ -116,7 +166,7 @@ func TestSyncRechecksAFreshUpload(t *testing.T) {
 	copied.expect(t, fmt.Sprint("changed ", file.ID))
 }
 
-func TestOnlyFullSyncFindsAChangeThatLeavesTheDate(t *testing.T) {
+func TestOnlyFullSyncFindsTextThatChangedWithoutAnEdit(t *testing.T) {
 	t.Parallel()
 	site := newFixture(t, 3)
 	copied := site.follow(posts.Query{}).catchUp(t)

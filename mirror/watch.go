@@ -12,7 +12,8 @@ import (
 type WatchOptions struct {
 	// Interval is the pause between the end of one run and the start of the next. Zero means a minute.
 	Interval time.Duration
-	// FullInterval, unless zero, is how often a run is a [Feed.FullSync].
+	// FullInterval is how often a run is a [Feed.FullSync]. Zero means an hour.
+	// The checkpoint keeps the time of the latest, so a restart does not put the next off.
 	FullInterval time.Duration
 	// Save, unless nil, is called after every run that moved the checkpoint, a failed or cancelled
 	// one included. Its error ends the watch.
@@ -31,8 +32,9 @@ func (f *Feed[T]) Watch(ctx context.Context, since Checkpoint, opts WatchOptions
 	if opts.Interval < 0 || opts.FullInterval < 0 {
 		return since, fmt.Errorf("wordpress: mirror: an interval is negative (Interval %v, FullInterval %v)", opts.Interval, opts.FullInterval)
 	}
-	for lastFull := time.Now(); ; {
-		full := opts.FullInterval > 0 && time.Since(lastFull) >= opts.FullInterval
+	for {
+		age := time.Since(time.Unix(since.compared, 0))
+		full := age >= cmp.Or(opts.FullInterval, time.Hour) || age < 0 // or the clock has been set back
 		var refused error
 		next, err := f.sync(ctx, since, full, func(change Change[T]) error {
 			refused = handle(change)
@@ -44,9 +46,6 @@ func (f *Feed[T]) Watch(ctx context.Context, since Checkpoint, opts WatchOptions
 			}
 		}
 		since = next
-		if err == nil && full {
-			lastFull = time.Now()
-		}
 		if err != nil && refused == nil && ctx.Err() == nil && opts.OnError != nil && !errors.Is(err, ErrMismatch) {
 			err = opts.OnError(err)
 		}

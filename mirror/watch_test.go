@@ -82,3 +82,24 @@ func TestWatchEndsOnErrorsThatWaitingCannotMend(t *testing.T) {
 		}
 	})
 }
+
+func TestWatchComparesEverythingHourlyAcrossRestarts(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		site := newFixture(t, 1)
+		copied := site.follow(posts.Query{}).catchUp(t)
+		site.changeQuietly(1, func(p *wptest.Post) { p.Title = "Quietly" })
+		var found []time.Duration
+		for began := time.Now(); time.Since(began) < 90*time.Minute; {
+			ctx, cancel := context.WithTimeout(t.Context(), 7*time.Minute-time.Second)
+			last, _ := copied.feed.Watch(ctx, expect.Must(mirror.ParseCheckpoint(copied.stored))(t), mirror.WatchOptions{}, func(mirror.Change[posts.Post]) error {
+				found = append(found, time.Since(began))
+				return nil
+			})
+			cancel()
+			copied.stored = last.String()
+			time.Sleep(time.Second)
+		}
+		expect.Equal(t, "found after", found, []time.Duration{time.Hour})
+	})
+}

@@ -59,10 +59,9 @@ func run(ctx context.Context, site, folder string, interval time.Duration) error
 		return errors.Join(err, save(next))
 	}
 	_, err = feed.Watch(ctx, since, mirror.WatchOptions{
-		Interval:     interval,
-		FullInterval: 24 * time.Hour,
-		Save:         save,
-		OnError:      func(err error) error { log.Print(err); return nil },
+		Interval: interval,
+		Save:     save,
+		OnError:  func(err error) error { log.Print(err); return nil },
 	}, handle)
 	return err
 }
