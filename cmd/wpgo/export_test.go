@@ -68,6 +68,30 @@ func TestExportTakesRoutesAsPeopleTypeThem(t *testing.T) {
 	contains(t, admin(site).run(t, 0, "export", "posts?status=draft", "--edit").stdout, `"raw":"A & B"`)
 }
 
+func TestExportRefusesAFilterThatTheSiteWouldIgnore(t *testing.T) {
+	t.Parallel()
+	site := wptest.NewServer(t, wptest.IgnoreParams("lang"))
+	post := site.AddPost(wptest.Post{Title: "Tide"})
+	withoutOptions := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodOptions {
+			w.WriteHeader(http.StatusNoContent)
+			return
+		}
+		site.ServeHTTP(w, r)
+	})
+	for _, e := range []env{visitor(site.URL), visitor(withoutOptions)} {
+		for _, args := range [][]string{{"export", "posts", "-q", "serach=moon"}, {"export", "posts?serach=moon"}} {
+			got := e.run(t, 1, args...)
+			contains(t, got.stderr, `no filter "serach"`)
+			expect.Equal(t, "output", got.stdout, "")
+		}
+		got := e.run(t, 0, "export", "posts", "-q", "search=tide", "-q", "categories[terms]=1", "--param", "lang=de")
+		expect.Equal(t, "ids and messages", []any{summary(t, got.stdout), got.stderr}, []any{[]string{fmt.Sprint(post.ID)}, ""})
+	}
+	site.Handle("GET /acme/v1/things", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "[]") })
+	contains(t, visitor(site.URL).run(t, 0, "export", "/acme/v1/things", "-q", "colour=red").stderr, "does not say which filters")
+}
+
 func TestExportReadsRoutesWithoutIDsOnlyWhenItCanBeExact(t *testing.T) {
 	t.Parallel()
 	site := wptest.NewServer(t)

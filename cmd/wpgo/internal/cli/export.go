@@ -3,8 +3,10 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,11 +20,12 @@ import (
 const maxParallel = 32
 
 type exportFlags struct {
-	job           export.Job
-	query, fields []string
-	edit, embed   bool
-	quiet         bool
-	parallel      int
+	job                   export.Job
+	query, params, fields []string
+	filters               []string // the names in query and in the route
+	edit, embed           bool
+	quiet                 bool
+	parallel              int
 }
 
 func exportCommand(conn *connection) *cobra.Command {
@@ -55,6 +58,11 @@ run prints the same changes again.`,
 			if f.edit && s.user == "" {
 				return errors.New("--edit needs credentials: set WP_USER and WP_APP_PASSWORD")
 			}
+			if err := export.CheckFilters(cmd.Context(), s, job.Route, f.filters); errors.Is(err, export.ErrUndeclared) {
+				say(fmt.Sprintf("%v, so a misspelt one would go unnoticed", err))
+			} else if err != nil {
+				return failed(err)
+			}
 			job.Verify = s.verify
 			count, err := job.Run(cmd.Context(), s, os.Stdout)
 			if err != nil && count > 0 {
@@ -68,14 +76,15 @@ run prints the same changes again.`,
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&f.query, "query", "q", nil, "a filter as `name=value`, without URL escapes; may be repeated")
+	flags.StringArrayVar(&f.params, "param", nil, "like --query, for a `name=value` that a plugin reads but the route does not declare")
 	flags.StringSliceVar(&f.fields, "fields", nil, "keep only these `names`, besides id")
 	flags.BoolVar(&f.edit, "edit", false, "add raw content and private fields; needs credentials")
 	flags.BoolVar(&f.embed, "embed", false, "include linked items, such as authors and terms")
 	flags.IntVar(&f.parallel, "parallel", 1, "how many requests to have in flight")
 	flags.BoolVar(&f.quiet, "quiet", false, "show no progress bar")
 	flags.StringVar(&f.job.Checkpoint, "checkpoint", "", "print only the changes since the run that wrote this `file`")
-	flags.BoolVar(&f.job.Full, "full", false, "with --checkpoint, also find changes that left the modified date alone")
-	flags.BoolVar(&f.job.Inexact, "inexact", false, "follow plain page numbers, for a route that cannot be ordered by id")
+	flags.BoolVar(&f.job.Full, "full", false, "with --checkpoint, compare whole items, to find text that changed without an edit")
+	flags.BoolVar(&f.job.Inexact, "inexact", false, "keep the query's order and page, or read a route without numeric ids")
 	cmd.MarkFlagsMutuallyExclusive("checkpoint", "inexact")
 	return cmd
 }
@@ -102,12 +111,12 @@ func (f *exportFlags) resolve(typedRoute string) (export.Job, error) {
 	if job.Query, err = url.ParseQuery(strings.TrimSpace(rawQuery)); err != nil {
 		return job, fmt.Errorf("cannot read the query in the route: %w", err)
 	}
-	for _, pair := range f.query {
-		name, value, found := strings.Cut(pair, "=")
-		if name = strings.TrimSpace(name); !found || name == "" {
-			return job, errors.New("each --query must be of the form name=value") // not quoted, since it may hold a key
-		}
-		job.Query.Add(name, value)
+	if err := addPairs(job.Query, f.query, "--query"); err != nil {
+		return job, err
+	}
+	f.filters = slices.Sorted(maps.Keys(job.Query))
+	if err := addPairs(job.Query, f.params, "--param"); err != nil {
+		return job, err
 	}
 	for _, name := range []string{"page", "offset", "order", "orderby"} {
 		if job.Query.Has(name) && !job.Inexact {
@@ -125,6 +134,17 @@ func (f *exportFlags) resolve(typedRoute string) (export.Job, error) {
 		job.Progress = os.Stderr
 	}
 	return job, nil
+}
+
+func addPairs(query url.Values, pairs []string, flag string) error {
+	for _, pair := range pairs {
+		name, value, found := strings.Cut(pair, "=")
+		if name = strings.TrimSpace(name); !found || name == "" {
+			return fmt.Errorf("each %s must be of the form name=value", flag) // not quoted, since it may hold a key
+		}
+		query.Add(name, value)
+	}
+	return nil
 }
 
 // parseRoute reads a route as people type it. It does not quote an address, which may hold a password.
