@@ -186,6 +186,8 @@ type configuration struct {
 	site *address.Site
 	// identity differs between two configurations exactly when their calls go to different places.
 	identity string
+	// user counts the changes of credentials.
+	user     int
 	cache    *cache.Stage
 	rate     *rate.Limiter
 	breaker  *concurrency.Breaker
@@ -224,11 +226,23 @@ func (c *WordpressClient) configure(b *Bootstrapper, previous *configuration) (c
 	}
 	if previous != nil {
 		config.inherit(previous, b.transportChanged)
+		if config.user = previous.user; !sameCredentials(s, &previous.settings, b.credentialsSet) {
+			config.user++
+		}
 	}
 	if config.calls, err = c.chain(config); err != nil {
 		return nil, mistakes{err}.err()
 	}
 	return config, nil
+}
+
+// sameCredentials needs to be told whether WithAuth was called, since not all credentials can be compared.
+func sameCredentials(now, before *settings, given bool) bool {
+	same := !given && (now.credentials == nil) == (before.credentials == nil) || pipeline.Identical(now.credentials, before.credentials)
+	if comparer, ok := now.credentials.(interface{ Equal(rest.Credentials) bool }); ok && !same {
+		same = comparer.Equal(before.credentials)
+	}
+	return same && pipeline.SameCredentials(now.header, before.header)
 }
 
 func loggingTo(logger *slog.Logger, report func(error)) func(error) {

@@ -1,6 +1,7 @@
 package wordpress_test
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"net/http"
@@ -159,6 +160,35 @@ func TestWalkFailsRatherThanCarryOnAtAnotherSite(t *testing.T) {
 	}
 	fakesite.WantError(t, err, rest.ErrSiteChanged)
 	site.WantCount(t, 1)
+}
+
+func TestWalkFailsRatherThanCarryOnAsAnotherUser(t *testing.T) {
+	for name, tc := range map[string]struct {
+		change func(*builder)
+		option rest.Option
+		fails  bool
+	}{
+		"another password":       {change: func(b *builder) { b.WithAuth(auth.AppPassword("editor", "other")) }, fails: true},
+		"none":                   {change: func(b *builder) { b.WithoutAuth() }, fails: true},
+		"a cookie":               {change: func(b *builder) { b.WithHeader("Cookie", "c") }, fails: true},
+		"the same again":         {change: func(b *builder) { b.WithAuth(auth.AppPassword("admin", "secret")) }},
+		"other settings":         {change: func(b *builder) { b.WithUserAgent("other").WithHeader("Accept-Language", "de") }},
+		"credentials of its own": {change: func(b *builder) { b.WithoutAuth() }, option: rest.As(auth.Bearer("token"))},
+	} {
+		site := fakesite.New(func(r request) reply {
+			return reply{Header: map[string]string{"X-WP-TotalPages": "3"}, Body: fmt.Sprintf(`[{"id":%s}]`, cmp.Or(r.URL.Query().Get("page"), "1"))}
+		})
+		client := fakesite.Build(t, site.Bootstrap().WithAuth(auth.AppPassword("admin", "secret")))
+		var err error
+		for _, err = range client.Posts.All(t.Context(), posts.Query{}, tc.option) {
+			fakesite.Reconfigure(t, client, tc.change)
+		}
+		if tc.fails {
+			fakesite.WantError(t, err, rest.ErrSiteChanged, "other credentials")
+		} else {
+			expect.Equal(t, name, err, nil)
+		}
+	}
 }
 
 func TestDerivedClientSharesNoCredentialsLimitOrEntries(t *testing.T) {

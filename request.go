@@ -30,6 +30,11 @@ func (c *WordpressClient) Raw(ctx context.Context, req Request, opts ...rest.Opt
 	return c.Do(ctx, &req)
 }
 
+// userOf is the key under which a job is held to a client's credentials.
+type userOf struct{ client *WordpressClient }
+
+var errUserChanged = fmt.Errorf("%w: it was given other credentials, which may see other items", rest.ErrSiteChanged)
+
 // Do is [WordpressClient.Raw] in the form that makes the client a [rest.Doer].
 func (c *WordpressClient) Do(ctx context.Context, req *rest.Request) (*rest.Response, error) {
 	if req == nil {
@@ -44,6 +49,8 @@ func (c *WordpressClient) Do(ctx context.Context, req *rest.Request) (*rest.Resp
 			return pipeline.Reply{}, ctx.Err()
 		case !sitepin.Allows(ctx, c, config.identity):
 			return pipeline.Reply{}, rest.ErrSiteChanged
+		case req.Auth == nil && !req.Anonymous && !sitepin.Allows(ctx, userOf{c}, config.user):
+			return pipeline.Reply{}, errUserChanged
 		}
 		return config.calls(ctx, call)
 	})

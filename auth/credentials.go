@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -20,6 +22,7 @@ type credentials struct {
 	kind    string
 	problem error
 	grant   grantFunc
+	fixed   bool // grant always gives the same, without a call
 }
 
 func newCredentials(kind string, problem error, grant grantFunc) rest.Credentials {
@@ -41,6 +44,17 @@ func signsIn(given rest.Credentials) bool {
 
 // Validate lets Build report credentials that can never work.
 func (c *credentials) Validate() error { return c.problem }
+
+// Equal lets Reconfigure tell the same password or token, given again, from a change of user.
+func (c *credentials) Equal(other rest.Credentials) bool {
+	o, ours := other.(*credentials)
+	if !ours || !c.fixed || !o.fixed {
+		return c == o
+	}
+	mine, _ := c.grant(context.Background(), rest.Site{})
+	theirs, _ := o.grant(context.Background(), rest.Site{})
+	return maps.EqualFunc(mine.Header, theirs.Header, slices.Equal)
+}
 
 func (c *credentials) String() string { return "auth." + c.kind + "(redacted)" }
 

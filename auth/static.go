@@ -31,9 +31,9 @@ func Bearer(token string) rest.Credentials {
 }
 
 func fixed(kind string, header http.Header, problem error) rest.Credentials {
-	return newCredentials(kind, problem, func(context.Context, rest.Site) (rest.Grant, error) {
+	return &credentials{kind: kind, problem: problem, fixed: true, grant: func(context.Context, rest.Site) (rest.Grant, error) {
 		return rest.Grant{Header: header}, nil
-	})
+	}}
 }
 
 func bearerHeader(token string) (http.Header, error) {

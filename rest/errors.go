@@ -37,8 +37,8 @@ var (
 	ErrOutcomeUnknown = reply.ErrOutcomeUnknown
 	// ErrOtherOrigin means that the call would have taken credentials or a write away from the site's origin.
 	ErrOtherOrigin = errors.New("refused to leave the site's origin")
-	// ErrSiteChanged means that the client was given another address in the middle of a walk, batch or mirror run.
-	ErrSiteChanged = errors.New("the client was pointed at another site in the middle of this job")
+	// ErrSiteChanged means that the client was given another address or other credentials in the middle of a walk, batch or mirror run.
+	ErrSiteChanged = errors.New("the client's site or user changed in the middle of this job")
 	// ErrCircuitOpen means that the circuit breaker is holding calls back from a failing site.
 	ErrCircuitOpen = errors.New("the circuit breaker is open")
 	// ErrClosed means that the client has been closed.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -33,6 +34,11 @@ func HasCredentials(header http.Header) bool {
 		}
 	}
 	return false
+}
+
+// SameCredentials reports whether a and b agree in the headers that [HasCredentials] looks for.
+func SameCredentials(a, b http.Header) bool {
+	return !slices.ContainsFunc(credentialHeaders[:], func(name string) bool { return !slices.Equal(a[name], b[name]) })
 }
 
 // DropCredentials removes the headers that [HasCredentials] looks for.
