@@ -86,11 +86,12 @@ func (r *run[T]) findStale(ctx context.Context) (stale []int64, err error) {
 			return nil, err
 		}
 		was, known := r.known[it.ID]
-		if known && was.outline == r.src.outline(it) {
+		if known {
 			was.listed = true
 			r.known[it.ID] = was
-		} else {
-			stale = append(stale, it.ID) // and unlisted: if the download does not bring it, it may be gone
+		}
+		if was.outline != r.src.outline(it) {
+			stale = append(stale, it.ID)
 		}
 	}
 	slices.Sort(stale)

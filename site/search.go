@@ -93,7 +93,7 @@ func (s *SearchService) List(ctx context.Context, q SearchQuery, opts ...rest.Op
 }
 
 // All yields the results of every page, once each; an error is yielded last. The route cannot sort by id,
-// so WordPress may skip posts of equal date at the edge of a page. A post type's own All does not.
+// so posts of equal date that WordPress skips at the edge of a page come at the end.
 func (s *SearchService) All(ctx context.Context, q SearchQuery, opts ...rest.Option) iter.Seq2[*SearchResult, error] {
 	return s.results.All(ctx, q, opts...)
 }

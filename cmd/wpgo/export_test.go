@@ -92,6 +92,21 @@ func TestExportRefusesAFilterThatTheSiteWouldIgnore(t *testing.T) {
 	contains(t, visitor(site.URL).run(t, 0, "export", "/acme/v1/things", "-q", "colour=red").stderr, "does not say which filters")
 }
 
+func TestExportDoesNotPassAFirstPageOffAsTheWholeList(t *testing.T) {
+	t.Parallel()
+	site, _ := seeded(t, 25)
+	withoutQuery := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		r.URL.RawQuery = ""
+		site.ServeHTTP(w, r)
+	})
+	contains(t, visitor(withoutQuery).run(t, 1, "export", "posts").stderr, "query string does not reach")
+	site.Handle("GET /acme/v1/things", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("X-WP-Total", "25")
+		_, _ = io.WriteString(w, `[{"name":"a"}]`)
+	})
+	expect.Equal(t, "output", visitor(site.URL).run(t, 1, "export", "/acme/v1/things").stdout, "")
+}
+
 func TestExportReadsRoutesWithoutIDsOnlyWhenItCanBeExact(t *testing.T) {
 	t.Parallel()
 	site := wptest.NewServer(t)

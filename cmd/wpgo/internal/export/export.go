@@ -27,9 +27,9 @@ type Job struct {
 	Options []rest.Option
 	// Checkpoint names the file that limits the output to changes, or is empty.
 	Checkpoint string
-	// Full compares every item with the checkpoint, whatever its modified date.
+	// Full compares every item with the checkpoint, not only its date, meta and terms.
 	Full bool
-	// Inexact follows page numbers instead of ids.
+	// Inexact keeps the query's order and page, and needs no ids.
 	Inexact bool
 	// Progress is the terminal on which to draw a bar, or nil.
 	Progress io.Writer
@@ -74,21 +74,26 @@ func (j Job) walk(ctx context.Context, client rest.Doer, w *lineWriter) error {
 	}
 	var latest *rest.Response
 	for item, err := range walk(ctx, j.Query, append(slices.Clip(j.Options), rest.Capture(&latest))...) {
-		if err != nil && w.count == 0 && latest != nil && latest.Err() == nil {
-			return j.registry(ctx, client, w, err)
+		if err != nil && w.count == 0 && latest != nil && latest.Err() == nil && !errors.Is(err, rest.ErrFilterIgnored) {
+			return j.registry(ctx, client, w, statedTotal(latest), err)
 		}
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		if w.count == 0 && latest != nil {
-			total, _ := strconv.Atoi(latest.Header.Get("X-WP-Total")) // without one, the bar only counts
-			w.expect(total)
+			w.expect(statedTotal(latest)) // without one, the bar only counts
 		}
 		if err := w.write(item); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// statedTotal is 0 if the site states none.
+func statedTotal(resp *rest.Response) int {
+	total, _ := strconv.Atoi(resp.Header.Get("X-WP-Total"))
+	return total
 }
 
 func (j Job) changes(ctx context.Context, client rest.Doer, w *lineWriter) error {

@@ -38,7 +38,7 @@ func (j Job) checkFields(ctx context.Context, client rest.Doer) error {
 
 // registry exports a route that answers but cannot be walked by id, as those of themes, plugins and post types do.
 // They come whole in one reply, which makes them exact. For any other route it explains walkErr.
-func (j Job) registry(ctx context.Context, client rest.Doer, w *lineWriter, walkErr error) error {
+func (j Job) registry(ctx context.Context, client rest.Doer, w *lineWriter, total int, walkErr error) error {
 	first, err := j.fetch(ctx, client)
 	if err != nil {
 		return err
@@ -60,6 +60,9 @@ func (j Job) registry(ctx context.Context, client rest.Doer, w *lineWriter, walk
 	}
 	if err == nil && string(*second) != "[]" && !bytes.Equal(*second, *first) {
 		return fmt.Errorf("%w; --inexact reads it by page numbers", walkErr)
+	}
+	if total > len(items) {
+		return walkErr
 	}
 	for _, item := range items {
 		if err := w.write(item); err != nil {
