@@ -2,7 +2,6 @@ package mirror
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -58,7 +57,7 @@ func newSource(client rest.Doer, route string, q any, opts []rest.Option) (*sour
 func uncached(client rest.Doer) rest.Doer {
 	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
 		began := time.Now()
-		resp, err := client.Do(ctx, req.With(rest.NoCache(), rest.Header("Cache-Control", "no-cache"), rest.Param("_", rand.Text())))
+		resp, err := client.Do(ctx, req.With(rest.NoCache(), rest.Header("Cache-Control", "no-cache")))
 		if err != nil {
 			return nil, err
 		}

@@ -135,16 +135,24 @@ func selects(name string, values []string) bool {
 	return !strings.HasPrefix(name, "_") && name != "page" && strings.Join(values, "") != "" || name == "_embed"
 }
 
+// echoesNothing reports an echo with only its own page number, in answer to a query that matters.
 func (l listing) echoesNothing(echo url.Values) bool {
 	number, _ := strconv.Atoi(l.req.Query.Get("page"))
 	lost := number > 1 && !strings.Contains(strings.Join(l.resp.Header.Values("Link"), ""), `rel="prev"`)
 	for name, values := range l.req.Query {
-		if name != "page" && echo.Has(baseName(name)) {
-			return false
-		}
 		lost = lost || selects(name, values)
 	}
-	return lost
+	return lost && !l.echoesSome(echo)
+}
+
+// echoesSome counts the parameters that the client adds, too.
+func (l listing) echoesSome(echo url.Values) bool {
+	for name := range l.req.Query {
+		if name != "page" && echo.Has(baseName(name)) {
+			return true
+		}
+	}
+	return echo.Has("_") || echo.Has("_method")
 }
 
 // coreFilters are the parameters that no plugin has reason to take out of a request.
@@ -154,25 +162,15 @@ var coreFilters = []string{
 }
 
 // missingFrom returns a filter that was lost on the way although others arrived, as behind a CDN that passes only some.
-func (l listing) missingFrom(echo url.Values) string {
-	// A long query travels in the body, which WordPress does not repeat.
-	const surelyInURL = 100
-	if echo == nil || echo.Has("_method") {
+func (l listing) missingFrom(echo url.Values) (lost string) {
+	// With _method the long parameters travel in the body, which WordPress does not repeat.
+	if echo.Has("_method") || !l.echoesSome(echo) {
 		return ""
 	}
-	arrived, lost := false, ""
 	for param, values := range l.req.Query {
-		name, size := baseName(param), len(strings.Join(values, ","))
-		switch {
-		case name == "page":
-		case echo.Has(name):
-			arrived = true
-		case selects(name, values) && size <= surelyInURL && slices.Contains(coreFilters, name):
+		if name := baseName(param); !echo.Has(name) && selects(name, values) && slices.Contains(coreFilters, name) {
 			lost = max(lost, name)
 		}
-	}
-	if !arrived {
-		return ""
 	}
 	return lost
 }

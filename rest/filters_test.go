@@ -81,6 +81,16 @@ func TestASingleDroppedFilterIsNamed(t *testing.T) {
 	}
 }
 
+func TestAQueryThatTravelsInTheBodyIsNotTakenForDropped(t *testing.T) {
+	t.Parallel()
+	var q posts.Query
+	for id := range int64(400) {
+		q.Exclude = append(q.Exclude, id+6)
+	}
+	q.PerPage = 2
+	expect.Equal(t, "total", expect.Must(behind(t, 25, func(url.Values) {}).Posts.List(t.Context(), q))(t).Total, 5)
+}
+
 func TestAPageSizeOfTheSitesOwnIsNotADroppedQuery(t *testing.T) {
 	t.Parallel()
 	service := behind(t, 8, func(q url.Values) { q.Set("per_page", "9") }).Posts

@@ -3,7 +3,6 @@ package rest
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -90,9 +89,6 @@ func (p *pager[T]) aim(req *Request, at window) {
 	} else {
 		req.Query.Del("offset")
 		req.Query.Set("page", strconv.Itoa(at.pageNumber()))
-	}
-	if p.base.NoCache {
-		req.Query.Set("_", rand.Text()) // no cache in front of the site has seen this URL
 	}
 	if p.maxSize > 0 {
 		req.Query.Set("per_page", strconv.Itoa(min(at.size, p.maxSize)))

@@ -196,11 +196,10 @@ func TestScanKeepsFiltersAndReplacesPaging(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if !sent[0].NoCache || sent[0].Query.Encode() == sent[1].Query.Encode() {
+	if !sent[0].NoCache {
 		t.Error("a cache may answer the request")
 	}
 	want := url.Values{"include": {"9,3"}, "orderby": {"id"}, "order": {"asc"}, "page": {"1"}, "per_page": {"100"}, "_fields": {"slug,id"}}
-	sent[1].Query.Del("_")
 	if diff := cmp.Diff(want, sent[1].Query); diff != "" {
 		t.Errorf("query (-want +got):\n%s", diff)
 	}
