@@ -43,6 +43,8 @@ func (l *ledger) has(id string) bool {
 	return seen
 }
 
+func (l *ledger) isLatest(id string) bool { return l.has(id) && l.seen[id] == l.admitted-1 }
+
 // admit records an item and reports whether it is new.
 func (l *ledger) admit(id string) bool {
 	if l.has(id) {

@@ -290,7 +290,8 @@ func (w *walk[T]) readBack(ctx context.Context, at window, page fetchedPage[T]) 
 			return nil, lower.err
 		}
 		if straddles && len(lower.ids) == at.size && len(page.ids) > 0 && !sharesAny(lower.ids, page.ids) {
-			w.torn = true
+			// If it ends just where the walk stands, nothing has moved: the site keeps to a size of its own.
+			w.torn = w.torn || !w.isLatest(lower.ids[at.size-1])
 		}
 		page, pages = lower, append(pages, lower)
 	}
