@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"os"
@@ -16,7 +17,9 @@ import (
 	"github.com/wordpress/wordpress/concurrency"
 	"github.com/wordpress/wordpress/graphql"
 	"github.com/wordpress/wordpress/internal/address"
+	"github.com/wordpress/wordpress/internal/guard"
 	"github.com/wordpress/wordpress/internal/pipeline"
+	"github.com/wordpress/wordpress/internal/wire"
 	"github.com/wordpress/wordpress/middleware"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
@@ -37,7 +40,7 @@ type Bootstrapper struct {
 	headersSet                             []string
 	transportChanged                       bool
 
-	pool *http.Transport // of the client that this one is derived from, or nil
+	pool *wire.Pool // of the client that this one is derived from, or nil
 }
 
 // Bootstrap begins the settings of a client for the site at siteURL, which may be written as people type
@@ -68,7 +71,7 @@ func (b *Bootstrapper) Build() (*WordpressClient, error) {
 	c := new(WordpressClient)
 	c.pool, c.limiter = b.pool, concurrency.NewLimiter(0)
 	if c.pool == nil {
-		c.pool, c.ownsPool = newPool(), true
+		c.pool, c.ownsPool = wire.NewPool(), true
 	}
 	c.life, c.close = context.WithCancel(context.Background())
 	config, err := c.configure(b, nil)
@@ -76,6 +79,7 @@ func (b *Bootstrapper) Build() (*WordpressClient, error) {
 		c.close()
 		return nil, err
 	}
+	c.pool.Hold()
 	c.install(config)
 	c.bindServices()
 	return c, nil
@@ -143,6 +147,39 @@ func (b *Bootstrapper) WithInsecureHTTP() *Bootstrapper {
 // WithoutInsecureHTTP restores the default.
 func (b *Bootstrapper) WithoutInsecureHTTP() *Bootstrapper {
 	b.settings.insecureHTTP = false
+	return b
+}
+
+// WithAllowedPrivateHosts lets the client connect to these hosts although they are on a loopback, private or
+// link-local address. Otherwise a download, redirect or API root that leads to one, other than the site's own,
+// fails with [rest.ErrPrivateAddress]. A host is a name or an IP address, with or without a port, or a range
+// such as "10.1.0.0/16". "*" allows all. They get no credentials.
+func (b *Bootstrapper) WithAllowedPrivateHosts(hosts ...string) *Bootstrapper {
+	b.settings.privateHosts = make([]guard.Host, len(hosts))
+	var wrong error
+	for i, typed := range hosts {
+		var err error
+		if b.settings.privateHosts[i], err = guard.ParseHost(typed); err != nil {
+			wrong = errors.Join(wrong, fmt.Errorf("host %d: %w", i+1, err))
+		}
+	}
+	b.refuse("WithAllowedPrivateHosts", wrong != nil, fmt.Sprint(wrong))
+	return b
+}
+
+// WithoutAllowedPrivateHosts restores the default.
+func (b *Bootstrapper) WithoutAllowedPrivateHosts() *Bootstrapper { return b.WithAllowedPrivateHosts() }
+
+// WithPublicSiteOnly refuses a private address for the site itself too, with [rest.ErrPrivateAddress].
+// Use it when your customers type the site's address. Derived clients inherit it.
+func (b *Bootstrapper) WithPublicSiteOnly() *Bootstrapper {
+	b.settings.publicSiteOnly = true
+	return b
+}
+
+// WithoutPublicSiteOnly lets the site be at any address, which is the default.
+func (b *Bootstrapper) WithoutPublicSiteOnly() *Bootstrapper {
+	b.settings.publicSiteOnly = false
 	return b
 }
 
@@ -247,8 +284,8 @@ func (b *Bootstrapper) WithTimeout(timeout time.Duration) *Bootstrapper {
 	return b
 }
 
-// WithAttemptTimeout bounds one try, to the end of its reply. For uploads and streamed downloads
-// it bounds the time without progress. The default is 30 s, and 0 means no bound.
+// WithAttemptTimeout bounds how long one try may wait for the site. An upload or a streamed download goes on while
+// it moves, and any other reply while it arrives at 8 KiB a second. The default is 30 s, and 0 means no bound.
 func (b *Bootstrapper) WithAttemptTimeout(timeout time.Duration) *Bootstrapper {
 	b.settings.attemptTimeout = timeout
 	return b

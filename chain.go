@@ -10,6 +10,7 @@ import (
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/dedup"
 	"github.com/wordpress/wordpress/internal/address"
+	"github.com/wordpress/wordpress/internal/guard"
 	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/wire"
@@ -25,20 +26,17 @@ func (c *WordpressClient) chain(config *configuration) (pipeline.Handler, error)
 		sharing = dedup.Stage(&c.writes)
 	}
 
-	httpClient := cmp.Or(s.httpClient, &http.Client{Transport: c.pool})
-	send := wire.Send(httpClient, wire.Options{
-		AttemptTimeout: s.attemptTimeout, MaxResponseBytes: s.maxResponseBytes, Rate: config.rate, Hooks: config.hooks,
-	})
+	send, sendElsewhere := c.senders(config)
 	direct := pipeline.Chain(send,
 		address.Stage(config.site, address.Options{
 			Defaults: defaults, InsecureHTTP: s.insecureHTTP, MethodOverride: s.methodOverride,
-			Elsewhere: c.limiter.Stage(send), // other origins skip the breaker
+			Elsewhere: c.limiter.Stage(sendElsewhere), // other origins skip the breaker
 		}),
 		config.breaker.Stage,
 		c.limiter.Stage,
 	)
 	attach, confirm := auth.Stages(rest.Site{URL: config.site.String(), Client: config.logins(defaults, direct)},
-		httpClient.Transport, s.cache != nil && s.cache.Partition != "")
+		cmp.Or(s.httpClient, new(http.Client)).Transport, s.cache != nil && s.cache.Partition != "")
 	calls := pipeline.Chain(direct,
 		config.prepare(defaults, s.credentials),
 		attach,
@@ -48,6 +46,20 @@ func (c *WordpressClient) chain(config *configuration) (pipeline.Handler, error)
 		confirm,
 	)
 	return config.withMiddleware(calls)
+}
+
+// senders returns the ends of the chain: for the site, and for the other origins that it names.
+func (c *WordpressClient) senders(config *configuration) (site, elsewhere pipeline.Handler) {
+	s := &config.settings
+	opts := wire.Options{AttemptTimeout: s.attemptTimeout, MaxResponseBytes: s.maxResponseBytes, Rate: config.rate, Hooks: config.hooks, Pool: c.pool}
+	if s.publicSiteOnly {
+		opts.Guard = guard.New(s.privateHosts, nil)
+		site = wire.Send(s.httpClient, opts)
+		return site, site
+	}
+	site = wire.Send(s.httpClient, opts)
+	opts.Guard = guard.New(s.privateHosts, config.site.URL())
+	return site, wire.Send(s.httpClient, opts)
 }
 
 // prepare completes each request, and its outcome too, so that middleware sees what a caller would.

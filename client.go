@@ -6,11 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
-	"net/http"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/wordpress/wordpress/abilities"
 	"github.com/wordpress/wordpress/batch"
@@ -19,6 +16,7 @@ import (
 	"github.com/wordpress/wordpress/editor"
 	"github.com/wordpress/wordpress/graphql"
 	"github.com/wordpress/wordpress/internal/pipeline"
+	"github.com/wordpress/wordpress/internal/wire"
 	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -117,25 +115,13 @@ type WordpressClient struct {
 	reconfiguring sync.Mutex
 
 	// These span configurations.
-	pool     *http.Transport
+	pool     *wire.Pool
 	ownsPool bool
 	limiter  *concurrency.Limiter
 	writes   atomic.Uint64 // begun and ended; reads share a request only while it stands still
 	life     context.Context
 	close    context.CancelFunc
-}
-
-// newPool is net/http's default transport with room for every caller's connection. The default keeps two.
-func newPool() *http.Transport {
-	return &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
-		ForceAttemptHTTP2:   true,
-		TLSHandshakeTimeout: 10 * time.Second,
-		IdleConnTimeout:     90 * time.Second,
-		MaxIdleConns:        1024,
-		MaxIdleConnsPerHost: 256,
-	}
+	closing  sync.Once
 }
 
 // Reconfigure changes any settings, all at once or not at all. change gets the current ones, and must not
@@ -180,12 +166,14 @@ func (c *WordpressClient) Derive(siteURL string) *Bootstrapper {
 	return b
 }
 
-// Close refuses further calls with [rest.ErrClosed], ends logins and cache renewals, and closes the idle
-// connections of a pool that the client made. Calls in flight finish. It always returns nil.
+// Close refuses further calls with [rest.ErrClosed], and ends logins and cache renewals. Calls in flight finish.
+// After the last of them no connection is left, once every client that shares the pool is closed too.
+// It always returns nil.
 func (c *WordpressClient) Close() error {
 	c.close()
+	c.closing.Do(c.pool.Release)
 	if c.ownsPool {
-		c.pool.CloseIdleConnections()
+		c.pool.CloseIdle()
 	}
 	return nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/wordpress/wordpress/concurrency"
 	"github.com/wordpress/wordpress/graphql"
 	"github.com/wordpress/wordpress/internal/address"
+	"github.com/wordpress/wordpress/internal/guard"
 	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/middleware"
 	"github.com/wordpress/wordpress/rest"
@@ -44,6 +45,9 @@ type settings struct {
 	timeout, attemptTimeout time.Duration
 	maxResponseBytes        int64
 	httpClient              *http.Client
+
+	privateHosts   []guard.Host
+	publicSiteOnly bool
 
 	middleware []middleware.Middleware
 	hooks      []middleware.Hooks

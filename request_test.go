@@ -115,7 +115,7 @@ func TestBodies(t *testing.T) {
 		{&rest.Bytes{ContentType: "text/csv", Data: []byte("a,b")}, "text/csv", "a,b", 3},
 		{rest.Form{"a": {"1", "2"}}, "application/x-www-form-urlencoded", "a%5B%5D=1&a%5B%5D=2", 19},
 		{rest.Stream{Reader: io.NewSectionReader(strings.NewReader("abcdef"), 1, 4)}, "application/octet-stream", "bcde", 4},
-		{rest.Stream{Reader: iotest.OneByteReader(strings.NewReader("abc"))}, "application/octet-stream", "abc", -1},
+		{rest.Stream{Reader: iotest.OneByteReader(strings.NewReader("abc"))}, "application/octet-stream", "abc", 3},
 	} {
 		site := fakesite.Script(reply{})
 		client := fakesite.Build(t, site.Bootstrap().WithAPIRoot(fakesite.API))

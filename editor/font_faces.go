@@ -14,6 +14,7 @@ import (
 	"strconv"
 
 	"github.com/wordpress/wordpress/internal/phpform"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
@@ -160,7 +161,7 @@ func (s *FontFaceService) Upload(ctx context.Context, files []media.File, in Fon
 		// WordPress replaces a source that names a part with the stored file's address.
 		part := "file-" + strconv.Itoa(i)
 		in.Settings.Src = append(in.Settings.Src, part)
-		body.Files = append(body.Files, rest.File{Field: part, Name: file.Name, Stream: rest.Stream{ContentType: file.ContentType, Reader: file.Reader, Size: file.Size}})
+		body.Files = append(body.Files, rest.File{Field: part, Name: service.UploadName(file.Name), Stream: rest.Stream{ContentType: file.ContentType, Reader: file.Reader, Size: file.Size}})
 	}
 	var err error
 	if in.Extra, err = withSettingsText(in.Extra, "font_face_settings", in.Settings); err != nil {

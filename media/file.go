@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/wordpress/wordpress/internal/phpform"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -21,10 +22,10 @@ type File struct {
 	// Name may hold any characters; WordPress tidies it and makes it unique. Its extension decides whether
 	// the site accepts the file. If it has none, one is added from ContentType or else the first bytes.
 	Name string
-	// Reader is read once, as it is sent. The caller closes it.
+	// Reader holds the content. The caller closes it.
 	Reader io.Reader
-	// Size is the number of bytes in Reader. It is found out for files and in-memory readers. Give it
-	// for any other if you can: without it the file is sent in chunks, which some hosts lose.
+	// Size is the number of bytes in Reader. It is found out for files and in-memory readers. Without it,
+	// any other is first read to its end, beyond 1 MiB into a temporary file. A wrong Size is an error.
 	Size int64
 	// ContentType follows from Name if it is empty.
 	ContentType string
@@ -62,7 +63,18 @@ func (f File) part() (rest.File, error) {
 		}
 	}
 	contentType := cmp.Or(f.ContentType, mime.TypeByExtension(path.Ext(f.Name)))
-	return rest.File{Field: "file", Name: f.Name, Stream: rest.Stream{ContentType: contentType, Reader: f.Reader, Size: f.Size}}, nil
+	return rest.File{Field: "file", Name: service.UploadName(f.Name), Stream: rest.Stream{ContentType: contentType, Reader: f.Reader, Size: f.Size}}, nil
+}
+
+// lostTitle returns the title that WordPress would have made of the file's name, if
+// item has one that it made of the name under which the file was sent.
+func (f File) lostTitle(item *Item) (string, bool) {
+	title := strings.TrimSpace(f.Name)
+	if hasExtension(title) {
+		title = strings.TrimSuffix(title, path.Ext(title))
+	}
+	sent := service.UploadName(title)
+	return title, sent != title && item.Title.Raw == sent
 }
 
 // hasExtension is not misled by the dots in "Fig. 2" or "Screenshot at 10.15.32".

@@ -14,9 +14,9 @@ import (
 )
 
 // connect returns the library of the site at address, for a client with credentials and retries.
-func connect(tb testing.TB, address string, transport http.RoundTripper) *media.Service {
+func connect(tb testing.TB, address string, transport http.RoundTripper, allowed ...string) *media.Service {
 	tb.Helper()
-	client, err := wordpress.Bootstrap(address).WithHTTPClient(&http.Client{Transport: transport}).
+	client, err := wordpress.Bootstrap(address).WithHTTPClient(&http.Client{Transport: transport}).WithAllowedPrivateHosts(allowed...).
 		WithAuth(auth.AppPassword("admin", "secret")).WithRetryPolicy(&retry.Policy{BaseDelay: 1}).Build()
 	if err != nil {
 		tb.Fatal(err)
@@ -26,7 +26,7 @@ func connect(tb testing.TB, address string, transport http.RoundTripper) *media.
 }
 
 // scripted starts a site that has an index and the given handlers.
-func scripted(tb testing.TB, handlers map[string]http.HandlerFunc) (*media.Service, string) {
+func scripted(tb testing.TB, handlers map[string]http.HandlerFunc, allowed ...string) (*media.Service, string) {
 	tb.Helper()
 	mux := http.NewServeMux()
 	mux.HandleFunc("/wp-json/{$}", answer(http.StatusOK, index))
@@ -35,7 +35,7 @@ func scripted(tb testing.TB, handlers map[string]http.HandlerFunc) (*media.Servi
 	}
 	server := httptest.NewServer(mux)
 	tb.Cleanup(server.Close)
-	return connect(tb, server.URL, server.Client().Transport), server.URL
+	return connect(tb, server.URL, server.Client().Transport, allowed...), server.URL
 }
 
 const index = `{"name":"Test","namespaces":["wp/v2"]}`

@@ -15,13 +15,15 @@ const route = "/wp/v2/media"
 // Service reads and manages the media library. It is safe for concurrent use.
 type Service struct {
 	client rest.Doer
+	site   interface{ SiteURL() string } // nil if the client does not say
 	items  *rest.Collection[Item, Query, Input]
 }
 
 // New returns the media library of client's site.
 func New(client rest.Doer) *Service {
+	site, _ := client.(interface{ SiteURL() string })
 	client = service.WholeFields(client)
-	return &Service{client: client, items: rest.NewCollection[Item, Query, Input](client, route)}
+	return &Service{client: client, site: site, items: rest.NewCollection[Item, Query, Input](client, route)}
 }
 
 // Route returns the route of the list of items.

@@ -15,7 +15,7 @@ import (
 	"github.com/wordpress/wordpress/rest"
 )
 
-// Upload streams a file into the library, with the fields of in, in one request that is never repeated.
+// Upload streams a file into the library, with the fields of in, in one request that never runs twice.
 //
 // If the site stores an image and then crashes while resizing it, Upload has it finish the job. Should
 // that fail too, the error is an [*IncompleteError]. After [rest.ErrOutcomeUnknown], search for the file
@@ -28,7 +28,16 @@ func (s *Service) Upload(ctx context.Context, file File, in Input, opts ...rest.
 	if err != nil {
 		return nil, err
 	}
+	ctx = sitepin.Hold(ctx)
 	item, err := s.create(ctx, route, body, opts)
+	if err == nil && in.Title == nil {
+		if title, lost := file.lostTitle(item); lost {
+			// The file is stored as it was sent, so a firewall that refuses this title too is no failure.
+			if titled, err := s.Update(ctx, item.ID, Input{Title: &title}, service.Lookup(opts, "id", "title")...); err == nil {
+				item.Title = titled.Title
+			}
+		}
+	}
 	return item, explainSize(err)
 }
 
@@ -85,7 +94,7 @@ func explainSize(err error) error {
 	switch {
 	case !refused:
 	case refusal.Code == "rest_upload_no_data", refusal.Code == codeNoDisposition:
-		return fmt.Errorf("wordpress: PHP dropped the file, as %w for its post_max_size or for want of a File.Size: %w", rest.ErrTooLarge, err)
+		return fmt.Errorf("wordpress: PHP dropped the file, as %w for its post_max_size: %w", rest.ErrTooLarge, err)
 	case refusal.Code == "rest_upload_file_too_big",
 		refusal.StatusCode == http.StatusInternalServerError && strings.Contains(refusal.Message, "upload_max_filesize"):
 		return fmt.Errorf("wordpress: the file is %w for the site: %w", rest.ErrTooLarge, err)

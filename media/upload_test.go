@@ -65,7 +65,7 @@ func TestUploadAddsAMissingExtensionAndLosesNothing(t *testing.T) {
 	}{
 		"seeker":   {media.File{Name: "Fig. 2", Reader: strings.NewReader(pdf)}, received{"Fig. 2.pdf", pdf, true}},
 		"buffer":   {media.File{Reader: bytes.NewBufferString(pdf)}, received{"file.pdf", pdf, true}},
-		"stream":   {media.File{Name: "a/b", Reader: iotest.OneByteReader(strings.NewReader(pdf))}, received{"a-b.pdf", pdf, false}},
+		"stream":   {media.File{Name: "a/b", Reader: iotest.OneByteReader(strings.NewReader(pdf))}, received{"a-b.pdf", pdf, true}},
 		"declared": {media.File{Name: "sums", ContentType: "text/csv; charset=utf-8", Reader: strings.NewReader("1,2")}, received{"sums.csv", "1,2", true}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -14,13 +14,16 @@ type Bytes struct {
 // Form is a URL-encoded body. A name with several values is sent as a PHP list.
 type Form url.Values
 
-// Stream is a body that is read as it is sent. It is sent once: never retried, replayed or redirected.
-// The caller closes the Reader.
+// Stream is a body that need not fit in memory. It is never retried or redirected, and is sent
+// again only if the server turned it away unread. The caller closes the Reader.
+//
+// A request always states its length, since some hosts lose a body without one. So a Reader that is
+// neither a file nor in memory is first read to its end, beyond 1 MiB into a temporary file.
+// A [File] that has a Size is spared that.
 type Stream struct {
 	ContentType string
 	Reader      io.Reader
-	// Size is the number of bytes to send. When it is zero the size of a file or an in-memory
-	// reader is found out; anything else is sent in chunks, which some hosts refuse.
+	// Size is the number of bytes in Reader, or zero to have it found out. Any other number is an error.
 	Size int64
 }
 

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/guard"
 	"github.com/wordpress/wordpress/internal/redact"
 	"github.com/wordpress/wordpress/internal/reply"
 )
@@ -37,6 +38,9 @@ var (
 	ErrOutcomeUnknown = reply.ErrOutcomeUnknown
 	// ErrOtherOrigin means that the call would have taken credentials or a write away from the site's origin.
 	ErrOtherOrigin = errors.New("refused to leave the site's origin")
+	// ErrPrivateAddress means that the call would have reached a loopback, private or link-local
+	// address that is not the site's own. WithAllowedPrivateHosts makes exceptions.
+	ErrPrivateAddress = guard.ErrPrivate
 	// ErrSiteChanged means that the client was given another address or other credentials in the middle of a walk, batch or mirror run.
 	ErrSiteChanged = errors.New("the client's site or user changed in the middle of this job")
 	// ErrCircuitOpen means that the circuit breaker is holding calls back from a failing site.

@@ -89,7 +89,7 @@ func isMultipart(req *http.Request) bool {
 }
 
 // headerValue is Header.Get for maps whose keys may not be canonical, as those
-// of a literal or of [noreplay.Header] are not.
+// of a literal or of a write on its way out are not.
 func headerValue(h http.Header, name string) string {
 	for key, values := range h {
 		if len(values) > 0 && strings.EqualFold(key, name) {

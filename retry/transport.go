@@ -22,6 +22,9 @@ const readAheadLimit = 1 << 20
 // makes a single try: the outermost policy decides. Under a client without one it
 // retries, and the client sees and counts only the last try.
 //
+// A write that the server provably turned away is resent within the same try,
+// whatever the policy, and net/http is kept from replaying any other.
+//
 // A request body is sent again only through [http.Request.GetBody], and never
 // when it is multipart. To retry a reply that is cut short, a Transport reads up
 // to 1 MiB of it before returning, if the request may be retried and the reply
@@ -41,7 +44,8 @@ func NewTransport(base http.RoundTripper, policy *Policy) *Transport {
 // RoundTrip sends req, which it does not change, and returns the last try's result.
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	policy := t.policy
-	streamed := hasBody(req) && req.GetBody == nil
+	getBody := noreplay.GetBody(req)
+	streamed := hasBody(req) && getBody == nil
 	if err := policy.Validate(); err != nil {
 		if req.Body != nil {
 			_ = req.Body.Close()
@@ -52,28 +56,32 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		policy = nil
 	}
 
-	header := req.Header
-	if !IsSafe(req.Method) {
-		header = noreplay.Header(header)
-	}
 	bodySpent := false
 	return policy.Do(Call{Request: req, Try: func(ctx context.Context) (*http.Response, error) {
 		out := req.WithContext(ctx)
-		out.Header = header.Clone() // a RoundTripper below may add to it on every try
+		out.Header = req.Header.Clone() // a RoundTripper below may add to it on every try
 		if bodySpent {
 			var err error
-			if out.Body, err = req.GetBody(); err != nil {
+			if out.Body, err = getBody(); err != nil {
 				return nil, fmt.Errorf("retry: reopening the request body: %w", err)
 			}
 		}
 		bodySpent = hasBody(req)
 
-		resp, err := t.next().RoundTrip(out)
+		resp, err := t.try(out)
 		if err != nil || policy == nil || !worthReadingAhead(resp) {
 			return resp, err
 		}
 		return readAhead(resp)
 	}})
+}
+
+func (t *Transport) try(req *http.Request) (*http.Response, error) {
+	if IsSafe(req.Method) {
+		return t.next().RoundTrip(req)
+	}
+	resp, _, err := noreplay.Sender{Do: t.next().RoundTrip}.Send(req)
+	return resp, err
 }
 
 // CloseIdleConnections passes [http.Client.CloseIdleConnections] on to the base.

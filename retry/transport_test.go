@@ -65,13 +65,13 @@ func TestTransportResendsTheWholeBodyAndKeepsThePool(t *testing.T) {
 }
 
 func TestTransportSendsStreamsAndMultipartOnce(t *testing.T) {
-	stream := put(&trackedBody{Reader: strings.NewReader("file")})
-	multipart := put(strings.NewReader("file"))
+	files := []*strings.Reader{strings.NewReader("file"), strings.NewReader("file")}
+	stream, multipart := put(&trackedBody{Reader: files[0]}), put(files[1])
 	multipart.Header.Set("Content-Type", "multipart/form-data; boundary=x")
-	for _, req := range []*http.Request{stream, multipart} {
+	for i, req := range []*http.Request{stream, multipart} {
 		base := &unavailable{}
 		send(t, retry.NewTransport(roundTripFunc(func(r *http.Request) (*http.Response, error) {
-			if r.Body != req.Body {
+			if files[i].Len() != len("file") {
 				t.Error("the body was copied")
 			}
 			return base.RoundTrip(r)

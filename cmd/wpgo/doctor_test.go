@@ -83,7 +83,9 @@ func TestDoctorNamesARedirectToAnotherOrigin(t *testing.T) {
 	old := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, site.URL+r.URL.RequestURI(), http.StatusMovedPermanently)
 	})
-	report, found := append(admin(site), "WP_URL="+old).diagnose(t, 1)
+	_, found := append(admin(site), "WP_URL="+old).diagnose(t, 1)
+	expect.Equal(t, "api", found["api"], "problem private_address")
+	report, found := append(admin(site), "WP_URL="+old).diagnose(t, 1, "--allow-host", site.URL)
 	expect.Equal(t, "redirects", found["redirects"], "problem other_origin")
 	expect.Equal(t, "credentials", found["credentials"], "skipped")
 	contains(t, report.Checks[1].Remedy, "use "+site.URL+" as")

@@ -47,6 +47,9 @@ func (s *Site) String() string { return s.text }
 // Pinned returns the root that the user gave, or nil.
 func (s *Site) Pinned() *Root { return s.pinned }
 
+// URL returns the parsed address, for reading only.
+func (s *Site) URL() *url.URL { return s.url }
+
 // Root returns the root in use.
 func (s *Site) Root() *Root { return s.root.Load() }
 

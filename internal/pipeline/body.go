@@ -18,11 +18,14 @@ import (
 const (
 	typeJSON   = "application/json"
 	typeBinary = "application/octet-stream"
-	// UnknownSize is the Size of a prepared Stream that goes in chunks.
-	UnknownSize = -1
 )
 
-// encodeBody leaves req.Body as nil, Bytes or Stream, and sets the Content-Type header.
+// Streams is a prepared body that is read as it is sent, one part after another.
+type Streams []rest.Stream
+
+var errNoReader = errors.New("a stream has no Reader")
+
+// encodeBody leaves req.Body as nil, Bytes or Streams, and sets the Content-Type header.
 func encodeBody(req *rest.Request) (err error) {
 	contentType := req.Header.Get("Content-Type")
 	switch body := byValue(req.Body).(type) {
@@ -40,14 +43,13 @@ func encodeBody(req *rest.Request) (err error) {
 		req.Body, contentType = rest.Bytes{Data: phpform.Append(nil, url.Values(body))}, "application/x-www-form-urlencoded"
 	case rest.Stream:
 		contentType = cmp.Or(body.ContentType, contentType, typeBinary)
-		req.Body, err = measured(body)
+		if req.Body = (Streams{body}); body.Reader == nil {
+			err = errNoReader
+		}
 	case io.Reader:
-		contentType = cmp.Or(contentType, typeJSON)
-		req.Body, err = measured(rest.Stream{Reader: body})
+		req.Body, contentType = Streams{{Reader: body}}, cmp.Or(contentType, typeJSON)
 	case rest.Multipart:
-		var stream rest.Stream
-		stream, err = multipartStream(body)
-		req.Body, contentType = stream, stream.ContentType
+		req.Body, contentType, err = multipartStreams(body)
 	default:
 		var data []byte
 		data, err = phpjson.Marshal(body)
@@ -82,73 +84,33 @@ func deref[T any](pointer *T) any {
 	return *pointer
 }
 
-// measured finds a stream's size where it can, because some PHP hosts lose a chunked body.
-func measured(stream rest.Stream) (rest.Stream, error) {
-	if stream.Reader == nil {
-		return stream, errors.New("a stream has no Reader")
-	}
-	if stream.Size > 0 {
-		return stream, nil
-	}
-	stream.Size = UnknownSize
-	switch reader := stream.Reader.(type) {
-	case interface{ Len() int }:
-		stream.Size = int64(reader.Len())
-	case io.Seeker:
-		start, err := reader.Seek(0, io.SeekCurrent)
-		if err != nil {
-			return stream, nil // a pipe or a terminal
-		}
-		end, err := reader.Seek(0, io.SeekEnd)
-		if err != nil {
-			return stream, nil
-		}
-		stream.Size = max(end-start, 0)
-		_, err = reader.Seek(start, io.SeekStart)
-		return stream, err
-	}
-	return stream, nil
-}
-
-// multipartStream splices the files between their headers, so that the length is known and nothing is held.
-func multipartStream(body rest.Multipart) (rest.Stream, error) {
+// multipartStreams splices the files between their headers, so that none has to be held.
+func multipartStreams(body rest.Multipart) (parts Streams, contentType string, err error) {
 	if n := phpform.Count(body.Fields); n > phpform.MaxVariables {
-		return rest.Stream{}, tooManyVariables(n)
+		return nil, "", tooManyVariables(n)
 	}
-	var (
-		framing bytes.Buffer // writes to it cannot fail
-		form    = multipart.NewWriter(&framing)
-		pieces  []io.Reader
-		size    int64
-		chunked bool
-	)
-	flush := func() {
-		size += int64(framing.Len())
-		pieces = append(pieces, bytes.NewReader(bytes.Clone(framing.Bytes())))
-		framing.Reset()
+	var framing bytes.Buffer // writes to it cannot fail
+	form := multipart.NewWriter(&framing)
+	flush := func() rest.Stream {
+		defer framing.Reset()
+		return rest.Stream{Reader: bytes.NewReader(bytes.Clone(framing.Bytes()))}
 	}
 	for name, value := range phpform.Pairs(body.Fields) {
 		_ = form.WriteField(name, value)
 	}
 	for _, file := range body.Files {
-		content, err := measured(file.Stream)
-		if err == nil {
-			err = CheckHeader("Content-Type", file.ContentType)
+		if file.Reader == nil {
+			return nil, "", errNoReader
 		}
-		if err != nil {
-			return rest.Stream{}, err
+		if err := CheckHeader("Content-Type", file.ContentType); err != nil {
+			return nil, "", err
 		}
 		_, _ = form.CreatePart(textproto.MIMEHeader{
 			"Content-Disposition": {multipart.FileContentDisposition(file.Field, file.Name)},
 			"Content-Type":        {cmp.Or(file.ContentType, typeBinary)},
 		})
-		flush()
-		pieces, size, chunked = append(pieces, content.Reader), size+content.Size, chunked || content.Size == UnknownSize
+		parts = append(parts, flush(), file.Stream)
 	}
 	_ = form.Close()
-	flush()
-	if chunked {
-		size = UnknownSize
-	}
-	return rest.Stream{ContentType: form.FormDataContentType(), Reader: io.MultiReader(pieces...), Size: size}, nil
+	return append(parts, flush()), form.FormDataContentType(), nil
 }

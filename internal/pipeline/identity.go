@@ -14,7 +14,7 @@ const MethodParam = "_method"
 
 // IsOneShot reports whether the body of a prepared request can be sent only once.
 func IsOneShot(req *rest.Request) bool {
-	_, streamed := req.Body.(rest.Stream)
+	_, streamed := req.Body.(Streams)
 	return streamed
 }
 

@@ -57,7 +57,7 @@ var (
 
 // Prepare checks a request, so that the stages see exactly what will be sent. It returns a copy with
 // an upper-case method, a Route with its leading slash, its own
-// Header and Query, the credentials and retry policy in force, and a Body that is nil, Bytes or Stream.
+// Header and Query, the credentials and retry policy in force, and a Body that is nil, Bytes or Streams.
 func (d *Defaults) Prepare(given *rest.Request, credentials rest.Credentials) (*rest.Request, error) {
 	req := new(*given)
 	req.Method = strings.ToUpper(cmp.Or(req.Method, http.MethodGet))

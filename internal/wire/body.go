@@ -3,155 +3,130 @@ package wire
 import (
 	"bufio"
 	"bytes"
-	"context"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
+	"mime"
 	"net/http"
+	"path"
+	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
 )
 
-// watcher holds a try's timeout and passes on its progress.
-type watcher struct {
-	timeout time.Duration
-	timer   *time.Timer // nil without a timeout
-	report  func(rest.Progress)
-
-	mu      sync.Mutex // the transport reads a request's body on a goroutine of its own
-	stopped bool
-}
-
-// moved reports progress. A transfer that may take any time also gets its timeout anew.
-func (w *watcher) moved(progress rest.Progress, extend bool) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.stopped {
-		return
-	}
-	if w.report != nil {
-		w.report(progress)
-	}
-	if extend && w.timer != nil {
-		w.timer.Reset(w.timeout)
-	}
-}
-
-func (w *watcher) stop() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.stopped = true
-	if w.timer != nil {
-		w.timer.Stop()
-	}
-}
-
-type watchedReader struct {
-	io.ReadCloser
-	watch    *watcher
-	progress rest.Progress
-	extend   bool
-}
-
-func (r *watchedReader) Read(p []byte) (int, error) {
-	n, err := r.ReadCloser.Read(p)
-	if n > 0 {
-		r.progress.Bytes += int64(n)
-		r.watch.moved(r.progress, r.extend)
-	}
-	return n, err
-}
-
-// slowToSend is the size from which a body in memory counts as an upload.
-const slowToSend = 64 << 10
-
-func attachBody(out *http.Request, body any, watch *watcher) {
-	upload := func(content io.ReadCloser, size int64) io.ReadCloser {
-		return &watchedReader{ReadCloser: content, watch: watch, progress: rest.Progress{Upload: true, Total: size}, extend: true}
-	}
-	switch body := body.(type) {
-	case rest.Bytes:
-		if len(body.Data) == 0 {
-			return
-		}
-		out.ContentLength = int64(len(body.Data))
-		// net/http uses this to move to another connection when nothing was sent on the first.
-		out.GetBody = func() (io.ReadCloser, error) {
-			content := io.NopCloser(bytes.NewReader(body.Data))
-			if watch.report == nil && len(body.Data) < slowToSend {
-				return content, nil
-			}
-			return upload(content, int64(len(body.Data))), nil
-		}
-		out.Body, _ = out.GetBody()
-	case rest.Stream:
-		if body.Size != 0 {
-			out.ContentLength, out.Body = body.Size, upload(interruptible(out.Context(), body), body.Size)
-		}
-	}
-}
-
-// interruptible reads a stream through a pipe, because net/http waits for
-// a body's Read to return even after the request's context has ended.
-func interruptible(ctx context.Context, stream rest.Stream) io.ReadCloser {
-	reader, writer := io.Pipe()
-	context.AfterFunc(ctx, func() { _ = reader.CloseWithError(ctx.Err()) })
-	return &lazyPipe{PipeReader: reader, fill: sync.OnceFunc(func() {
-		go func() {
-			// The wrapper hides WriteTo, which would hand over a whole buffer before any progress is told.
-			_, err := io.Copy(writer, struct{ io.Reader }{stream.Reader})
-			if err != nil {
-				err = fmt.Errorf("reading the request body: %w", err)
-			}
-			_ = writer.CloseWithError(err)
-		}()
-	})}
-}
-
-// lazyPipe leaves the stream untouched unless there is a connection to send it on.
-type lazyPipe struct {
-	*io.PipeReader
-	fill func()
-}
-
-func (p *lazyPipe) Read(b []byte) (int, error) {
-	p.fill()
-	return p.PipeReader.Read(b)
-}
-
 // receive returns the reply's body, or streams it to the request's Output.
 func (x *exchange) receive(raw *http.Response, watch *watcher) ([]byte, error) {
 	defer raw.Body.Close()
+	wanted := x.req.Output != nil && reply.IsSuccess(raw.StatusCode) &&
+		(raw.StatusCode != http.StatusAccepted || x.req.Method != http.MethodGet) // "come back later", or a firewall's challenge
+	if wanted && isPart(raw) && x.req.Header.Get("Range") == "" {
+		return nil, fmt.Errorf("the server sent only a part (status 206, %q): %w", raw.Header.Get("Content-Range"), io.ErrUnexpectedEOF)
+	}
 	// A page with status 200 is a login form or a challenge, not the file.
-	streamed := x.req.Output != nil && reply.IsSuccess(raw.StatusCode) &&
-		(!reply.Labelled(raw.Header, "html") || strings.Contains(x.req.Header.Get("Accept"), "text/html"))
+	streamed := wanted && (!reply.Labelled(raw.Header, "html") || strings.Contains(x.req.Header.Get("Accept"), "text/html"))
 	var content io.Reader = raw.Body
 	if streamed || watch.report != nil {
-		content = &watchedReader{ReadCloser: raw.Body, watch: watch, progress: rest.Progress{Total: raw.ContentLength}, extend: streamed}
+		content = &incoming{Reader: raw.Body, watch: watch, progress: rest.Progress{Total: raw.ContentLength}, streamed: streamed}
+	}
+	if x.req.Output != nil {
+		var err error
+		if content, err = x.decoded(raw, content, streamed); err != nil {
+			return nil, err
+		}
 	}
 	if streamed {
-		return x.stream(raw, content)
+		return x.copyOut(raw, content, watch)
 	}
 	if raw.ContentLength > x.MaxResponseBytes && x.req.Method != http.MethodHead {
 		return nil, x.tooLarge()
 	}
-	body, err := x.readAll(content)
-	if err == nil && x.req.Output != nil && reply.IsSuccess(raw.StatusCode) {
+	body, err := x.readAll(content, watch)
+	if err == nil && raw.Uncompressed && bytes.HasPrefix(body, gzipMagic) && reply.Labelled(raw.Header, "json") {
+		// Both PHP and the web server have compressed it.
+		if content, err = gunzip(bytes.NewReader(body)); err == nil {
+			body, err = x.readAll(content, watch)
+		}
+	}
+	if err == nil && wanted {
 		// A PHP warning leaves any reply labelled as a page.
-		if kind := reply.Classify(raw.StatusCode, raw.Header, body, reply.Whole).Kind; kind != reply.HTML && kind != reply.Refusal {
-			_, err = output{x}.Write(body)
+		if kind := reply.Classify(raw.StatusCode, raw.Header, body, reply.Whole).Kind; kind != reply.HTML && kind != reply.Refusal && kind != reply.Empty {
+			_, err = output{x, watch}.Write(body)
 			return nil, err
 		}
 	}
 	return body, err
 }
 
-// stream copies a reply to the request's Output, unless it is a WordPress error sent with status 200.
-func (x *exchange) stream(raw *http.Response, content io.Reader) ([]byte, error) {
+func isPart(raw *http.Response) bool {
+	if raw.StatusCode != http.StatusPartialContent {
+		return false
+	}
+	var last, size int64
+	_, err := fmt.Sscanf(raw.Header.Get("Content-Range"), "bytes 0-%d/%d", &last, &size)
+	return err != nil || last != size-1
+}
+
+// incoming tells a watcher of the bytes that arrive.
+type incoming struct {
+	io.Reader
+	watch    *watcher
+	progress rest.Progress
+	streamed bool
+}
+
+func (d *incoming) Read(p []byte) (int, error) {
+	n, err := d.Reader.Read(p)
+	if n > 0 {
+		if d.streamed {
+			d.watch.renew(0)
+		}
+		d.progress.Bytes += int64(n)
+		d.watch.tell(d.progress)
+	}
+	return n, err
+}
+
+var gzipMagic = []byte{0x1f, 0x8b}
+
+// decoded undoes the compression of a reply that was asked for without any. Object stores keep text files
+// compressed and say so in Content-Encoding, but they and Apache say the same of a .gz, which must stay as it is.
+func (x *exchange) decoded(raw *http.Response, content io.Reader, isFile bool) (io.Reader, error) {
+	switch encoding := strings.ToLower(raw.Header.Get("Content-Encoding")); encoding {
+	case "gzip", "x-gzip":
+		if x.req.Method == http.MethodHead || raw.ContentLength == 0 ||
+			isFile && (isPart(raw) || reply.Labelled(raw.Header, "gzip") || x.isNamed(raw, ".gz", ".tgz", ".svgz")) {
+			return content, nil
+		}
+		return gunzip(content)
+	case "br", "zstd", "deflate", "compress":
+		if isFile && !x.isNamed(raw, ".br", ".zst", ".z") {
+			return nil, fmt.Errorf("the server sent the file compressed with %s, which the client did not ask for and cannot undo", encoding)
+		}
+	}
+	return content, nil
+}
+
+// isNamed reports whether a file's address, or the name that it comes under, has one of these extensions.
+func (x *exchange) isNamed(raw *http.Response, extensions ...string) bool {
+	_, params, _ := mime.ParseMediaType(raw.Header.Get("Content-Disposition")) // most files have none
+	return slices.Contains(extensions, strings.ToLower(path.Ext(x.intended.URL.Path))) ||
+		slices.Contains(extensions, strings.ToLower(path.Ext(params["filename"])))
+}
+
+func gunzip(content io.Reader) (io.Reader, error) {
+	unpacked, err := gzip.NewReader(content)
+	if err != nil {
+		return nil, fmt.Errorf("reading the compressed reply: %w", err)
+	}
+	return unpacked, nil
+}
+
+// copyOut copies a reply to the request's Output, unless it is a WordPress error sent with status 200.
+func (x *exchange) copyOut(raw *http.Response, content io.Reader, watch *watcher) ([]byte, error) {
 	buffered := bufio.NewReader(content)
 	head, err := buffered.Peek(1)
 	if err == nil {
@@ -165,35 +140,31 @@ func (x *exchange) stream(raw *http.Response, content io.Reader) ([]byte, error)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	_, err = io.Copy(output{x}, struct{ io.Reader }{buffered})
+	_, err = io.Copy(output{x, watch}, struct{ io.Reader }{buffered})
 	return nil, err
 }
 
 // output ends the retries at the first byte that is offered to the caller's writer.
-type output struct{ x *exchange }
+type output struct {
+	x     *exchange
+	watch *watcher
+}
 
-func (o output) Write(p []byte) (int, error) {
+func (o output) Write(p []byte) (n int, err error) {
 	o.x.final = true
-	n, err := o.x.req.Output.Write(p)
+	o.watch.aside(func() { n, err = o.x.req.Output.Write(p) })
 	if err != nil {
-		// Not wrapped: a broken pipe here must not look like the site's failure.
-		return n, outputError{err}
+		return n, callerError{"writing the reply to Output", err}
 	}
 	return n, nil
 }
-
-type outputError struct{ cause error }
-
-func (e outputError) Error() string        { return "writing the reply to Output: " + e.cause.Error() }
-func (e outputError) Is(target error) bool { return errors.Is(e.cause, target) }
-func (e outputError) As(target any) bool   { return errors.As(e.cause, target) }
 
 type chunk = [32 << 10]byte
 
 var chunks = sync.Pool{New: func() any { return new(chunk) }}
 
 // readAll gathers a reply in pooled chunks, so that it is allocated once, at its size, which PHP does not state.
-func (x *exchange) readAll(content io.Reader) ([]byte, error) {
+func (x *exchange) readAll(content io.Reader, watch *watcher) ([]byte, error) {
 	parts := make([][]byte, 0, 8)
 	defer func() {
 		for _, part := range parts {
@@ -207,6 +178,7 @@ func (x *exchange) readAll(content io.Reader) ([]byte, error) {
 		last := parts[len(parts)-1]
 		n, err := content.Read(last[len(last):cap(last)])
 		parts[len(parts)-1] = last[:len(last)+n]
+		watch.earn(n)
 		switch total += int64(n); {
 		case total > x.MaxResponseBytes:
 			return nil, x.tooLarge()

@@ -2,57 +2,39 @@ package wire
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
-	"net/http/httptrace"
 	"net/url"
 	"strings"
-	"sync/atomic"
-	"time"
 
+	"github.com/wordpress/wordpress/internal/noreplay"
 	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/redact"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/retry"
 )
 
 // send makes one try and reads the reply to its end.
 func (x *exchange) send(callCtx context.Context) (*http.Response, *rest.Response, error) {
+	x.Pool.Hold()
+	defer x.Pool.Release()
 	ctx, cancel := context.WithCancelCause(callCtx)
 	defer cancel(nil)
-	watch := &watcher{timeout: x.AttemptTimeout, report: x.req.OnProgress}
-	if x.AttemptTimeout > 0 {
-		watch.timer = time.AfterFunc(x.AttemptTimeout, func() { cancel(timeoutError(x.AttemptTimeout)) })
-	}
+	watch := watch(x.AttemptTimeout, x.req.OnProgress, cancel)
 	defer watch.stop()
 
-	var connection *connectionTrace
-	if x.req.IsWrite() {
-		connection = new(connectionTrace)
-		ctx = connection.attach(ctx)
-	}
-	out := x.outgoing(ctx)
-	attachBody(out, x.req.Body, watch)
-
 	var body []byte
-	raw, err := x.client.Do(out)
+	raw, mayHaveRun, err := x.do(ctx, watch)
 	if err == nil {
 		body, err = x.receive(raw, watch)
 	}
 	if err != nil {
-		if connection != nil && (raw != nil || connection.mayHaveSent(err)) {
+		if mayHaveRun && x.req.IsWrite() {
 			x.call.Tally.SetUncertain()
 		}
-		switch {
-		case callCtx.Err() != nil:
-			err = callCtx.Err()
-		case ctx.Err() != nil:
-			err = context.Cause(ctx)
-		}
-		return nil, nil, withoutQuery(err)
+		return nil, nil, withoutQuery(causeOf(callCtx, ctx, err))
 	}
 	if raw.Header == nil {
 		raw.Header = http.Header{}
@@ -68,14 +50,39 @@ func (x *exchange) send(callCtx context.Context) (*http.Response, *rest.Response
 	return raw, resp, nil
 }
 
-// timeoutError ends a try that took longer than this.
-type timeoutError time.Duration
-
-func (e timeoutError) Error() string {
-	return fmt.Sprintf("timeout: no complete reply within %v (see WithAttemptTimeout)", time.Duration(e))
+// do sends the request and returns the start of its reply.
+func (x *exchange) do(ctx context.Context, watch *watcher) (raw *http.Response, mayHaveRun bool, err error) {
+	out := x.outgoing(ctx)
+	if x.Guard != nil {
+		if ctx, err = x.Guard.Admit(out, x.client.Transport, watch.cancel); err != nil {
+			return nil, false, err
+		}
+		out = out.WithContext(ctx)
+	}
+	rewind, err := x.attachBody(out, watch)
+	if err != nil {
+		return nil, false, err
+	}
+	if retry.IsSafe(out.Method) {
+		raw, err = x.client.Do(out)
+		return raw, false, err
+	}
+	return noreplay.Sender{Do: x.client.Do, Trusted: x.pooled, Rewind: rewind}.Send(out)
 }
-func (timeoutError) Timeout() bool { return true }
-func (timeoutError) Unwrap() error { return context.DeadlineExceeded }
+
+// causeOf prefers what ended a try to the error that this led to.
+func causeOf(callCtx, tryCtx context.Context, err error) error {
+	switch {
+	case callCtx.Err() != nil:
+		return callCtx.Err()
+	case tryCtx.Err() != nil:
+		return context.Cause(tryCtx)
+	}
+	if failure, ok := errors.AsType[*net.OpError](err); ok && errors.Is(failure.Err, rest.ErrPrivateAddress) {
+		return failure.Err // as a failure to dial, it would be retried
+	}
+	return err
+}
 
 // withoutQuery keeps a password in a parameter out of net/http's error text.
 func withoutQuery(err error) error {
@@ -86,25 +93,4 @@ func withoutQuery(err error) error {
 		return errors.New("the redirect's Location is not a URL")
 	}
 	return err
-}
-
-// connectionTrace tells a write that never left from one whose reply was lost.
-type connectionTrace struct{ sought, got atomic.Bool }
-
-func (c *connectionTrace) attach(ctx context.Context) context.Context {
-	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-		GetConn: func(string) { c.sought.Store(true) },
-		GotConn: func(httptrace.GotConnInfo) { c.got.Store(true) },
-	})
-}
-
-func (c *connectionTrace) mayHaveSent(err error) bool {
-	if c.sought.Load() || c.got.Load() {
-		return c.got.Load()
-	}
-	// The transport is not net/http's, so only the error can tell.
-	failure, isNetwork := errors.AsType[*net.OpError](err)
-	_, unresolved := errors.AsType[*net.DNSError](err)
-	_, rejected := errors.AsType[*tls.CertificateVerificationError](err)
-	return !unresolved && !rejected && (!isNetwork || failure.Op != "dial")
 }

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/wordpress/wordpress/internal/noreplay"
+	"github.com/wordpress/wordpress/internal/guard"
 	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/redact"
 	"github.com/wordpress/wordpress/middleware"
@@ -26,19 +26,25 @@ type Options struct {
 	MaxResponseBytes int64
 	Rate             *rate.Limiter // nil for none
 	Hooks            middleware.Hooks
+	Guard            *guard.Guard // nil for none
+	Pool             *Pool
 }
 
 type sender struct {
 	Options
 	client http.Client
+	pooled bool // client is the Pool's
 }
 
 // Send returns the handler that makes the tries of a request whose URL is complete, query included.
 //
-// It uses a copy of client that follows no redirect and keeps no cookie. net/http would turn a
-// redirected write into a GET and take credentials to other hosts, and a jar would mix users' sessions.
+// It uses the pool, or unless it is nil a copy of client that follows no redirect and keeps no cookie. net/http
+// would turn a redirected write into a GET and take credentials to other hosts, and a jar would mix users' sessions.
 func Send(client *http.Client, opts Options) pipeline.Handler {
-	s := &sender{Options: opts, client: *client}
+	s := &sender{Options: opts, client: http.Client{Transport: opts.Pool.transport}, pooled: client == nil}
+	if client != nil {
+		s.client = *client
+	}
 	s.client.Jar = nil
 	s.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return s.handle
@@ -52,6 +58,7 @@ type exchange struct {
 	// intended is what the retry policy judges, and what each try is copied from.
 	intended *http.Request
 	shownURL string
+	stream   *stream // nil unless the body is one
 
 	try    middleware.Try
 	result middleware.TryResult
@@ -72,6 +79,13 @@ func (s *sender) handle(ctx context.Context, call pipeline.Call) (pipeline.Reply
 		intended.Host = host[0]
 	}
 	x := &exchange{sender: s, call: call, req: req, intended: intended, shownURL: redact.URL(req.URL), final: pipeline.IsOneShot(req)}
+	if parts, streamed := req.Body.(pipeline.Streams); streamed {
+		x.stream = new(stream)
+		defer x.stream.close()
+		if err := x.stream.measure(ctx, parts, s.AttemptTimeout); err != nil {
+			return pipeline.Reply{}, err
+		}
+	}
 	if req.RetryPolicy == nil {
 		_, err = x.next(ctx)
 	} else {
@@ -127,7 +141,7 @@ func (x *exchange) awaitTurn(ctx context.Context) error {
 }
 
 func (x *exchange) canRepeat() bool {
-	return !x.final && !errors.Is(x.err, rest.ErrTooLarge) &&
+	return !x.final && !errors.Is(x.err, rest.ErrTooLarge) && !errors.Is(x.err, rest.ErrPrivateAddress) &&
 		(x.resp == nil || x.req.Refused == nil || !x.req.Refused(x.resp))
 }
 
@@ -146,8 +160,9 @@ func (x *exchange) outgoing(ctx context.Context) *http.Request {
 	if x.req.Query.Has(pipeline.MethodParam) {
 		out.Method = http.MethodPost
 	}
-	if !retry.IsSafe(out.Method) {
-		out.Header = noreplay.Header(out.Header)
+	if x.req.Output != nil {
+		out.Header = out.Header.Clone()
+		out.Header.Set("Accept-Encoding", "identity") // or net/http would unpack a stored .gz
 	}
 	return out
 }

@@ -52,7 +52,11 @@ func TestLiveBehindAStagingPasswordACookieGetsIn(t *testing.T) {
 // behind starts stack, and removes the posts and files that the test adds, without going through it.
 func behind(t *testing.T, stack livewp.Stack) host {
 	t.Helper()
-	site := livewp.Behind(t, stack).Site
+	return hostAt(t, livewp.Behind(t, stack).Site)
+}
+
+func hostAt(t *testing.T, site *livewp.Site) host {
+	t.Helper()
 	last := site.PHP(t, `global $wpdb; echo $wpdb->get_var("SELECT MAX(ID) FROM $wpdb->posts");`)
 	t.Cleanup(func() {
 		site.PHP(t, fmt.Sprintf(`global $wpdb;

@@ -21,6 +21,7 @@ type connection struct {
 	address      string
 	timeout      time.Duration
 	insecureHTTP bool
+	allowedHosts []string
 }
 
 func (c *connection) addFlags(root *cobra.Command) {
@@ -28,6 +29,7 @@ func (c *connection) addFlags(root *cobra.Command) {
 	flags.StringVar(&c.address, "url", "", "the site's `address` (default $WP_URL)")
 	flags.DurationVar(&c.timeout, "timeout", 30*time.Second, "how long to wait for each reply")
 	flags.BoolVar(&c.insecureHTTP, "insecure-http", false, "send credentials over plain http to a host other than this one")
+	flags.StringSliceVar(&c.allowedHosts, "allow-host", nil, "a private `host` or range to which the site may redirect")
 }
 
 // A session is a client and the credentials that it was given.
@@ -54,7 +56,7 @@ func (c *connection) open(policy *retry.Policy) (*session, error) {
 		b.WithInsecureHTTP()
 	}
 	var err error
-	if s.WordpressClient, err = b.WithAttemptTimeout(c.timeout).WithRetryPolicy(policy).Build(); err != nil {
+	if s.WordpressClient, err = b.WithAllowedPrivateHosts(c.allowedHosts...).WithAttemptTimeout(c.timeout).WithRetryPolicy(policy).Build(); err != nil {
 		return nil, err
 	}
 	if withheld && s.user != "" {

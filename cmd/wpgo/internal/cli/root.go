@@ -133,6 +133,7 @@ var inCommandTerms = strings.NewReplacer(
 	"give those to WithAuth", "put those in WP_USER and WP_APP_PASSWORD",
 	`, or if they are the web server's own, as on a staging site, to WithHeader("Authorization", "Basic ...") beside auth.Cookie`, "",
 	"WithAuth: ", "",
+	"WithAllowedPrivateHosts", "--allow-host",
 	"WithAttemptTimeout", "--timeout",
 	" (see WithMaxResponseBytes)", "",
 	": escape text with rest.Path", "",

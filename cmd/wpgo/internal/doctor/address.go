@@ -63,6 +63,9 @@ func explainSilence(err error) (cause, remedy string) {
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return "certificate", "renew the certificate or use a host name that it covers; for a private authority, add it to this machine's trust store"
 	}
+	if errors.Is(err, rest.ErrPrivateAddress) {
+		return "private_address", "the site leads to another address: use that as the site's address, or allow it with --allow-host"
+	}
 	if errors.Is(err, http.ErrSchemeMismatch) {
 		return "no_https", "the server speaks plain HTTP at this port: write the address with http://"
 	}
