@@ -207,13 +207,9 @@ func TestRetriedDeleteSucceedsOnlyAfterAnUnknownOutcome(t *testing.T) {
 		"lost reply, then no route": {reply{Err: io.EOF}, fakesite.Refusal(404, "rest_no_route"), false},
 		"lost reply, then 404 page": {reply{Err: io.EOF}, fakesite.Page(404), false},
 	} {
-		build := func() *wordpress.WordpressClient {
-			return fakesite.Build(t, fakesite.Script(test.first, test.second).Bootstrap().WithRetryPolicy(atOnce))
-		}
-		deleteErr := build().Posts.Delete(t.Context(), 7)
-		post, trashErr := build().Posts.Trash(t.Context(), 7)
-		if (deleteErr == nil) != test.succeeds || (trashErr == nil) != test.succeeds || test.succeeds && post.ID != 7 {
-			t.Errorf("%s: Delete gave %v and Trash %v, %v", name, deleteErr, post, trashErr)
+		err := fakesite.Build(t, fakesite.Script(test.first, test.second).Bootstrap().WithRetryPolicy(atOnce)).Posts.Delete(t.Context(), 7)
+		if (err == nil) != test.succeeds {
+			t.Errorf("%s: Delete gave %v", name, err)
 		}
 	}
 }

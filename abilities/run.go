@@ -133,7 +133,7 @@ func isBefore71(resp *rest.Response) bool {
 
 // send returns a refusal as an error.
 func (r *run) send(ctx context.Context, p plan) (*rest.Response, error) {
-	req := (&rest.Request{Method: p.method, Route: abilitiesRoute + "/" + r.name + runSuffix, NoCache: true}).With(r.opts...)
+	req := (&rest.Request{Method: p.method, Route: abilitiesRoute + "/" + r.name + runSuffix, NoCache: true}).With(r.opts...).With(service.Once())
 	input := p.input.spellEmpty(r.input)
 	var warnings []rest.Warning
 	if p.method == http.MethodPost {

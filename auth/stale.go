@@ -30,17 +30,7 @@ func CheckStale(_ *rest.Request, resp *rest.Response) rest.GrantVerdict {
 	return rest.GrantAccepted
 }
 
-func showsStale(resp *rest.Response) bool {
-	failure, ok := errors.AsType[*rest.Error](resp.Err())
-	if !ok {
-		return false
-	}
-	switch failure.Code {
-	case "jwt_auth_invalid_token", "jwt_auth_obsolete_token", "jwt_auth_bad_iss", "jwt_auth_user_not_found", "rest_cookie_invalid_nonce":
-		return true
-	}
-	return errors.Is(failure, rest.ErrUnauthorized)
-}
+func showsStale(resp *rest.Response) bool { return errors.Is(resp.Err(), rest.ErrUnauthorized) }
 
 func checkBatch(resp *rest.Response) rest.GrantVerdict {
 	var batch struct {

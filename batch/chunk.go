@@ -7,8 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"path"
 	"slices"
+	"strconv"
 
+	"github.com/wordpress/wordpress/internal/kept"
 	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/reply"
@@ -151,11 +154,14 @@ func (w wireOp) read(batch *rest.Response, entry json.RawMessage, heldBack bool)
 			item = confirmation.Previous
 		}
 	}
-	for name, value := range phpjson.Members(item) {
-		if name == "id" {
-			_, _ = phpjson.Unmarshal(value(), &result.ID) // a widget's is text
-			break
-		}
+	var stated bool
+	result.ID, stated = reply.IDOf(item) // a widget's is text
+	creates := kept.IsCreate(w.Method, w.route)
+	if own, err := strconv.ParseInt(path.Base(w.route), 10, 64); stated && (err == nil && result.ID != own || creates && result.ID <= 0) {
+		return refusal(resp, reply.Doubt(fmt.Errorf("wordpress: %s %s: the reply is about item %d, which is not the one written", w.Method, w.route, result.ID)))
+	}
+	if lost := w.input.Lost(w.route, item); lost != nil {
+		result.Outcome, result.Err = Partial, &rest.NotKeptError{Route: w.route, ID: result.ID, Created: creates, Fields: lost}
 	}
 	return result
 }

@@ -2,6 +2,7 @@ package batch_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -74,9 +75,10 @@ func TestOverwriteLeavesTheTrashAlone(t *testing.T) {
 
 func TestAParentThatTheTypeIgnoresDoesNotHideTheItem(t *testing.T) {
 	inBubble(t, func(t *testing.T, _ *wptest.Server, client *wordpress.WordpressClient) {
-		for _, want := range []string{"1 created", "1 existing"} {
+		for _, want := range []string{"1 partial", "1 existing"} {
 			report, err := importPosts(t, client, batch.Item{Key: "child", Input: posts.Input{Title: new("Child"), Parent: new(int64(7))}})
-			expect.NoError(t, err)
+			_, notKept := errors.AsType[*rest.NotKeptError](err)
+			expect.Equal(t, "told of the parent, failed", []bool{notKept, err != nil}, []bool{want == "1 partial", want == "1 partial"})
 			expect.Equal(t, "outcomes", runsOf(report), want)
 		}
 	})

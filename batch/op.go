@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/kept"
 	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/internal/pipeline"
@@ -68,6 +69,7 @@ type wireOp struct {
 	Headers http.Header     `json:"headers,omitempty"`
 
 	route   string
+	input   kept.Input
 	deletes bool // for good, so the reply is a confirmation around the item
 }
 
@@ -112,6 +114,9 @@ func (op Op) encode(shared url.Values) (wireOp, error) {
 	if force := query.Get("force"); w.Method == http.MethodDelete && (force == "true" || force == "1") {
 		w.deletes = true
 		query.Del("_fields") // it would empty the confirmation
+	}
+	if w.input = kept.InputOf([]byte(w.Body)); w.input != nil && len(phpform.Names(query, "_fields")) > 0 {
+		query = (&rest.Request{Query: query}).With(rest.Fields(w.input.Fields(w.route)...)).Query
 	}
 	w.Path = w.route
 	if len(query) > 0 {

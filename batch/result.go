@@ -1,8 +1,10 @@
 package batch
 
 import (
+	"cmp"
 	"errors"
 
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -16,7 +18,8 @@ const (
 	Done Outcome = "done"
 	// Refused means that the operation is at fault: the site, or the client before it, turned it down.
 	Refused Outcome = "refused"
-	// Partial means that the item was saved, but not in full. WordPress checks meta only after saving the rest.
+	// Partial means that the item was saved, but not in full. WordPress checks meta only after
+	// saving the rest, and drops some values without a refusal: see [rest.NotKeptError].
 	Partial Outcome = "partial"
 	// Unknown means that the operation may or may not have run. Look before sending it again.
 	Unknown Outcome = "unknown"
@@ -26,15 +29,15 @@ const (
 )
 
 // ErrNotRun matches the error of an operation whose outcome is [NotRun].
-var ErrNotRun = errors.New("not run")
+var ErrNotRun = reply.ErrNotRun
 
 // Result is what became of one operation.
 type Result struct {
 	Outcome Outcome
 	// Err is nil exactly when the outcome is [Done]. The site's refusal is a [*rest.Error].
-	// For [Partial] and [Unknown] it matches [rest.ErrOutcomeUnknown].
+	// It matches [rest.ErrOutcomeUnknown] if sending the operation again could repeat it.
 	Err error
-	// ID is the item's id, if the operation is done and its reply has a numeric one.
+	// ID is the item's id, if the operation's reply has a numeric one.
 	ID int64
 	// Response is the operation's own reply, or nil if it has none. Attempts and Duration are its request's.
 	Response *rest.Response
@@ -43,15 +46,15 @@ type Result struct {
 }
 
 // Decode reads the item that the operation wrote or deleted into v, such as a *posts.Post.
-// If the operation is not done it returns Err.
+// If the operation is not done it returns Err, after reading the item if that is a [*rest.NotKeptError].
 func (r Result) Decode(v any) error {
-	if r.Err != nil {
+	if r.Err != nil && r.item == nil {
 		return r.Err
 	}
 	if r.Response == nil || r.item == nil {
 		return errors.New("wordpress: the result has no reply to decode")
 	}
-	return r.Response.DecodePart("", r.item(), v)
+	return cmp.Or(r.Response.DecodePart("", r.item(), v), r.Err)
 }
 
 // Results has a result for each operation, in the order given.

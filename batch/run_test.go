@@ -30,7 +30,7 @@ func TestRunSplitsAndKeepsOrder(t *testing.T) {
 	for i, result := range results {
 		var post posts.Post
 		expect.NoError(t, result.Decode(&post))
-		if post.Title.Raw != fmt.Sprint("Post ", i) || post.ID != result.ID || post.Link != "" {
+		if post.Title.Raw != fmt.Sprint("Post ", i) || post.ID != result.ID || post.Type != "" {
 			t.Errorf("result %d has id %d and holds %+v", i, result.ID, post)
 		}
 	}

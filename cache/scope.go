@@ -31,6 +31,7 @@ type shelf struct {
 	// While missed exceeds repaired, an invalidation is owed and the store is bypassed.
 	missed, repaired atomic.Uint64
 	repairing        sync.Mutex
+	doubt            doubt
 	renewing         sync.Map // the keys being fetched in the background
 }
 

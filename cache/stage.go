@@ -33,7 +33,12 @@ func (c *Stage) Wrap(next pipeline.Handler) pipeline.Handler {
 	return func(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
 		req := call.Request
 		if req.IsWrite() {
-			defer func() { _ = c.Invalidate(ctx, req.Route) }() // reported through OnError
+			defer func() {
+				_ = c.Invalidate(ctx, req.Route) // reported through OnError
+				if call.Tally.Now().Uncertain {
+					c.invalidateLater(call.Life, firstDoubt)
+				}
+			}()
 			return next(ctx, call)
 		}
 		ttl := req.CacheTTL

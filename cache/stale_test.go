@@ -98,3 +98,28 @@ func TestPageOfAListIsNotRevalidated(t *testing.T) {
 		expect.Equal(t, "total", fakesite.Call(t, client, "GET /wp/v2/posts").Header.Get("X-WP-Total"), "200")
 	})
 }
+
+func TestReadThatRacesAWriteOfUnknownOutcomeIsSoonDropped(t *testing.T) {
+	for _, landsAfter := range []time.Duration{time.Millisecond, 3 * time.Second, time.Minute} {
+		synctest.Test(t, func(t *testing.T) {
+			lands := time.Now().Add(landsAfter)
+			site := fakesite.New(func(r fakesite.Request) fakesite.Reply {
+				if r.Method == "PUT" {
+					return fakesite.Page(504)
+				}
+				return fakesite.Reply{Body: fmt.Sprintf(`{"landed":%v}`, !r.At.Before(lands))}
+			})
+			client := fakesite.Build(t, site.Bootstrap().WithCache(cache.Options{TTL: time.Hour}))
+			fakesite.Call(t, client, "PUT /a")
+			time.Sleep(landsAfter - time.Millisecond)
+			expect.Equal(t, "before it lands", string(fakesite.Call(t, client, "GET /a").Body), `{"landed":false}`)
+			time.Sleep(landsAfter + time.Second)
+			expect.Equal(t, "after it", string(fakesite.Call(t, client, "GET /a").Body), `{"landed":true}`)
+
+			time.Sleep(3 * time.Minute)
+			fakesite.Call(t, client, "GET /a")
+			time.Sleep(30 * time.Minute)
+			expect.Equal(t, "cached again later", fakesite.Call(t, client, "GET /a").FromCache, true)
+		})
+	}
+}

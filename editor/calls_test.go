@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/editor"
-	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/posts"
@@ -82,19 +81,6 @@ func TestAnIDInTheInputIsRefused(t *testing.T) {
 	expect.Equal(t, "requests", site.sent(), nil)
 }
 
-func TestRetriedTemplateRemovalSucceedsOnlyAfterAnUncertainTry(t *testing.T) {
-	for code, status := range map[string]int{"rest_invalid_template": 400, "rest_template_not_found": 404} {
-		for _, uncertain := range []bool{true, false} {
-			resp := refusal(status, code)
-			reply.NotesOf(resp).Uncertain = uncertain
-			templates := editor.NewTemplates(script(resp, resp))
-			expect.Equal(t, code+": deleted", templates.Delete(t.Context(), "a//b") == nil, uncertain)
-			trashed, err := templates.Trash(t.Context(), "a//b")
-			expect.Equal(t, code+": trashed", err == nil && trashed.Status == rest.StatusTrash, uncertain)
-		}
-	}
-}
-
 func TestLookupWithoutAFallbackIsNotFound(t *testing.T) {
 	err := failure(editor.NewTemplates(script(answer(`{}`))).Lookup(t.Context(), editor.TemplateLookupQuery{Slug: "home"}))
 	if !errors.Is(err, rest.ErrNotFound) {
@@ -141,7 +127,7 @@ func TestAutosaveOfAnotherUserIsFoundByItsID(t *testing.T) {
 func TestMenuUpdateKeepsTheDescription(t *testing.T) {
 	site := script(answer(`{"id":4,"description":"Kept"}`), answer(`{"id":4}`))
 	expect.NoError(t, failure(editor.NewMenus(site).Update(t.Context(), 4, editor.MenuInput{AutoAdd: new(true)}, rest.Fields("name"), rest.Header("X-Tenant", "a"))))
-	expect.Equal(t, "requests", site.sent(), []string{"GET /wp/v2/menus/4?_fields=id%2Cdescription&context=edit", "PUT /wp/v2/menus/4?_fields=name"})
+	expect.Equal(t, "requests", site.sent(), []string{"GET /wp/v2/menus/4?_fields=id%2Cdescription&context=edit", "PUT /wp/v2/menus/4?_fields=name%2Cid%2Clink%2Cauto_add%2Cdescription"})
 	expect.Equal(t, "the read", []any{site.requests[0].NoCache, site.requests[0].Header.Get("X-Tenant")}, []any{true, "a"})
 	expect.Equal(t, "body", site.requests[1].Body, any(editor.MenuInput{AutoAdd: new(true), Description: new("Kept")}))
 }

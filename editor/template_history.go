@@ -186,3 +186,5 @@ func (s *TemplateAutosaveService) Create(ctx context.Context, in TemplateInput, 
 	}
 	return write[TemplateRevision](ctx, s.client, http.MethodPost, route, in, opts)
 }
+
+const codeOnlyAFile = "rest_invalid_template"

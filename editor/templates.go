@@ -3,14 +3,12 @@ package editor
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -192,7 +190,6 @@ func (s *TemplateService) Update(ctx context.Context, id string, in TemplateInpu
 }
 
 // Trash moves the database's copy of a template to the trash, where its id gains the suffix "__trashed".
-// If a retry finds that an earlier try did the work, only the ID and Status of the result are set.
 //
 // https://developer.wordpress.org/rest-api/reference/wp_templates/
 func (s *TemplateService) Trash(ctx context.Context, id string, opts ...rest.Option) (*Template, error) {
@@ -200,11 +197,7 @@ func (s *TemplateService) Trash(ctx context.Context, id string, opts ...rest.Opt
 	if err != nil {
 		return nil, err
 	}
-	trashed, err := rest.Send[Template](ctx, s.client, rest.Request{Method: http.MethodDelete, Route: route}, opts...)
-	if removedByEarlierTry(err) {
-		return &Template{ID: id, Status: rest.StatusTrash}, nil
-	}
-	return trashed, err
+	return rest.Send[Template](ctx, s.client, rest.Request{Method: http.MethodDelete, Route: route}, opts...)
 }
 
 // Delete removes the database's copy of a template for good, so that the theme's file, if any, applies again.
@@ -216,19 +209,8 @@ func (s *TemplateService) Delete(ctx context.Context, id string, opts ...rest.Op
 	if err != nil {
 		return err
 	}
-	if err := rest.Delete(ctx, s.client, route, opts...); !removedByEarlierTry(err) {
-		return err
-	}
-	return nil
+	return rest.Delete(ctx, s.client, route, opts...)
 }
-
-// removedByEarlierTry also knows the refusal that comes once the theme's file shows through again.
-func removedByEarlierTry(err error) bool {
-	refusal, refused := errors.AsType[*rest.Error](err)
-	return refused && (refusal.AlreadyDeleted() || refusal.Code == codeOnlyAFile && reply.NotesOf(refusal.Response).Uncertain)
-}
-
-const codeOnlyAFile = "rest_invalid_template"
 
 // templatePath sends "theme//slug" with one slash. WordPress puts the other back, and some proxies redirect on two.
 func templatePath(route, id string, below ...string) (string, error) {

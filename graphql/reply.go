@@ -58,6 +58,10 @@ func readAnswer(object []byte, resp *rest.Response, write bool) *answer {
 		switch name {
 		case "data":
 			a.data = unlessNull(value())
+		case "success": // wp_send_json_error's, whose data is a plugin's complaint
+			if string(value()) == "false" {
+				return nil
+			}
 		case "extensions":
 			a.extensions = unlessNull(value())
 		case "errors":
@@ -111,7 +115,7 @@ func refused(resp *rest.Response) bool {
 		return false
 	}
 	if !bytes.Contains(resp.Body, []byte(`"errors"`)) {
-		return false
+		return bytes.HasPrefix(resp.Body, []byte(`{"success":false`))
 	}
 	reading := pipeline.Classify(resp, reply.Whole)
 	a := readAnswer(reading.Payload.JSON, resp, false)

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"net/http"
 
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
-	"github.com/wordpress/wordpress/retry"
 )
 
 // maxQueryString leaves room for the path within the 8 KB request line that Apache and nginx allow.
@@ -24,12 +24,8 @@ func (c *call) post(ctx context.Context, msg message) (*answer, error) {
 }
 
 func (c *call) postRequest(body any, write bool) *rest.Request {
-	req := c.template.Clone()
+	req := c.template.With(service.Once())
 	req.Method, req.Body, req.ReadOnly = http.MethodPost, body, !write
-	if write && req.RetryPolicy == nil {
-		// A policy that retries POST for the sake of queries must not repeat mutations.
-		req.RetryPolicy = retry.None()
-	}
 	return req
 }
 

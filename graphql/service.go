@@ -30,8 +30,8 @@ func (s *Service) Query(ctx context.Context, document string, variables, out any
 }
 
 // Mutate is [Service.Query] for a write: it goes by POST and invalidates the client's cache.
-// If it may have run without saying so, the error matches [rest.ErrOutcomeUnknown]. The client's
-// retry policy does not apply to it, but one given with [rest.Retry] does.
+// If it may have run without saying so, the error matches [rest.ErrOutcomeUnknown]. No retry
+// policy then sends it again.
 //
 // https://www.wpgraphql.com/docs/wpgraphql-mutations
 func (s *Service) Mutate(ctx context.Context, document string, variables, out any, opts ...rest.Option) error {

@@ -121,14 +121,15 @@ func TestQueryTooLongForAURLGoesByPOST(t *testing.T) {
 	wantTitle(t, s, titleQuery, graphql.ByGET())
 }
 
-func TestClientPolicyForPOSTRetriesQueriesButNotMutations(t *testing.T) {
+func TestPolicyForPOSTRetriesQueriesButNoMutationThatMayHaveRun(t *testing.T) {
 	failure := replying(503, htmlPage)
-	client := connect(t, serve(t, failure, replying(200, titleReply), failure, failure, recorded(t, "mutation-ok")), graphql.Options{})
+	client := connect(t, serve(t, failure, replying(200, titleReply), failure, failure, replying(429, htmlPage), recorded(t, "mutation-ok")), graphql.Options{})
 	policy := instantRetries(http.MethodPost)
 	expect.NoError(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithRetryPolicy(policy) }))
 	wantTitle(t, client.GraphQL, titleQuery)
 	matches(t, client.GraphQL.Mutate(t.Context(), createMutation, hello, nil), rest.ErrOutcomeUnknown, true)
-	expect.NoError(t, client.GraphQL.Mutate(t.Context(), createMutation, hello, nil, rest.Retry(policy)))
+	matches(t, client.GraphQL.Mutate(t.Context(), createMutation, hello, nil, rest.Retry(policy)), rest.ErrOutcomeUnknown, true)
+	expect.NoError(t, client.GraphQL.Mutate(t.Context(), createMutation, hello, nil))
 }
 
 func TestMistakesAreFoundBeforeSending(t *testing.T) {

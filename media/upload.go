@@ -8,8 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/kept"
 	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
@@ -29,7 +31,7 @@ func (s *Service) Upload(ctx context.Context, file File, in Input, opts ...rest.
 		return nil, err
 	}
 	ctx = sitepin.Hold(ctx)
-	item, err := s.create(ctx, route, body, opts)
+	item, err := s.create(ctx, route, body, append(slices.Clip(opts), rest.Value(kept.FormKey{}, kept.InputOf(in))))
 	if err == nil && in.Title == nil {
 		if title, lost := file.lostTitle(item); lost {
 			// The file is stored as it was sent, so a firewall that refuses this title too is no failure.
@@ -80,7 +82,10 @@ func (s *Service) UploadFromURL(ctx context.Context, address string, in Input, o
 // describe gives a new item the fields that the request which made it could not.
 func (s *Service) describe(ctx context.Context, id int64, in Input, opts []rest.Option) (*Item, error) {
 	item, err := s.Update(ctx, id, in, opts...)
-	if err != nil {
+	if partly, ok := errors.AsType[*rest.NotKeptError](err); ok {
+		partly.Created = true
+		return item, err
+	} else if err != nil {
 		return nil, &IncompleteError{ID: id, Err: err}
 	}
 	return item, nil

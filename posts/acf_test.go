@@ -53,7 +53,11 @@ func replaying(t *testing.T, name string) rest.Doer {
 	return rest.DoerFunc(func(_ context.Context, req *rest.Request) (*rest.Response, error) {
 		recorded := expect.Must(url.Parse(recording.Request.Path))(t)
 		expect.Equal(t, "path", "/wp-json"+req.Route, recorded.Path)
-		expect.Equal(t, "query", req.Query, recorded.Query())
+		query := recorded.Query()
+		if req.IsWrite() {
+			query.Set("_fields", query.Get("_fields")+",link") // to compare what was stored
+		}
+		expect.Equal(t, "query", req.Query, query)
 		if recording.Request.Body != "" {
 			var got, want any
 			expect.NoError(t, json.Unmarshal(expect.Must(json.Marshal(req.Body))(t), &got))

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/kept"
+	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
@@ -34,12 +36,17 @@ func (e *ConflictError) Unwrap() error { return rest.ErrConflict }
 // since, it writes nothing and returns a [*ConflictError]. Leave read as it came, and repeat here
 // any option that shaped it, such as [rest.Fields].
 //
-// Read with [rest.Edit], or use the result of a write. Otherwise only rendered text can be
-// compared, and blocks that render differently each time look like an edit.
+// To write the title, content or excerpt, read must hold their raw text: read with [rest.Edit], or use
+// the result of a write. [Service.Edit] does the reading for you.
 //
-// WordPress has no conditional write, so an edit that lands between this call's own read and its
-// write is still overwritten. To keep that gap short, the write is not retried unless opts say so.
+// Writes through the same client wait their turn. WordPress has no conditional write, so an edit from
+// elsewhere that lands between this call's own read and its write is still overwritten. To keep that
+// gap short, the write is not retried unless opts say so.
 func (s *Service[T]) UpdateIfUnchanged(ctx context.Context, read *T, in Input, opts ...rest.Option) (*T, error) {
+	return updateIfUnchanged(ctx, s, read, in, opts)
+}
+
+func updateIfUnchanged[Read, T any](ctx context.Context, s *Service[T], read *Read, in Input, opts []rest.Option) (*T, error) {
 	before, err := snapshotOf(read)
 	if err != nil {
 		return nil, err
@@ -48,12 +55,20 @@ func (s *Service[T]) UpdateIfUnchanged(ctx context.Context, read *T, in Input, o
 	if err != nil {
 		return nil, fmt.Errorf("wordpress: cannot tell whether a post of %s has changed: %w", s.Route(), err)
 	}
+	if field := before.unread(in, opts); field != "" {
+		return nil, fmt.Errorf("wordpress: %s was read without its raw %s, so writing that could erase it; read it with rest.Edit(), or use Edit", s.itemRoute(id), field)
+	}
 	sameContext := rest.Param("context", string(rest.ContextView))
 	if before.inEditContext() {
 		sameContext = rest.Edit()
 	}
 	ctx = sitepin.Hold(ctx)
-	current, err := s.Get(ctx, id, append(slices.Clip(opts), sameContext, rest.Param("_embed"), rest.NoCache())...)
+	leave, err := s.awaitTurn(ctx, id, comparing)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	current, err := Of[Read](s.client, s.Route()).Get(ctx, id, append(slices.Clip(opts), sameContext, rest.Param("_embed"), rest.NoCache())...)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +79,7 @@ func (s *Service[T]) UpdateIfUnchanged(ctx context.Context, read *T, in Input, o
 	if changed := differences(before.stored(in), now.stored(in)); len(changed) > 0 {
 		return nil, &ConflictError{Route: s.Route(), ID: id, Fields: changed}
 	}
-	return s.Update(ctx, id, in, append([]rest.Option{rest.Retry(retry.None())}, opts...)...)
+	return s.items.Update(ctx, id, in, append([]rest.Option{rest.Retry(retry.None())}, opts...)...)
 }
 
 // A snapshot is a post of any Go type as JSON members.
@@ -102,6 +117,19 @@ func (s snapshot) inEditContext() bool {
 	return slices.ContainsFunc(textFields[:], func(field string) bool { return s.part(field, "raw") != nil })
 }
 
+// unread names a text that in writes and whose raw form the copy cannot hold, or "".
+func (s snapshot) unread(in Input, opts []rest.Option) string {
+	written, asked := kept.InputOf(in), phpform.Names(new(rest.Request).With(opts...).Query, "_fields")
+	for _, field := range textFields {
+		// A copy that is empty there may be right, if it was read whole in the edit context.
+		isAsked := len(asked) == 0 || slices.Contains(asked, field) || slices.Contains(asked, field+".raw")
+		if written[field] != nil && s.part(field, "raw") == nil && (!s.inEditContext() || !isAsked) {
+			return field
+		}
+	}
+	return ""
+}
+
 func (s snapshot) comparableID() (int64, error) {
 	number, _ := s["id"].(json.Number)
 	id, _ := number.Int64()
@@ -120,22 +148,22 @@ func (s snapshot) comparableID() (int64, error) {
 // plugins work out for each reply. Of unknown members, it keeps lists of ids, as custom
 // taxonomies are, and whatever in is about to overwrite.
 func (s snapshot) stored(in Input) snapshot {
-	kept := maps.Clone(s)
+	members := maps.Clone(s)
 	extra, _ := s["_extra"].(map[string]any)
 	for name, value := range extra {
 		if _, overwritten := in.Extra[name]; overwritten || isIDList(value) {
-			kept[name] = value
+			members[name] = value
 		}
 	}
 	if s.inEditContext() {
 		for _, field := range textFields {
-			kept[field] = s.part(field, "raw")
+			members[field] = s.part(field, "raw")
 		}
 	}
 	for _, name := range [...]string{"_extra", "_links", "_embedded", "guid", "link", "class_list", "generated_slug", "permalink_template"} {
-		delete(kept, name)
+		delete(members, name)
 	}
-	return kept
+	return members
 }
 
 func isIDList(value any) bool {

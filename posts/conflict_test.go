@@ -54,7 +54,7 @@ func TestUpdateIfUnchangedIgnoresWhatPluginsWorkOut(t *testing.T) {
 	site, client := newSite(t, wptest.WithClock(func() time.Time { return noon }))
 	site.RegisterField("post", "views", 1)
 	id := site.AddPost(wptest.Post{Title: "Hello"}).ID
-	read := expect.Must(client.Posts.Get(t.Context(), id, rest.Embed()))(t)
+	read := expect.Must(client.Posts.Get(t.Context(), id, rest.Embed(), rest.Edit()))(t)
 	site.UpdatePost(id, func(p *wptest.Post) { p.Fields = map[string]any{"views": 2} })
 	expect.Equal(t, "title", expect.Must(client.Posts.UpdateIfUnchanged(t.Context(), read, retitle))(t).Title.Raw, "Retitled")
 }
@@ -92,7 +92,7 @@ func TestUpdateIfUnchangedRefusesACopyThatCannotBeCompared(t *testing.T) {
 func TestUpdateIfUnchangedDoesNotRetryItsWrite(t *testing.T) {
 	site, client := newSite(t)
 	expect.NoError(t, client.Reconfigure(func(b *wordpress.Bootstrapper) { b.WithRetryPolicy(retry.Standard()) }))
-	read := expect.Must(client.Posts.Get(t.Context(), site.AddPost(wptest.Post{Title: "Hello"}).ID))(t)
+	read := expect.Must(client.Posts.Get(t.Context(), site.AddPost(wptest.Post{Title: "Hello"}).ID, rest.Edit()))(t)
 	site.Inject(wptest.Fault{Method: http.MethodPut, Status: http.StatusTooManyRequests})
 	_, err := client.Posts.UpdateIfUnchanged(t.Context(), read, retitle)
 	wantError(t, err, rest.ErrRateLimited)

@@ -7,7 +7,7 @@ import (
 )
 
 // Input is the body of a write. A zero field is left alone; a pointer to a zero value, or an
-// empty slice that is not nil, clears. WordPress ignores the fields that a post type lacks.
+// empty slice that is not nil, clears. What the site does not keep is a [*rest.NotKeptError].
 type Input struct {
 	Title   *string `json:"title,omitzero"`
 	Content *string `json:"content,omitzero"`
@@ -25,7 +25,7 @@ type Input struct {
 
 	// Author is the caller for a new post by default.
 	Author int64 `json:"author,omitzero"`
-	// FeaturedMedia is the id of an image. WordPress drops an unknown one without an error.
+	// FeaturedMedia is the id of an image.
 	FeaturedMedia *int64          `json:"featured_media,omitzero"`
 	CommentStatus rest.Discussion `json:"comment_status,omitzero"`
 	PingStatus    rest.Discussion `json:"ping_status,omitzero"`
@@ -34,7 +34,6 @@ type Input struct {
 	Format Format `json:"format,omitzero"`
 	Sticky *bool  `json:"sticky,omitzero"`
 	// Categories, Tags and PatternCategories each replace the whole list.
-	// WordPress drops unknown ids without an error.
 	Categories        []int64 `json:"categories,omitzero"`
 	Tags              []int64 `json:"tags,omitzero"`
 	PatternCategories []int64 `json:"wp_pattern_category,omitzero"`

@@ -65,8 +65,8 @@ func (s *Service[T]) BySlug(ctx context.Context, slug string, opts ...rest.Optio
 	return s.items.BySlug(ctx, slug, opts...)
 }
 
-// Create adds a post. After [rest.ErrOutcomeUnknown], or a refusal of its meta, the post may exist.
-// [Service.Upsert] is safe to repeat.
+// Create adds a post. After [rest.ErrOutcomeUnknown] the post may exist; [Service.Upsert] is safe to repeat.
+// If the site did not keep all of in, the post comes with a [*rest.NotKeptError], as it does from Update.
 //
 // https://developer.wordpress.org/rest-api/reference/posts/#create-a-post
 func (s *Service[T]) Create(ctx context.Context, in Input, opts ...rest.Option) (*T, error) {
@@ -77,6 +77,11 @@ func (s *Service[T]) Create(ctx context.Context, in Input, opts ...rest.Option) 
 //
 // https://developer.wordpress.org/rest-api/reference/posts/#update-a-post
 func (s *Service[T]) Update(ctx context.Context, id int64, in Input, opts ...rest.Option) (*T, error) {
+	leave, err := s.awaitTurn(ctx, id, updating)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	return s.items.Update(ctx, id, in, opts...)
 }
 

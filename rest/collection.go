@@ -47,6 +47,7 @@ func (c *Collection[T, Q, I]) Get(ctx context.Context, id int64, opts ...Option)
 }
 
 // Create adds an item. After [ErrOutcomeUnknown], look for it before creating it again.
+// If the site did not keep all of in, the item comes with a [*NotKeptError], as it does from Update.
 func (c *Collection[T, Q, I]) Create(ctx context.Context, in I, opts ...Option) (*T, error) {
 	return send[T](ctx, c.client, (&Request{Method: http.MethodPost, Route: c.route, Body: in}).With(opts...), dueItem)
 }

@@ -3,30 +3,17 @@ package rest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
+	"path"
+	"strconv"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/internal/reply"
 )
 
-// Trash moves an item to the trash and returns it. If a retry finds that an earlier try did
-// the work and the item cannot be read back, only its id and status are set.
+// Trash moves an item to the trash and returns it.
 func (c *Collection[T, Q, I]) Trash(ctx context.Context, id int64, opts ...Option) (*T, error) {
-	item, err := send[T](ctx, c.client, (&Request{Method: http.MethodDelete, Route: c.itemRoute(id)}).With(opts...), dueTrashed)
-	refusal, refused := errors.AsType[*Error](err)
-	if !refused || !refusal.AlreadyDeleted() {
-		return item, err
-	}
-	if refusal.alreadyTrashed() {
-		readBack := append([]Option{Edit()}, opts...)
-		if item, err := c.Get(ctx, id, append(readBack, NoCache(), Capture(nil))...); err == nil {
-			return item, nil
-		}
-	}
-	item = new(T)
-	_, err = phpjson.Unmarshal(fmt.Appendf(nil, `{"id":%d,"status":"trash"}`, id), item)
-	return item, err
+	return send[T](ctx, c.client, (&Request{Method: http.MethodDelete, Route: c.itemRoute(id)}).With(opts...), dueTrashed)
 }
 
 // Delete removes an item for good.
@@ -38,8 +25,15 @@ func (c *Collection[T, Q, I]) Delete(ctx context.Context, id int64, opts ...Opti
 func Delete(ctx context.Context, client Doer, route string, opts ...Option) error {
 	req := (&Request{Method: http.MethodDelete, Route: route}).With(Param("force", "true")).With(opts...)
 	setParam(req.Query, "_fields", nil) // it would empty the confirmation
+	// A number is never given to another item, so that delete can be repeated. A name can be.
+	w := &write{req: req}
+	if _, notNumbered := strconv.ParseInt(path.Base(route), 10, 64); notNumbered != nil {
+		w = newWrite(req)
+	}
 	resp, err := client.Do(ctx, req)
-	if err != nil {
+	if read := w.lookBack(ctx, client); read != nil && errors.Is(read.Err(), ErrNotFound) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	if resp.StatusCode == http.StatusNoContent {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
@@ -51,6 +52,9 @@ type ErrorDetail struct {
 // Decode reads the whole data member into v.
 func (d ErrorData) Decode(v any) error { return decodeValue("data", d.Raw, v) }
 
+// staleProofCodes turn down a nonce or a JWT, mostly with status 403.
+var staleProofCodes = []string{"rest_cookie_invalid_nonce", "jwt_auth_invalid_token", "jwt_auth_obsolete_token", "jwt_auth_bad_iss", "jwt_auth_user_not_found"}
+
 // needsLogin reports a parameter that a visitor may not use, such as status=draft. WordPress refuses it with status 400.
 func (d ErrorData) needsLogin() bool {
 	for _, detail := range d.Details {
@@ -69,7 +73,7 @@ func (e *Error) Is(target error) bool {
 	case ErrNoRoute:
 		return e.Code == codeNoRoute
 	case ErrUnauthorized:
-		return e.StatusCode == http.StatusUnauthorized || e.Data.needsLogin()
+		return e.StatusCode == http.StatusUnauthorized || slices.Contains(staleProofCodes, e.Code) || e.Data.needsLogin()
 	case ErrForbidden:
 		return e.StatusCode == http.StatusForbidden
 	case ErrRateLimited:
@@ -91,7 +95,7 @@ func (e *Error) Unwrap() error { return e.cause }
 
 // AlreadyDeleted reports that a retried trash or delete found its work done: an earlier try had
 // no clear outcome, and WordPress now says that the item is in the trash or does not exist.
-// The typed services count that as success.
+// Delete counts that as success.
 func (e *Error) AlreadyDeleted() bool {
 	if e.Response == nil || !e.Response.notes().Uncertain || e.Response.notes().Method != http.MethodDelete {
 		return false

@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"strings"
@@ -10,6 +11,7 @@ import (
 )
 
 // Send makes one call and decodes its reply into a new T. Any failure, a refusal included, is the error.
+// A write is not retried after a try that may have run, and may give its item with a [*NotKeptError].
 func Send[T any](ctx context.Context, client Doer, req Request, opts ...Option) (*T, error) {
 	if isCore(req.Route) {
 		return send[T](ctx, client, req.With(opts...), dueData)
@@ -35,15 +37,26 @@ func send[T any](ctx context.Context, client Doer, req *Request, expected due) (
 	if expected >= dueData && req.Refused == nil {
 		req.Refused = lacksItems
 	}
+	var w *write
+	if req.IsWrite() {
+		w = newWrite(req)
+	}
 	resp, err := client.Do(ctx, req)
+	if w != nil {
+		if read := w.shownDone(ctx, client); read != nil {
+			resp, err = read, nil
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
 	item := new(T)
+	var payload []byte
 	err = resp.decode(func(data []byte) ([]phpjson.Problem, error) {
-		if err := expected.check(req, resp, data); err != nil {
+		if err := cmp.Or(expected.check(req, resp, data), w.checkID(expected, resp, data)); err != nil {
 			return nil, err
 		}
+		payload = data
 		if reflect.TypeFor[T]().Kind() == reflect.Struct && !expected.allowsEmpty(req, reply.EmptyValue(data)) {
 			return nil, reply.ErrNoItem
 		}
@@ -52,7 +65,7 @@ func send[T any](ctx context.Context, client Doer, req *Request, expected due) (
 	if err != nil {
 		return nil, err
 	}
-	return item, nil
+	return item, w.lost(payload)
 }
 
 func (d due) check(req *Request, resp *Response, payload []byte) error {

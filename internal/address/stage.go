@@ -151,7 +151,7 @@ func (s *stage) sendToRoute(ctx context.Context, root *Root, call pipeline.Call)
 	}
 	if post := withQueryInBody(req); post != nil {
 		// Where only a GET may go, that is still worth a try.
-		if result := send(post); !errors.Is(result.err, rest.ErrOtherOrigin) && (result.err != nil || !result.strayed && !isMethodBlocked(result.resp)) {
+		if result := send(post); !errors.Is(result.err, rest.ErrOtherOrigin) && (result.err != nil || !result.strayed && !isMethodBlocked(result.resp) && !isAbsent(result.resp)) {
 			return result
 		}
 	}

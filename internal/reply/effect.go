@@ -23,6 +23,9 @@ const (
 // ErrOutcomeUnknown is rest.ErrOutcomeUnknown.
 var ErrOutcomeUnknown = errors.New("the write may have run")
 
+// ErrNotRun is batch.ErrNotRun.
+var ErrNotRun = errors.New("not run")
+
 // Doubt makes err match [ErrOutcomeUnknown]. It is how callers add what only they know of a write.
 func Doubt(err error) error {
 	if errors.Is(err, ErrOutcomeUnknown) {

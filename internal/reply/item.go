@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
@@ -34,6 +35,25 @@ func EmptyValue(payload []byte) string {
 		return value
 	}
 	return ""
+}
+
+// IDOf returns the numeric id of an item. stated is false if it has no id member, or one that is a name.
+func IDOf(payload []byte) (id int64, stated bool) {
+	for name, value := range phpjson.Members(payload) {
+		if name == "id" {
+			text := strings.Trim(string(value()), `"`)
+			id, err := strconv.ParseInt(text, 10, 64)
+			return id, err == nil || text == "null" || text == "false"
+		}
+	}
+	return 0, false
+}
+
+// IsTrashed reports an item that says it is in the trash.
+func IsTrashed(payload []byte) bool {
+	var r receipt
+	_, err := phpjson.Unmarshal(payload, &r)
+	return err == nil && r.Status == "trash"
 }
 
 // LacksID reports an object without the numeric id that WordPress's items have.

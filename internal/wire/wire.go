@@ -15,6 +15,7 @@ import (
 	"github.com/wordpress/wordpress/internal/guard"
 	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/redact"
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/middleware"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
@@ -142,7 +143,18 @@ func (x *exchange) awaitTurn(ctx context.Context) error {
 
 func (x *exchange) canRepeat() bool {
 	return !x.final && !errors.Is(x.err, rest.ErrTooLarge) && !errors.Is(x.err, rest.ErrPrivateAddress) &&
-		(x.resp == nil || x.req.Refused == nil || !x.req.Refused(x.resp))
+		(x.resp == nil || x.req.Refused == nil || !x.req.Refused(x.resp)) && !x.withholds()
+}
+
+// withholds keeps a typed write from running twice, or from undoing what others did after its first try.
+func (x *exchange) withholds() bool {
+	once, typed := x.req.Value(reply.OnceKey{}).(*reply.Once)
+	keyed := x.req.RetryPolicy.TrustIdempotencyKey && x.req.Header.Get("Idempotency-Key") != ""
+	if !typed || keyed || !x.call.Tally.Now().Uncertain {
+		return false
+	}
+	once.Withheld.Store(true)
+	return true
 }
 
 func (x *exchange) onWait(_ retry.Attempt, wait time.Duration) {

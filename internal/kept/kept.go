@@ -1,0 +1,310 @@
+// Package kept compares what a write sent with the item that WordPress holds. WordPress answers
+// success although it drops unknown terms, unregistered meta and the markup that a user may not post.
+package kept
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wordpress/wordpress/internal/phpjson"
+)
+
+// Input is a write's members, by their JSON names.
+type Input map[string]any
+
+// InputOf returns nil unless in is sent as a JSON object.
+func InputOf(in any) Input {
+	encoded, isJSON := in.([]byte)
+	if !isJSON {
+		encoded, _ = phpjson.Marshal(in) // whoever sends it reports an input that cannot be encoded
+	}
+	members, _ := valueIn(encoded).(map[string]any)
+	return members
+}
+
+func valueIn(data []byte) (value any) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value) // what is not JSON has no value
+	return value
+}
+
+// FormKey is the key of the request's value that holds the [Input] behind a multipart body.
+type FormKey struct{}
+
+// Fields returns the members that a reply from route needs for the comparison.
+func (in Input) Fields(route string) []string {
+	names := append([]string{"id", "link"}, slices.Sorted(maps.Keys(in))...)
+	if in["date"] != nil {
+		names = append(names, "date_gmt")
+	}
+	switch core, judged := isJudged(route); {
+	case !judged:
+		return nil
+	case !core:
+		return append(names, "type", "taxonomy")
+	}
+	return names
+}
+
+// IsCreate reports a write that makes an item.
+func IsCreate(method, route string) bool {
+	last := path.Base(route)
+	return method == http.MethodPost && strings.Trim(last, "0123456789") != "" && last != "me" && last != "settings"
+}
+
+// Lost maps each path, such as "meta.price", to what the item lacks of in. A value that WordPress only
+// respelled is not lost. route is the item's or its collection's, and item is in the edit context.
+func (in Input) Lost(route string, item []byte) map[string]string {
+	c := comparison{route: route}
+	c.run(in, item)
+	return c.lost
+}
+
+// IsHeld reports whether writing in would provably change nothing about the item.
+func (in Input) IsHeld(route string, item []byte) bool {
+	c := comparison{route: route, exact: true}
+	return c.run(in, item) && c.lost == nil
+}
+
+// A comparison notes the values that are lost or, if it is exact, all that are not sure to be the same.
+type comparison struct {
+	route string
+	exact bool
+	// verbatim reports a user whose markup WordPress stores as it is, so that another spelling is a change.
+	verbatim bool
+	item     map[string]json.RawMessage
+	lost     map[string]string
+}
+
+// rebuilt are the resources that WordPress stores in another form than it takes them.
+var rebuilt = []string{"templates", "template-parts", "widgets", "sidebars", "global-styles", "font-families", "plugins", "menu-items"}
+
+// isJudged leaves out those resources, and what lies below an item, such as its autosaves.
+func isJudged(route string) (core, judged bool) {
+	below, core := strings.CutPrefix(strings.Trim(route, "/"), "wp/v2/")
+	resource, _, _ := strings.Cut(below, "/")
+	return core, !core || strings.Count(below, "/") <= 1 && !slices.Contains(rebuilt, resource)
+}
+
+// run reports false for an item whose ways are not known. Outside WordPress's own routes, only posts and terms are.
+func (c *comparison) run(in Input, item []byte) bool {
+	core, judged := isJudged(c.route)
+	if !judged || in == nil {
+		return false
+	}
+	if _, err := phpjson.Unmarshal(item, &c.item); err != nil || !core && (!c.has("link") || !c.has("type") && !c.has("taxonomy")) {
+		return false
+	}
+	c.verbatim = bytes.Contains(c.item["_links"], []byte(`"wp:action-unfiltered-html"`))
+	for name, sent := range in {
+		c.member(name, sent, in)
+	}
+	return true
+}
+
+// stored returns a member of the item. It reports false for one with so many parts that reading it would pass the memory limit.
+func (c *comparison) stored(name string) (value any, fits bool) {
+	const maxParts = 200_000
+	member := c.item[name]
+	if slices.Contains(textMembers, name) && bytes.HasPrefix(member, []byte("{")) {
+		var text struct{ Raw, Rendered *string }
+		_, err := phpjson.Unmarshal(member, &text)
+		return texts(text), err == nil
+	}
+	if !bytes.HasPrefix(member, []byte(`"`)) && bytes.Count(member, []byte(","))+bytes.Count(member, []byte("[")) > maxParts {
+		return nil, false
+	}
+	return valueIn(member), true
+}
+
+// texts is a field that WordPress gives both as stored and as shown.
+type texts struct{ Raw, Rendered *string }
+
+func (c *comparison) has(name string) bool {
+	_, present := c.item[name]
+	return present
+}
+
+func (c *comparison) lose(path, format string, args ...any) {
+	if c.lost == nil {
+		c.lost = map[string]string{}
+	}
+	c.lost[path] = fmt.Sprintf(format, args...)
+}
+
+var (
+	textMembers  = []string{"title", "content", "excerpt", "caption", "description", "alt_text", "name", "first_name", "last_name", "nickname"}
+	plainMembers = []string{"featured_media", "author", "parent", "post", "menu_order", "sticky", "format", "template", "comment_status", "ping_status"}
+)
+
+func (c *comparison) member(name string, sent any, in Input) {
+	stored, fits := c.stored(name)
+	known := slices.Contains(textMembers, name) || slices.Contains(plainMembers, name) || name == "meta" || name == "acf" || isIDList(sent)
+	switch {
+	case !fits:
+		c.lose(name, "the site's value is too large to compare")
+	case !c.has(name):
+		// A plugin's field may be one that is only written, and a reply without a link is not a whole item.
+		if c.exact || known && c.has("link") && !isBlank(sent) {
+			c.lose(name, "items of this type have no such field")
+		}
+	case name == "date_gmt" && in["date"] != nil: // date wins
+	case name == "date", name == "date_gmt":
+		c.date(name, sent)
+	case name == "status":
+		c.status(sent, stored)
+	case slices.Contains(textMembers, name):
+		c.text(name, sent, stored)
+	case name == "template" && sent == "default":
+		c.value(name, "", stored)
+	case name == "password":
+		if !reflect.DeepEqual(sent, stored) {
+			c.lose(name, "it was not set")
+		}
+	case name == "slug" && !c.exact: // WordPress respells it, and numbers one that is taken
+		if isBlank(stored) && !isBlank(sent) {
+			c.lose(name, "it is empty")
+		}
+	case isIDList(sent), name == "roles":
+		c.set(name, sent, stored)
+	case known, c.exact:
+		c.value(name, sent, stored)
+	}
+}
+
+func (c *comparison) date(name string, sent any) {
+	const zoneless = "2006-01-02T15:04:05"
+	text, _ := sent.(string)
+	at, err := time.Parse(time.RFC3339, text)
+	stored, _ := c.stored("date_gmt")
+	if err != nil {
+		at, err = time.Parse(zoneless, text)
+		stored, _ = c.stored(name)
+	}
+	if unreadable := err != nil || stored == nil; unreadable && c.exact || !unreadable && stored != at.UTC().Format(zoneless) {
+		c.lose(name, "the site has %v", stored)
+	}
+}
+
+func (c *comparison) status(sent, stored any) {
+	// The date decides between these two. Comments and media have several words for one status.
+	scheduled := sent == "publish" && stored == "future" || sent == "future" && stored == "publish"
+	isPost := !strings.Contains(c.route, "wp/v2/comments") && stored != "inherit"
+	if !reflect.DeepEqual(sent, stored) && !scheduled && sent != nil && (isPost || c.exact) {
+		c.lose("status", "the site has %v", stored)
+	}
+}
+
+func (c *comparison) text(name string, sent, stored any) {
+	if parts, ok := sent.(map[string]any); ok {
+		sent = parts["raw"]
+	}
+	text, isText := sent.(string)
+	parts, hasParts := stored.(texts)
+	if parts.Raw != nil {
+		stored = *parts.Raw
+	}
+	storedText, storedIsText := stored.(string)
+	switch {
+	case hasParts && parts.Raw == nil: // as in a visitor's comment, or a cache's copy
+		if c.exact || parts.Rendered != nil && !showsWords(*parts.Rendered, text) {
+			c.lose(name, "the site shows other text")
+		}
+	case c.exact && isText && storedIsText && !c.verbatim && sameMarkup(text, storedText):
+	default:
+		c.value(name, sent, stored)
+	}
+}
+
+// set compares lists whose order means nothing. WordPress and plugins add defaults to them.
+func (c *comparison) set(name string, sent, stored any) {
+	var missing []string
+	has := scalarsIn(stored)
+	for _, element := range scalarsIn(sent) {
+		if element != "0" && !slices.Contains(has, element) {
+			missing = append(missing, element)
+		}
+	}
+	if missing != nil {
+		c.lose(name, "%s did not stay", strings.Join(missing, ", "))
+	} else if c.exact && slices.ContainsFunc(has, func(element string) bool { return !slices.Contains(scalarsIn(sent), element) }) {
+		c.lose(name, "the site has more")
+	}
+}
+
+// value compares free-form data, which PHP respells freely: 1 for true, "5" for 5, "" for null.
+func (c *comparison) value(path string, sent, stored any) {
+	switch sent := sent.(type) {
+	case map[string]any:
+		members, _ := stored.(map[string]any)
+		for key, member := range sent {
+			if kept, present := members[key]; present {
+				c.value(path+"."+key, member, kept)
+			} else if member != nil {
+				c.lose(path+"."+key, "the site does not know it; is it registered for the REST API?")
+			}
+		}
+		// Meta and ACF merge what they are sent. A value inside them is replaced whole.
+		if c.exact && strings.Contains(path, ".") && len(members) != len(sent) {
+			c.lose(path, "the site has more")
+		}
+	case []any:
+		c.list(path, sent, stored)
+	default:
+		if problem := c.scalar(sent, stored); problem != "" {
+			c.lose(path, "%s", problem)
+		}
+	}
+}
+
+func (c *comparison) list(path string, sent []any, stored any) {
+	elements, isList := stored.([]any)
+	if !isList && !isBlank(stored) {
+		elements = []any{stored} // ACF gives the only choice of a field that takes one
+	}
+	switch {
+	case len(elements) < len(sent), c.exact && len(elements) != len(sent):
+		c.lose(path, "the site has %d of %d values", len(elements), len(sent))
+	case !c.exact && slices.Equal(slices.Sorted(slices.Values(scalarsIn(sent))), slices.Sorted(slices.Values(scalarsIn(elements)))) && len(scalarsIn(sent)) == len(sent):
+		// Meta with several values keeps those that it already had in their old order.
+	default:
+		for i, element := range sent {
+			c.value(fmt.Sprintf("%s.%d", path, i), element, elements[i])
+		}
+	}
+}
+
+// scalar says what is wrong, or "".
+func (c *comparison) scalar(sent, stored any) string {
+	sentText, sentIsText := sent.(string)
+	storedText, storedIsText := stored.(string)
+	_, storedIsScalar := spell(stored)
+	switch {
+	case sentIsText && storedIsText && c.exact:
+		if sentText != storedText {
+			return "the text differs"
+		}
+	case sentIsText && storedIsText:
+		if !sameNumber(sent, stored) {
+			return lostMarkup(sentText, storedText)
+		}
+	case sent == nil && (!c.exact || stored == nil || stored == ""): // null brings a default back
+	case isBlank(sent) && isBlank(stored) && (!c.exact || stored == nil && sent != ""):
+	case !storedIsScalar && !isBlank(stored) && !c.exact: // ACF can expand an id into its item
+	case !sameNumber(sent, stored):
+		if isBlank(stored) {
+			return "it is empty"
+		}
+		return "the site has another value"
+	}
+	return ""
+}

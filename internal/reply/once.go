@@ -1,0 +1,12 @@
+package reply
+
+import "sync/atomic"
+
+// Once, as a request's value under [OnceKey], marks a write that must not be sent again after a try that may have run.
+type Once struct {
+	// Withheld reports that the retry policy wanted such a try.
+	Withheld atomic.Bool
+}
+
+// OnceKey is the key of a *[Once].
+type OnceKey struct{}
