@@ -148,14 +148,15 @@ var (
 
 func (c *comparison) member(name string, sent any, in Input) {
 	stored, fits := c.stored(name)
-	known := slices.Contains(textMembers, name) || slices.Contains(plainMembers, name) || name == "meta" || name == "acf" || isIDList(sent)
+	isSetting := strings.HasSuffix(c.route, "wp/v2/settings") // the site keeps the old value of one that it dislikes
+	known := isSetting || slices.Contains(textMembers, name) || slices.Contains(plainMembers, name) || name == "meta" || name == "acf" || isIDList(sent)
 	switch {
 	case !fits:
 		c.lose(name, "the site's value is too large to compare")
 	case !c.has(name):
 		// A plugin's field may be one that is only written, and a reply without a link is not a whole item.
-		if c.exact || known && c.has("link") && !isBlank(sent) {
-			c.lose(name, "items of this type have no such field")
+		if c.exact || known && (isSetting || c.has("link")) && !isBlank(sent) {
+			c.lose(name, "the site has no such field there")
 		}
 	case name == "date_gmt" && in["date"] != nil: // date wins
 	case name == "date", name == "date_gmt":
@@ -164,6 +165,8 @@ func (c *comparison) member(name string, sent any, in Input) {
 		c.status(sent, stored)
 	case slices.Contains(textMembers, name):
 		c.text(name, sent, stored)
+	case isSetting && name == "url":
+		c.value(name, strings.TrimRight(fmt.Sprint(sent), "/"), stored)
 	case name == "template" && sent == "default":
 		c.value(name, "", stored)
 	case name == "password":
