@@ -89,7 +89,7 @@ func TestSuccessThatIsNotAboutTheWriteIsAnError(t *testing.T) {
 		"another id":      {update, reply{Body: `{"id":8}`}, "another item"},
 		"one in a batch":  {inBatch, reply{Status: 207, Body: `{"responses":[{"status":200,"body":{"id":8}}]}`}, "item 8"},
 		"a cache's copy":  {update, reply{Body: `{"id":7,"title":{"rendered":"Old hours"}}`}, "title"},
-		"plugin's denial": {func(c client) error { return c.GraphQL.Query(ctx, "{a}", nil, nil) }, reply{Body: `{"success":false,"data":{"message":"Paused."}}`}, "not the GraphQL reply"},
+		"plugin's denial": {func(c client) error { return c.GraphQL.Query(ctx, "{a}", nil, nil) }, reply{Body: `{"success":false,"data":{"message":"Paused."}}`}, "Paused"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			fakesite.WantError(t, test.call(fakesite.Build(t, fakesite.Script(test.reply).Bootstrap())), nil, test.reason)

@@ -138,11 +138,15 @@ func (r *received) failure() error {
 	if err := r.resp.Err(); err != nil {
 		return err
 	}
-	if _, err := r.resp.JSON(); err != nil {
+	payload, err := r.resp.JSON()
+	if err != nil {
 		return err
 	}
 	cause := &rest.Error{StatusCode: r.resp.StatusCode, Response: r.resp, Message: "the JSON is not the GraphQL reply that was due"}
-	err := fmt.Errorf("%w: %w", cause, rest.ErrNotWordPress)
+	if reason := reply.Reason(payload); reason != "" {
+		cause.Message += ": " + reason
+	}
+	err = fmt.Errorf("%w: %w", cause, rest.ErrNotWordPress)
 	if r.write {
 		return reply.Doubt(err)
 	}

@@ -27,7 +27,7 @@ import (
 // respelled is text that WordPress stores in another spelling, for some users or in some fields.
 var respelled = []string{
 	`Fish & chips, R&D, AT&T; &amp; &copy; &copy &#169; &#xA9; &nbsp;&hellip; &apos;a&apos; &#150; &check; &bogus;`,
-	`a < b, b > a, I <3 you, x <= y, => and ->`,
+	`=> and ->, b > a, a < b, I <3 you, x <= y`,
 	`"Double", 'single', “curly”, ‘both’, dash -- dash, back\slash and \\two`,
 	`日本語のテキスト، العربية, Ελληνικά, 👩‍👩‍👧 🎉, é and é, zero​width`,
 	"  spaces,\ttabs\r\nand Windows lines\n\n\n",
@@ -40,7 +40,7 @@ var respelled = []string{
 	"<pre><code>if (a &lt; b &amp;&amp; c) { return \"\\n\"; } // 100%\n</code></pre>",
 	`[gallery ids="1,2"] [caption id="a" width="3"]<img src="/a.png" /> Text[/caption] https://example.com/watch?v=1&t=2`,
 	`Before<!--more Read on-->after<!--nextpage--><!-- a note -- with dashes -->`,
-	`<!-- wp:core/paragraph { "align": "center", "n": 1.50, "o": {}, "s": "a & <b>b</b> -- \"c\" https:\/\/example.com é" } --><p>x</p><!-- /wp:core/paragraph -->`,
+	`<!-- wp:core/paragraph { "align": "center", "n": 1.50, "o": {}, "s": "a & \u003cb\u003eb\u003c/b\u003e -- \"c\" https:\/\/example.com é" } --><p>x</p><!-- /wp:core/paragraph -->`,
 	`<!-- wp:acme/empty {} --><!-- /wp:acme/empty --><!-- wp:spacer {"height":"1px","list":[1,null,true,{"a":""}]} /-->`,
 }
 
@@ -129,7 +129,7 @@ func TestLiveWhatWordPressDropsIsReported(t *testing.T) {
 	var updates []batch.Op
 	for _, content := range []string{
 		`<p onclick="go()">a</p>`, `<script>go()</script>`, `<a href="javascript:go()">a</a>`, `<p style="behavior:url(a)">a</p>`,
-		`<svg viewBox="0 0 1 1"></svg>`, `<!-- wp:acme/a {"html":"<iframe></iframe>"} /-->`, `if 1<2 and 3>2`,
+		`<svg viewBox="0 0 1 1"></svg>`, `<!-- wp:acme/a {"html":"<iframe></iframe>"} /-->`, `if 1<2 and 3>2`, `a < b, c > d`,
 	} {
 		updates = append(updates, batch.Update("/wp/v2/posts", post.ID, posts.Input{Content: &content}))
 	}
@@ -138,7 +138,7 @@ func TestLiveWhatWordPressDropsIsReported(t *testing.T) {
 		expect.Equal(t, fmt.Sprint("update ", i), []any{result.Outcome, lostFields(t, result.Decode(&stored)), stored.ID}, []any{batch.Partial, "content", post.ID})
 	}
 
-	item, err := author.Media.Upload(ctx, media.File{Name: "kept.txt", Reader: strings.NewReader("a")}, media.Input{Title: new("A & b"), Meta: map[string]int{"typo": 1}})
+	item, err := author.Media.Upload(ctx, media.File{Name: "kept.txt", Reader: strings.NewReader("Some text.\n")}, media.Input{Title: new("A & b"), Meta: map[string]int{"typo": 1}})
 	expect.Equal(t, "lost in the upload", lostFields(t, err), "meta.typo")
 	defer admin.Media.Delete(context.Background(), item.ID) //nolint:errcheck // cleaning up
 	_, err = admin.Settings.Update(ctx, site.SettingsInput{Timezone: new("Mars/Olympus")})
