@@ -185,10 +185,10 @@ func TestAnonymousCallsSendTheDefaultPasswordOnlyToAGate(t *testing.T) {
 	}
 }
 
-func TestRetriedTrashOfAPluginsItemSucceeds(t *testing.T) {
-	site := fakesite.Script(fakesite.Page(504), fakesite.Refusal(410, "woocommerce_rest_already_trashed"), fakesite.Reply{Body: `{"id":7,"status":"trash","slug":"mug"}`})
-	products := rest.NewCollection[posts.Post, struct{}, struct{}](fakesite.Build(t, site.Bootstrap().WithRetryPolicy(atOnce)), "/wc/v3/products")
-	expect.Equal(t, "slug", expect.Must(products.Trash(t.Context(), 7))(t).Slug, "mug")
+func TestLostTrashOfAPluginsItemIsReadBack(t *testing.T) {
+	site := fakesite.Script(fakesite.Page(504), reply{Body: `{"id":7,"status":"trash"}`})
+	products := rest.NewCollection[struct{ Status string }, any, any](fakesite.Build(t, site.Bootstrap().WithRetryPolicy(atOnce)), "/wc/v3/products")
+	expect.Equal(t, "status", expect.Must(products.Trash(t.Context(), 7))(t).Status, "trash")
 }
 
 func TestLiveVerifyNamesWhatAPluginTookAway(t *testing.T) {

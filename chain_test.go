@@ -12,7 +12,6 @@ import (
 	"github.com/wordpress/wordpress/graphql"
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/internal/testing/fakesite"
-	"github.com/wordpress/wordpress/middleware"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
 )
@@ -72,7 +71,7 @@ func TestMiddlewareSeesEachPassAndTheCallerTheirSum(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var passes []seen
-			var twice middleware.Middleware = func(next rest.Doer) rest.Doer {
+			twice := func(next rest.Doer) rest.Doer {
 				return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (resp *rest.Response, err error) {
 					for range 2 {
 						resp, err = next.Do(ctx, req)

@@ -152,7 +152,7 @@ func (l listing) echoesSome(echo url.Values) bool {
 			return true
 		}
 	}
-	return echo.Has("_") || echo.Has("_method")
+	return echo.Has(phpform.UniqueParam) || echo.Has("_method")
 }
 
 // coreFilters are the parameters that no plugin has reason to take out of a request.

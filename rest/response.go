@@ -41,7 +41,7 @@ type Response struct {
 	// Warnings lists what was wrong but did not fail the call. Decoding adds to it.
 	Warnings []Warning
 
-	carrier
+	carrier //nolint:unused // reply.NotesOf reaches it
 }
 
 type carrier = reply.Carrier

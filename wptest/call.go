@@ -40,7 +40,7 @@ func (s *Server) newCall(ctx context.Context, method, route, rawQuery string, he
 }
 
 // globalParams work on every route.
-var globalParams = []string{"rest_route", "context", "id", "_", "_fields", "_embed", "_envelope", "_method", "_locale"}
+var globalParams = []string{"rest_route", "context", "id", "_", "_fresh", "_fields", "_embed", "_envelope", "_method", "_locale"}
 
 // bodyParams reads the parameters in the body. A body of any other type is ignored, as in WordPress.
 func (c *call) bodyParams() (map[string]any, *reply) {

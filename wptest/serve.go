@@ -28,7 +28,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, body []byte) {
 	query := r.URL.Query()
 	logged := &Request{Method: cmp.Or(r.Method, http.MethodGet), Route: s.routeOf(r.URL.Path, query), Query: query, Header: r.Header.Clone(), Body: body}
 	query.Del("rest_route")
-	query.Del("_")
+	query.Del("_fresh")
 	logged.Method = strings.ToUpper(cmp.Or(query.Get("_method"), r.Header.Get("X-HTTP-Method-Override"), logged.Method))
 
 	fault := s.arrive(logged)

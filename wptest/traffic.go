@@ -20,7 +20,7 @@ type Request struct {
 	// Route is the REST route, such as "/wp/v2/posts", however it was addressed.
 	// It is "/graphql" for GraphQL and empty for the site's pages.
 	Route string
-	// Query is the query string, without rest_route and the random _ that takes a request past page caches.
+	// Query is the query string, without rest_route and the random _fresh that takes a request past page caches.
 	Query  url.Values
 	Header http.Header
 	Body   []byte

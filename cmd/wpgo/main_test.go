@@ -165,7 +165,7 @@ func TestHelpThatIsAskedForSucceeds(t *testing.T) {
 
 func TestAddressAndPasswordAreTakenAsPasted(t *testing.T) {
 	t.Parallel()
-	site := wptest.NewServer(t)
+	site := wptest.NewServer(t, takesProbes)
 	bare := strings.ReplaceAll(site.Admin.AppPassword, " ", "")
 	for address, password := range map[string]string{
 		site.URL + "/":                    bare,

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
@@ -102,7 +103,7 @@ func (p *prober) verify(root *Root) (*Root, trip) {
 		}
 		moved, query := *result.last, result.last.Query()
 		query.Del("_fields")
-		query.Del(uniqueParam)
+		query.Del(phpform.UniqueParam)
 		moved.RawQuery = query.Encode()
 		if candidate := newRoot(&moved); candidate.String() != root.String() {
 			root = candidate

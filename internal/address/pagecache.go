@@ -10,12 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/rest"
 )
-
-// uniqueParam is the name that jQuery has taught WordPress, firewalls and plugins to overlook.
-const uniqueParam = "_"
 
 // mustPassCaches reports a request that a page cache must neither answer nor keep for others. Such caches
 // go by the URL alone and ignore Cache-Control in both directions, and some take all but a POST for a GET.
@@ -28,7 +26,7 @@ func mustPassCaches(call pipeline.Call) bool {
 // unique returns an address that no cache has seen and no visitor can guess, unless it has the parameter already.
 func unique(address string) string {
 	_, query, hasQuery := strings.Cut(address, "?")
-	if strings.HasPrefix(query, uniqueParam+"=") || strings.Contains(query, "&"+uniqueParam+"=") {
+	if strings.HasPrefix(query, phpform.UniqueParam+"=") || strings.Contains(query, "&"+phpform.UniqueParam+"=") {
 		return address
 	}
 	separator := "?"
@@ -39,10 +37,10 @@ func unique(address string) string {
 	var text [2 * len(random)]byte
 	_, _ = rand.Read(random[:]) // it never fails
 	hex.Encode(text[:], random[:])
-	return address + separator + uniqueParam + "=" + string(text[:])
+	return address + separator + phpform.UniqueParam + "=" + string(text[:])
 }
 
-var uniquePart = regexp.MustCompile(`[?&]` + uniqueParam + `=[0-9a-f]{24}$`)
+var uniquePart = regexp.MustCompile(`[?&]` + phpform.UniqueParam + `=[0-9a-f]{24}$`)
 
 // withoutUnique undoes [unique].
 func withoutUnique(address string) string { return uniquePart.ReplaceAllString(address, "") }

@@ -12,6 +12,10 @@ import (
 // MaxVariables is how many parameters PHP reads by default. It silently drops the rest.
 const MaxVariables = 1000
 
+// UniqueParam holds the random text that takes a request past page caches. WordPress overlooks it. It is
+// not jQuery's "_", which some caches leave out of their keys.
+const UniqueParam = "_fresh"
+
 // Pairs yields each name and value. A name with several values becomes a list, since PHP would
 // keep only the last, and a[2] comes before a[10], since PHP keeps the order of arrival.
 func Pairs(values url.Values) iter.Seq2[string, string] {

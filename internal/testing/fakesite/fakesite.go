@@ -18,6 +18,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -37,7 +38,7 @@ type Request struct {
 	Unique string
 }
 
-var uniquePart = regexp.MustCompile(`[?&]_=[0-9a-f]{24}`)
+var uniquePart = regexp.MustCompile(`[?&]` + phpform.UniqueParam + `=[0-9a-f]{24}`)
 
 // Plain drops the parameter that takes a request past page caches.
 func Plain(address string) string { return uniquePart.ReplaceAllString(address, "") }
@@ -116,7 +117,7 @@ func (s *Site) RoundTrip(req *http.Request) (*http.Response, error) {
 	plain := req.Clone(req.Context())
 	plain.URL.RawQuery = strings.TrimLeft(Plain("?"+req.URL.RawQuery), "?&")
 	s.mu.Lock()
-	arrived := Request{Request: plain, Unique: req.URL.Query().Get("_"), Number: len(s.requests) + 1, Body: string(body), At: time.Now()}
+	arrived := Request{Request: plain, Unique: req.URL.Query().Get(phpform.UniqueParam), Number: len(s.requests) + 1, Body: string(body), At: time.Now()}
 	s.requests = append(s.requests, arrived)
 	s.inFlight++
 	s.peak = max(s.peak, s.inFlight)

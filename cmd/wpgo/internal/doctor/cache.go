@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"net/http"
+
+	"github.com/wordpress/wordpress/internal/phpform"
 )
 
 const (
@@ -26,7 +28,7 @@ func (e *exam) checkCache(ctx context.Context) Check {
 	private := blockTypesRoute + "/"
 	bare, withQuery := probe{route: oddlyCased(statusesRoute)}, probe{route: oddlyCased(statusesRoute), query: "probe=" + unguessable()}
 	busted := withQuery
-	busted.query += "&_=" + unguessable()
+	busted.query += "&" + phpform.UniqueParam + "=" + unguessable()
 
 	var doubt error
 	found := func(yes bool, err error) bool {
@@ -36,11 +38,11 @@ func (e *exam) checkCache(ctx context.Context) Check {
 		return yes
 	}
 	leaks := found(e.leaksToVisitors(ctx, probe{route: private + unguessable()})) ||
-		found(e.leaksToVisitors(ctx, probe{route: private + unguessable(), query: "_=" + unguessable()}))
+		found(e.leaksToVisitors(ctx, probe{route: private + unguessable(), query: phpform.UniqueParam + "=" + unguessable()}))
 	switch {
 	case found(e.getsVisitorsCopy(ctx, withQuery, busted)):
 		return problem("ignores_query",
-			"a page cache gives users a visitor's old copy even with the random _ parameter that this library adds, so reads are stale or incomplete",
+			"a page cache gives users a visitor's old copy even with the random parameter that this library adds, so reads are stale or incomplete",
 			bypassCache+"; and keep the whole query in the cache's key")
 	case leaks:
 		return problem("keeps_private",

@@ -13,6 +13,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
+	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -31,14 +32,14 @@ func (p probe) asVisitor() probe {
 	return p
 }
 
-// unbusted, as the value of _, stops the library from adding a random one. [exactTransport] then removes it.
+// unbusted, as the value of the unique parameter, stops the library from adding a random one. [exactTransport] then removes it.
 const unbusted = "none"
 
 type exactTransport struct{}
 
 func (exactTransport) RoundTrip(r *http.Request) (*http.Response, error) {
-	if query := r.URL.Query(); query.Get("_") == unbusted {
-		query.Del("_")
+	if query := r.URL.Query(); query.Get(phpform.UniqueParam) == unbusted {
+		query.Del(phpform.UniqueParam)
 		r = r.Clone(r.Context())
 		r.URL.RawQuery = query.Encode()
 	}
@@ -63,8 +64,8 @@ func (e *exam) send(ctx context.Context, p probe) (*rest.Response, error) {
 	}
 	address.RawQuery = strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "&")
 	req := wordpress.Request{Method: p.method, URL: address.String(), Body: p.body, NoFollow: true, ReadOnly: true}
-	if !address.Query().Has("_") {
-		req.Query = url.Values{"_": {unbusted}}
+	if !address.Query().Has(phpform.UniqueParam) {
+		req.Query = url.Values{phpform.UniqueParam: {unbusted}}
 	}
 	return client.Raw(ctx, req)
 }

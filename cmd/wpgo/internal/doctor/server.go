@@ -4,11 +4,13 @@ import (
 	"context"
 	"net/http"
 	"strings"
+
+	"github.com/wordpress/wordpress/internal/phpform"
 )
 
 // checkQuery asks for a page size that WordPress refuses, if it sees it.
 func (e *exam) checkQuery(ctx context.Context) Check {
-	reply, err := e.send(ctx, probe{route: "/wp/v2/posts", query: "per_page=0&_fields=id&_=" + unguessable(), visitor: !e.membersOnly})
+	reply, err := e.send(ctx, probe{route: "/wp/v2/posts", query: "per_page=0&_fields=id&" + phpform.UniqueParam + "=" + unguessable(), visitor: !e.membersOnly})
 	switch {
 	case err != nil:
 		return inconclusive(err)
