@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -148,16 +150,25 @@ func TestClientsShareALimiterAndABreakerAsMiddleware(t *testing.T) {
 }
 
 func TestOneSlotServesParallelPagesAndCallsInTheLoop(t *testing.T) {
+	const total = 450
 	synctest.Test(t, func(t *testing.T) {
 		site := fakesite.New(func(r request) reply {
-			return reply{Header: map[string]string{"X-WP-TotalPages": "5"}, Body: fmt.Sprintf(`[{"id":%d}]`, r.Number), Delay: time.Second}
+			page, _ := strconv.Atoi(r.URL.Query().Get("page"))
+			size, _ := strconv.Atoi(r.URL.Query().Get("per_page"))
+			var items []string
+			for id := (page-1)*size + 1; id <= min(page*size, total); id++ {
+				items = append(items, fmt.Sprintf(`{"id":%d}`, id))
+			}
+			return reply{Header: map[string]string{"X-WP-Total": fmt.Sprint(total)}, Body: "[" + strings.Join(items, ",") + "]", Delay: time.Second}
 		})
 		client := fakesite.Build(t, site.Bootstrap().WithMaxConcurrentRequests(1))
+		walked := 0
 		for _, err := range client.Posts.All(t.Context(), posts.Query{}, rest.Parallel(4)) {
+			walked++
 			expect.Equal(t, "error", err, nil)
 			fakesite.Call(t, client, "GET /inside")
 		}
-		site.WantCount(t, 10)
+		expect.Equal(t, "posts", walked, total)
 		expect.Equal(t, "in flight", site.Peak(), 1)
 	})
 }
