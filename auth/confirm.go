@@ -152,7 +152,7 @@ func (c *confirmer) standingOf(call pipeline.Call, area string) *standing {
 
 // isIgnored reports evidence that the credentials counted for nothing in got. An error means that the site failed to say.
 func (c *confirmer) isIgnored(ctx context.Context, call pipeline.Call, got *rest.Response, area string) (bool, error) {
-	call.Tally, call.OnWait = new(pipeline.Tally), nil
+	call.Tally, call.Waiter = new(pipeline.Tally), nil
 	isVisitor := c.isRESTVisitor
 	if area == areaGraphQL {
 		isVisitor = c.isGraphQLVisitor

@@ -36,12 +36,12 @@ type stage struct {
 
 // flight is one request and those who wait for it.
 type flight struct {
+	stage  *stage
 	key    string
 	ctx    context.Context // outlives any one caller
 	call   pipeline.Call
 	tally  pipeline.Tally
 	cancel context.CancelCauseFunc
-	exited chan struct{} // closed if the request called runtime.Goexit, of which singleflight says nothing
 
 	// Guarded by the stage's mutex.
 	joined, waiting int
@@ -97,15 +97,9 @@ func (s *stage) join(ctx context.Context, call pipeline.Call, key string) (f *fl
 	defer s.mu.Unlock()
 	f = s.flights[key]
 	if f == nil {
-		f = &flight{key: key, call: call, exited: make(chan struct{})}
+		f = &flight{stage: s, key: key, call: call}
 		f.ctx, f.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
-		f.call.Tally = &f.tally
-		f.call.OnWait = func(resp *rest.Response, err error, d time.Duration) {
-			if resp != nil {
-				resp = resp.Clone() // the request may yet end with it, and stages write to it
-			}
-			s.announce(f, &pause{outcome{resp: resp, err: err}, time.Now().Add(d)})
-		}
+		f.call.Tally, f.call.Waiter = &f.tally, f
 		s.flights[key] = f
 	}
 	f.joined++
@@ -125,7 +119,7 @@ func (s *stage) fly(f *flight) {
 		s.retire(f)
 		s.mu.Unlock()
 		if !returned && f.panicked == nil {
-			close(f.exited)
+			f.cancel(errors.New("the shared request called runtime.Goexit")) // of which singleflight says nothing
 		}
 	}()
 	got, err := s.next(f.ctx, f.call)
@@ -146,8 +140,8 @@ func (s *stage) await(ctx context.Context, f *flight, landed <-chan singleflight
 		select {
 		case <-landed:
 			return f.outcome, true
-		case <-f.exited:
-			return outcome{err: errors.New("the shared request called runtime.Goexit")}, false
+		case <-f.ctx.Done():
+			return outcome{err: context.Cause(f.ctx)}, false
 		case <-ctx.Done():
 			return outcome{err: ctx.Err()}, false
 		case <-paused:
@@ -164,10 +158,14 @@ func (s *stage) watch(f *flight) (*pause, <-chan struct{}) {
 	return f.pause, f.paused
 }
 
-func (s *stage) announce(f *flight, p *pause) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	f.pause = p
+// OnWait tells those with a deadline of a pause between tries.
+func (f *flight) OnWait(resp *rest.Response, err error, d time.Duration) {
+	if resp != nil {
+		resp = resp.Clone() // the request may yet end with it, and stages write to it
+	}
+	f.stage.mu.Lock()
+	defer f.stage.mu.Unlock()
+	f.pause = &pause{outcome{resp: resp, err: err}, time.Now().Add(d)}
 	if f.paused != nil {
 		close(f.paused)
 		f.paused = nil

@@ -26,8 +26,10 @@ type Call struct {
 	MaybeSigned bool
 	// Generation is the cache's at the time of the lookup. Only calls that agree on it may share a reply.
 	Generation string
-	// OnWait, unless nil, hears of each pause between tries, and of the outcome before it.
-	OnWait func(resp *rest.Response, err error, pause time.Duration)
+	// Waiter, unless nil, hears of each pause between tries, and of the outcome before it.
+	Waiter interface {
+		OnWait(resp *rest.Response, err error, pause time.Duration)
+	}
 }
 
 // With returns the call with another request.

@@ -161,8 +161,8 @@ func (x *exchange) onWait(_ retry.Attempt, wait time.Duration) {
 	if x.Hooks.OnRetry != nil {
 		x.Hooks.OnRetry(x.intended.Context(), x.try, middleware.Retry{Last: x.result, Wait: wait})
 	}
-	if x.call.OnWait != nil {
-		x.call.OnWait(x.resp, x.err, wait)
+	if x.call.Waiter != nil {
+		x.call.Waiter.OnWait(x.resp, x.err, wait)
 	}
 }
 

@@ -16,7 +16,8 @@ func answering(t *testing.T, reply string) (*Services, *string) {
 	var latest string
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		latest = strings.TrimSpace(r.Method + " " + strings.TrimPrefix(r.RequestURI, "/wp-json/acme/v1") + " " + string(body))
+		address, _, _ := strings.Cut(r.RequestURI, "?_fresh=")
+		latest = strings.TrimSpace(r.Method + " " + strings.TrimPrefix(address, "/wp-json/acme/v1") + " " + string(body))
 		io.WriteString(w, reply)
 	}))
 	t.Cleanup(server.Close)
