@@ -227,6 +227,9 @@ func TestLiveBehindAStagingPassword(t *testing.T) {
 			expect.Must(client.Posts.List(ctx, posts.Query{}, rest.Anonymous()))(t)
 			_, err = client.Users.Me(ctx, rest.Anonymous())
 			fakesite.WantError(t, err, rest.ErrUnauthorized)
+
+			visitor := fakesite.Build(t, wordpress.Bootstrap(site.URL).WithHeader("Authorization", livewp.StagingAuthorization))
+			expect.Must(visitor.Posts.List(ctx, posts.Query{}))(t)
 		})
 	}
 }

@@ -172,6 +172,7 @@ func (c *confirmer) isIgnored(ctx context.Context, call pipeline.Call, got *rest
 		bare = question(bare, viewerQuery(bare))
 	}
 	bare.Output, bare.OnProgress, bare.NoCache = nil, nil, true
+	call.Bare = call.Proof == nil // beside other credentials, that header is the web server's
 	control, err := c.ask(ctx, call, bare)
 	return err == nil && control.StatusCode == got.StatusCode && (usersOnly || bytes.Equal(control.Body, got.Body)), err
 }

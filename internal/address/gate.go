@@ -28,7 +28,7 @@ func passGate(next pipeline.Handler, opts Options) pipeline.Handler {
 	var gated atomic.Bool
 	return func(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
 		req := call.Request
-		if len(req.Header["Authorization"]) > 0 || !opts.InsecureHTTP && !isSafeTransport(req.URL) {
+		if call.Bare || len(req.Header["Authorization"]) > 0 || !opts.InsecureHTTP && !isSafeTransport(req.URL) {
 			return next(ctx, call)
 		}
 		if !gated.Load() {

@@ -22,6 +22,8 @@ type Call struct {
 	// Proof holds the headers that the auth stage added, and SignsIn reports that they are meant to name a WordPress user.
 	Proof   http.Header
 	SignsIn bool
+	// Bare reports that the default Authorization header was taken off to see what it does. It must stay off.
+	Bare bool
 	// MaybeSigned reports that the user's own transport may add credentials.
 	MaybeSigned bool
 	// Generation is the cache's at the time of the lookup. Only calls that agree on it may share a reply.
