@@ -40,10 +40,10 @@ func unique(address string) string {
 	return address + separator + phpform.UniqueParam + "=" + string(text[:])
 }
 
-var uniquePart = regexp.MustCompile(`[?&]` + phpform.UniqueParam + `=[0-9a-f]{24}$`)
+var uniquePart = regexp.MustCompile(`[?&]` + phpform.UniqueParam + `=[0-9a-f]{24}$|([?&])` + phpform.UniqueParam + `=[0-9a-f]{24}&`)
 
-// withoutUnique undoes [unique].
-func withoutUnique(address string) string { return uniquePart.ReplaceAllString(address, "") }
+// withoutUnique undoes [unique], wherever the site has since put the parameter.
+func withoutUnique(address string) string { return uniquePart.ReplaceAllString(address, "$1") }
 
 // checkFresh refuses a reply that is older than its unique address, as from a cache that ignores queries.
 func checkFresh(resp *rest.Response, sent time.Time) error {

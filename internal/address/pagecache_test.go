@@ -59,3 +59,15 @@ func TestOldCopyAtAUniqueAddressIsAnError(t *testing.T) {
 		expect.Equal(t, "Age "+age, err != nil && strings.Contains(err.Error(), "page cache"), fails)
 	}
 }
+
+// WordPress repeats the parameter in its links to other pages.
+func TestLinkThatHoldsAnOldUniqueParameterGetsANewOne(t *testing.T) {
+	const old = "0123456789abcdef01234567"
+	site := fakesite.Script(fakesite.Reply{})
+	client := fakesite.Build(t, site.Bootstrap())
+	for i, query := range []string{"_fresh=" + old + "&page=2", "page=2&_fresh=" + old} {
+		expect.Must(client.Do(t.Context(), &rest.Request{URL: "/wp-json/a?" + query, NoCache: true}))(t)
+		sent := site.Requests()[i]
+		expect.Equal(t, query, []any{sent.URL.RawQuery, sent.Unique != "" && sent.Unique != old}, []any{"page=2", true})
+	}
+}

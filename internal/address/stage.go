@@ -185,6 +185,9 @@ func (s *stage) sendToURL(ctx context.Context, call pipeline.Call) (pipeline.Rep
 		return pipeline.Reply{}, err
 	}
 	address := string(appendQuery([]byte(target.String()), target.RawQuery != "" || target.ForceQuery, "", call.Request.Query))
+	if s.site.Trusts(target) {
+		address = withoutUnique(address) // WordPress repeats it in its links, and a cache may know it by now
+	}
 	return s.follow(ctx, call, target, address).settle(call)
 }
 
