@@ -26,7 +26,7 @@ func (s *Service[T]) Edit(ctx context.Context, id int64, change func(post *T) (I
 		return nil, err
 	}
 	defer leave()
-	opts = service.RequireFields(opts, "id", "modified_gmt", "guid", "title", "content", "excerpt", "_links")
+	opts = service.RequireFields(opts, "id", "date_gmt", "modified_gmt", "guid", "title", "content", "excerpt", "_links")
 	for tries := 1; ; tries++ {
 		var resp *rest.Response
 		// The comparison is of whole posts, since T may lack what has changed and change may alter its copy.

@@ -80,7 +80,7 @@ func (w *write) lookBack(ctx context.Context, client Doer) *Response {
 	}
 	read := w.req.With(Edit(), NoCache(), Param("force"), Capture(nil), OnProgress(nil))
 	read.Method, read.Body, read.Refused = http.MethodGet, nil, nil
-	requireFields(read.Query, "id", "status", "_links")
+	requireFields(read.Query, "id", "status", "date_gmt", "_links")
 	resp, _ := client.Do(ctx, read) // the write's own error says more
 	return resp
 }

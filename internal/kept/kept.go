@@ -40,11 +40,17 @@ func valueIn(data []byte) (value any) {
 // FormKey is the key of the request's value that holds the [Input] behind a multipart body.
 type FormKey struct{}
 
+// syncStatus is a pattern's meta that WordPress shows beside the item's other members instead.
+const syncStatus = "wp_pattern_sync_status"
+
 // Fields returns the members that a reply from route needs for the comparison.
 func (in Input) Fields(route string) []string {
 	names := append([]string{"id", "link"}, slices.Sorted(maps.Keys(in))...)
 	if in["date"] != nil {
 		names = append(names, "date_gmt")
+	}
+	if meta, _ := in["meta"].(map[string]any); meta[syncStatus] != nil {
+		names = append(names, syncStatus)
 	}
 	switch core, judged := isJudged(route); {
 	case !judged:
@@ -144,6 +150,8 @@ func (c *comparison) lose(path, format string, args ...any) {
 var (
 	textMembers  = []string{"title", "content", "excerpt", "caption", "description", "alt_text", "name", "first_name", "last_name", "nickname"}
 	plainMembers = []string{"featured_media", "author", "parent", "post", "menu_order", "sticky", "format", "template", "comment_status", "ping_status"}
+	// implied is what a post has whose type lacks the member.
+	implied = map[string]any{"format": "standard", "comment_status": "closed", "ping_status": "closed"}
 )
 
 func (c *comparison) member(name string, sent any, in Input) {
@@ -155,7 +163,7 @@ func (c *comparison) member(name string, sent any, in Input) {
 		c.lose(name, "the site's value is too large to compare")
 	case !c.has(name):
 		// A plugin's field may be one that is only written, and a reply without a link is not a whole item.
-		if c.exact || known && (isSetting || c.has("link")) && !isBlank(sent) {
+		if c.exact || known && (isSetting || c.has("link")) && !isBlank(sent) && sent != implied[name] {
 			c.lose(name, "the site has no such field there")
 		}
 	case name == "date_gmt" && in["date"] != nil: // date wins
@@ -167,6 +175,7 @@ func (c *comparison) member(name string, sent any, in Input) {
 		c.text(name, sent, stored)
 	case isSetting && name == "url":
 		c.value(name, strings.TrimRight(fmt.Sprint(sent), "/"), stored)
+	case isSetting && name == "language" && sent == "en_US" && stored == "": // the one language that needs no files
 	case name == "template" && sent == "default":
 		c.value(name, "", stored)
 	case name == "password":
@@ -177,15 +186,22 @@ func (c *comparison) member(name string, sent any, in Input) {
 		if isBlank(stored) && !isBlank(sent) {
 			c.lose(name, "it is empty")
 		}
-	case isIDList(sent), name == "roles":
+	case isIDList(sent) && (!c.exact || !c.isOrdered(name)), name == "roles":
 		c.set(name, sent, stored)
 	case known, c.exact:
 		c.value(name, sent, stored)
 	}
 }
 
+// isOrdered reports a list that the post's links show to be no taxonomy, such as a plugin's gallery.
+func (c *comparison) isOrdered(name string) bool {
+	const assign = `"wp:action-assign-`
+	return bytes.Contains(c.item["_links"], []byte(assign)) && !bytes.Contains(c.item["_links"], []byte(assign+name+`"`))
+}
+
+const zoneless = "2006-01-02T15:04:05"
+
 func (c *comparison) date(name string, sent any) {
-	const zoneless = "2006-01-02T15:04:05"
 	text, _ := sent.(string)
 	at, err := time.Parse(time.RFC3339, text)
 	stored, _ := c.stored("date_gmt")
@@ -201,6 +217,12 @@ func (c *comparison) date(name string, sent any) {
 func (c *comparison) status(sent, stored any) {
 	// The date decides between these two. Comments and media have several words for one status.
 	scheduled := sent == "publish" && stored == "future" || sent == "future" && stored == "publish"
+	if c.exact && scheduled { // saving again publishes a post that has missed its schedule
+		date, _ := c.stored("date_gmt")
+		if at, err := time.Parse(zoneless, fmt.Sprint(date)); err == nil {
+			scheduled = at.After(time.Now()) == (stored == "future")
+		}
+	}
 	isPost := !strings.Contains(c.route, "wp/v2/comments") && stored != "inherit"
 	if !reflect.DeepEqual(sent, stored) && !scheduled && sent != nil && (isPost || c.exact) {
 		c.lose("status", "the site has %v", stored)
@@ -252,21 +274,39 @@ func (c *comparison) value(path string, sent, stored any) {
 		for key, member := range sent {
 			if kept, present := members[key]; present {
 				c.value(path+"."+key, member, kept)
+			} else if key == syncStatus && c.has(key) {
+				kept, _ = c.stored(key)
+				c.value(path+"."+key, member, kept)
 			} else if member != nil {
 				c.lose(path+"."+key, "the site does not know it; is it registered for the REST API?")
 			}
 		}
-		// Meta and ACF merge what they are sent. A value inside them is replaced whole.
-		if c.exact && strings.Contains(path, ".") && len(members) != len(sent) {
+		// Meta and ACF merge what they are sent. Any other value may be replaced whole.
+		if c.exact && path != "meta" && path != "acf" && len(members) != len(sent) {
 			c.lose(path, "the site has more")
 		}
 	case []any:
 		c.list(path, sent, stored)
 	default:
-		if problem := c.scalar(sent, stored); problem != "" {
+		switch problem := c.scalar(sent, stored); {
+		case problem == "":
+		case !c.exact && listIn(sent) != nil && listIn(stored) != nil:
+			// WordPress filters an author's footnotes, which are JSON in a text, and encodes them anew.
+			c.list(path, listIn(sent), listIn(stored))
+		default:
 			c.lose(path, "%s", problem)
 		}
 	}
+}
+
+// listIn returns the list that a text holds as JSON, or nil.
+func listIn(value any) []any {
+	text, _ := value.(string)
+	if !strings.HasPrefix(text, "[") || !json.Valid([]byte(text)) {
+		return nil
+	}
+	list, _ := valueIn([]byte(text)).([]any)
+	return list
 }
 
 func (c *comparison) list(path string, sent []any, stored any) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/batch"
+	"github.com/wordpress/wordpress/comments"
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/internal/testing/livewp"
 	"github.com/wordpress/wordpress/internal/testing/livewp/liveclient"
@@ -103,6 +104,39 @@ func TestLiveRespellingIsNoLoss(t *testing.T) {
 		tag := expect.Must(admin.Tags.Create(t.Context(), terms.Input{Name: &text, Description: &text}))(t)
 		expect.NoError(t, admin.Tags.Delete(t.Context(), tag.ID))
 	}
+}
+
+func TestLiveWhatWordPressKeepsInItsOwnWayIsNoLoss(t *testing.T) {
+	live, ctx := livewp.Main(t), t.Context()
+	admin, author := liveclient.Admin(t, live), newAuthor(t, live)
+
+	in := posts.Input{Title: new("Noted"), Status: posts.StatusPublish}
+	if live.AtLeast("6.3") {
+		in.Meta = map[string]string{"footnotes": `[{"content":"Café <a href=\"https://example.com/a\">b</a>","id":"a"}]`}
+		pattern := expect.Must(admin.Blocks.Create(ctx, posts.Input{Title: new("Loose"), Meta: map[string]string{"wp_pattern_sync_status": "unsynced"}}, rest.Fields("id")))(t)
+		expect.NoError(t, admin.Blocks.Delete(ctx, pattern.ID))
+	}
+	post := expect.Must(author.Posts.Create(ctx, in))(t)
+	live.Plugin(t, `add_filter('comment_flood_filter', '__return_false', 99);`)
+	expect.Must(liveclient.As(t, live, live.Reader).Comments.Create(ctx, comments.Input{Post: post.ID, Content: new("I like Wordpress")}))(t)
+
+	was := live.PHP(t, `echo json_encode(get_option('WPLANG')); update_option('WPLANG', '');`)
+	if was == "false" {
+		defer live.PHP(t, `delete_option('WPLANG');`)
+	}
+	expect.Must(admin.Settings.Update(ctx, site.SettingsInput{Language: new("en_US")}))(t)
+}
+
+func TestLiveEditPublishesAPostThatMissedItsSchedule(t *testing.T) {
+	live, ctx := livewp.Main(t), t.Context()
+	admin := liveclient.Admin(t, live)
+	id := expect.Must(admin.Posts.Create(ctx, posts.Input{Title: new("Late"), Date: time.Now().Add(-time.Hour)}))(t).ID
+	defer admin.Posts.Delete(ctx, id) //nolint:errcheck // cleaning up
+	live.PHP(t, fmt.Sprintf(`global $wpdb; $wpdb->update($wpdb->posts, ['post_status' => 'future'], ['ID' => %d]);`, id))
+	post := expect.Must(admin.Posts.Edit(ctx, id, func(*posts.Post) (posts.Input, error) {
+		return posts.Input{Status: posts.StatusPublish}, nil
+	}, rest.Fields("status")))(t)
+	expect.Equal(t, "status", post.Status, posts.StatusPublish)
 }
 
 func TestLiveWhatWordPressDropsIsReported(t *testing.T) {

@@ -179,9 +179,9 @@ func showsWords(rendered, sent string) bool {
 			text.WriteString(p.value)
 		}
 	}
-	// An x between numbers becomes ×, and smilies such as :D become pictures.
-	words := smilies.ReplaceAllString(text.String(), "")
-	return holdsInOrder(decoded(rendered), words, func(r rune) bool { return r != 'x' && (unicode.IsLetter(r) || unicode.IsDigit(r)) })
+	// An x between numbers becomes ×, smilies such as :D become pictures, and Wordpress gets its capital P.
+	words := strings.ToLower(smilies.ReplaceAllString(text.String(), ""))
+	return holdsInOrder(strings.ToLower(decoded(rendered)), words, func(r rune) bool { return r != 'x' && (unicode.IsLetter(r) || unicode.IsDigit(r)) })
 }
 
 var smilies = regexp.MustCompile(`[:;]-?\w+:?|8-?[)O]|\(tm\)`)
