@@ -12,6 +12,7 @@ import (
 
 	"github.com/wordpress/wordpress/internal/kept"
 	"github.com/wordpress/wordpress/internal/phpform"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
@@ -55,7 +56,8 @@ func updateIfUnchanged[Read, T any](ctx context.Context, s *Service[T], read *Re
 	if err != nil {
 		return nil, fmt.Errorf("wordpress: cannot tell whether a post of %s has changed: %w", s.Route(), err)
 	}
-	if field := before.unread(in, opts); field != "" {
+	asked := phpform.Names(new(rest.Request).With(opts...).Query, "_fields")
+	if field := before.unread(in, asked); field != "" {
 		return nil, fmt.Errorf("wordpress: %s was read without its raw %s, so writing that could erase it; read it with rest.Edit(), or use Edit", s.itemRoute(id), field)
 	}
 	sameContext := rest.Param("context", string(rest.ContextView))
@@ -68,7 +70,9 @@ func updateIfUnchanged[Read, T any](ctx context.Context, s *Service[T], read *Re
 		return nil, err
 	}
 	defer leave()
-	current, err := Of[Read](s.client, s.Route()).Get(ctx, id, append(slices.Clip(opts), sameContext, rest.Param("_embed"), rest.NoCache())...)
+	blank, _ := snapshotOf(new(Read)) // without one, every member is asked for
+	sameFields := service.RequireFields(opts, before.beyond(asked, blank)...)
+	current, err := Of[Read](s.client, s.Route()).Get(ctx, id, append(slices.Clip(sameFields), sameContext, rest.Param("_embed"), rest.NoCache())...)
 	if err != nil {
 		return nil, err
 	}
@@ -118,8 +122,8 @@ func (s snapshot) inEditContext() bool {
 }
 
 // unread names a text that in writes and whose raw form the copy cannot hold, or "".
-func (s snapshot) unread(in Input, opts []rest.Option) string {
-	written, asked := kept.InputOf(in), phpform.Names(new(rest.Request).With(opts...).Query, "_fields")
+func (s snapshot) unread(in Input, asked []string) string {
+	written := kept.InputOf(in)
 	for _, field := range textFields {
 		// A copy that is empty there may be right, if it was read whole in the edit context.
 		isAsked := len(asked) == 0 || slices.Contains(asked, field) || slices.Contains(asked, field+".raw")
@@ -128,6 +132,14 @@ func (s snapshot) unread(in Input, opts []rest.Option) string {
 		}
 	}
 	return ""
+}
+
+// beyond names the members that the copy holds although they were not asked for, as the result of a write holds what was written.
+func (s snapshot) beyond(asked []string, blank snapshot) []string {
+	extra, _ := s["_extra"].(map[string]any)
+	return slices.DeleteFunc(append(differences(s, blank), slices.Sorted(maps.Keys(extra))...), func(name string) bool {
+		return strings.HasPrefix(name, "_") || slices.ContainsFunc(asked, func(field string) bool { return strings.HasPrefix(field+".", name+".") })
+	})
 }
 
 func (s snapshot) comparableID() (int64, error) {

@@ -1,9 +1,11 @@
 package posts_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"strings"
 	"sync"
 	"testing"
@@ -62,6 +64,33 @@ func TestTextThatWasNotReadRawIsNotOverwritten(t *testing.T) {
 		}
 	}
 	expect.Equal(t, "content", site.Posts("post")[0].Content, "Years of work")
+}
+
+func TestResultOfAWriteUnderFieldsIsNoConflict(t *testing.T) {
+	site, client := newSite(t)
+	id, fields := site.AddPost(wptest.Post{Title: "a"}).ID, rest.Fields("id", "modified_gmt")
+	post := expect.Must(client.Posts.Update(t.Context(), id, posts.Input{Title: new("b"), Sticky: new(true)}, fields))(t)
+	expect.Must(client.Posts.UpdateIfUnchanged(t.Context(), post, posts.Input{Sticky: new(false)}, fields))(t)
+}
+
+func TestTrashStaysOutOfTheGapBetweenAReadAndItsWrite(t *testing.T) {
+	site, client := newSite(t)
+	post := expect.Must(client.Posts.Get(t.Context(), site.AddPost(wptest.Post{Title: "a"}).ID))(t)
+	impatient, giveUp := context.WithCancel(t.Context())
+	giveUp()
+	var (
+		service *posts.Service[posts.Post]
+		methods []string
+	)
+	service = posts.New(rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+		if methods = append(methods, req.Method); req.Method == http.MethodPut {
+			_, err := service.Trash(impatient, post.ID)
+			wantError(t, err, context.Canceled)
+		}
+		return client.Do(ctx, req)
+	}))
+	expect.Must(service.UpdateIfUnchanged(t.Context(), post, posts.Input{Status: posts.StatusPublish}))(t)
+	expect.Equal(t, "sent after the read", methods[1:], []string{http.MethodPut})
 }
 
 // editTogether has 8 writers append marks, half by Edit and half by their own loop, and checks that none is lost.

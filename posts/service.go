@@ -89,6 +89,11 @@ func (s *Service[T]) Update(ctx context.Context, id int64, in Input, opts ...res
 //
 // https://developer.wordpress.org/rest-api/reference/posts/#delete-a-post
 func (s *Service[T]) Trash(ctx context.Context, id int64, opts ...rest.Option) (*T, error) {
+	leave, err := s.awaitTurn(ctx, id, updating)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	return s.items.Trash(ctx, id, opts...)
 }
 
