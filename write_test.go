@@ -15,6 +15,7 @@ import (
 	"github.com/wordpress/wordpress/batch"
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/internal/testing/fakesite"
+	"github.com/wordpress/wordpress/media"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
@@ -47,6 +48,8 @@ func TestTypedWriteIsSentAgainOnlyIfItDidNotRun(t *testing.T) {
 		"trashing of an unreadable one": {trash, []reply{lost, gone}, "DELETE GET", true},
 		"delete by name that landed":    {removePlugin, []reply{lost, fakesite.Refusal(404, "rest_plugin_not_found")}, "DELETE GET", false},
 		"delete of a name in use again": {removePlugin, []reply{lost, {Body: `{"plugin":"a/a"}`}}, "DELETE GET", true},
+		"template named by a number": {func(c client) error { return c.Templates.Delete(ctx, "theme//404") },
+			[]reply{lost, {Body: `{"id":"theme//404"}`}}, "DELETE GET", true},
 		"all of a user's passwords": {func(c client) error { return errOf(c.Users.AppPasswords(1).DeleteAll(ctx)) },
 			[]reply{lost, {Body: `[]`}}, "DELETE GET", true},
 		"lines added to an order": {func(c client) error {
@@ -131,4 +134,16 @@ func TestAdvise(t *testing.T) {
 		err := test.call(fakesite.Build(t, fakesite.Script(test.reply).Bootstrap().WithAPIRoot(fakesite.API)))
 		expect.Equal(t, fmt.Sprintf("%s (%v)", name, err), rest.Advise(err), test.want)
 	}
+}
+
+func TestUploadThatIsStoredButUnfinishedIsNotToBeRepeated(t *testing.T) {
+	site := fakesite.Script(reply{Status: 201, Body: `{"id":7}`}, fakesite.Page(429))
+	_, err := fakesite.Build(t, site.Bootstrap()).Media.UploadFromURL(t.Context(), "https://example.com/a.png", media.Input{Title: new("A")})
+	expect.Equal(t, fmt.Sprint(err), rest.Advise(err), rest.LookFirst)
+}
+
+func TestCreateAsksForTheIDThatItNeeds(t *testing.T) {
+	site := fakesite.Script(reply{Body: `{"id":8}`})
+	expect.Must(fakesite.Build(t, site.Bootstrap()).Posts.Autosaves(7).Create(t.Context(), posts.Input{}, rest.Fields("title")))(t)
+	expect.Equal(t, "fields", site.Requests()[0].URL.Query().Get("_fields"), "title,id")
 }

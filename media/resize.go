@@ -27,6 +27,9 @@ func (e *IncompleteError) Error() string {
 // Unwrap returns Err.
 func (e *IncompleteError) Unwrap() error { return e.Err }
 
+// Is matches [rest.ErrOutcomeUnknown] whatever the cause, since a repeat would store the file again.
+func (e *IncompleteError) Is(target error) bool { return target == rest.ErrOutcomeUnknown }
+
 // PostProcess makes those sizes of an image that are missing. Each call keeps what it gets done.
 func (s *Service) PostProcess(ctx context.Context, id int64, opts ...rest.Option) (*Item, error) {
 	body := map[string]string{"action": "create-image-subsizes"}

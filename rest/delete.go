@@ -27,7 +27,7 @@ func Delete(ctx context.Context, client Doer, route string, opts ...Option) erro
 	setParam(req.Query, "_fields", nil) // it would empty the confirmation
 	// A number is never given to another item, so that delete can be repeated. A name can be.
 	w := &write{req: req}
-	if _, notNumbered := strconv.ParseInt(path.Base(route), 10, 64); notNumbered != nil {
+	if !isNumbered(route) {
 		w = newWrite(req)
 	}
 	resp, err := client.Do(ctx, req)
@@ -46,4 +46,11 @@ func Delete(ctx context.Context, client Doer, route string, opts ...Option) erro
 		return nil
 	}
 	return err
+}
+
+// isNumbered reports the route of an item with a numeric id. A template's, such as /templates/theme/404, only looks like one.
+func isNumbered(route string) bool {
+	_, err := strconv.ParseInt(path.Base(route), 10, 64)
+	above := path.Base(path.Dir(path.Dir(route)))
+	return err == nil && above != "templates" && above != "template-parts"
 }

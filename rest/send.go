@@ -3,6 +3,7 @@ package rest
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"reflect"
 	"strings"
 
@@ -39,7 +40,9 @@ func send[T any](ctx context.Context, client Doer, req *Request, expected due) (
 	}
 	var w *write
 	if req.IsWrite() {
-		w = newWrite(req)
+		if w = newWrite(req); expected == dueItem && req.Method == http.MethodPost {
+			requireFields(req.Query, "id") // it shows that the item was stored
+		}
 	}
 	resp, err := client.Do(ctx, req)
 	if w != nil {
