@@ -65,9 +65,12 @@ func TestLiveJWT(t *testing.T) {
 				return call(t.Context(), client, rest.Request{Method: http.MethodPost, Route: "/batch/v1", Body: map[string]any{"requests": []any{item}}})
 			})
 			wantError(t, call(t.Context(), client, rest.Request{Route: "/wp/v2/settings"}), "rest_forbidden")
+			expire()
+			expect.Must(client.Posts.List(t.Context(), posts.Query{}, rest.Capture(&resp)))(t)
+			expect.Equal(t, "attempts for a public read", resp.Attempts, 2)
 
 			if !holds(t, site, `method_exists('JWTAuth\Auth', 'refresh_token')`) {
-				client.wantUser(t, site.Editor.ID, 4)
+				client.wantUser(t, site.Editor.ID, 5)
 			} else {
 				client.wantUser(t, site.Editor.ID, 1)
 				wantCookiePerDevice(t, site, client, expire)

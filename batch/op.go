@@ -115,7 +115,7 @@ func (op Op) encode(shared url.Values) (wireOp, error) {
 		w.deletes = true
 		query.Del("_fields") // it would empty the confirmation
 	}
-	if w.input = kept.InputOf([]byte(w.Body)); w.input != nil && len(phpform.Names(query, "_fields")) > 0 {
+	if w.input = kept.InputOf([]byte(w.Body)).Under(query); w.input != nil && len(phpform.Names(query, "_fields")) > 0 {
 		query = (&rest.Request{Query: query}).With(rest.Fields(w.input.Fields(w.route)...)).Query
 	}
 	w.Path = w.route

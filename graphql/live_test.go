@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/graphql"
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/internal/testing/livewp"
@@ -174,4 +175,18 @@ func TestLiveAdapter(t *testing.T) {
 	_, err := throughAdapter(t, l.s.Adapter(l.admin, graphql.ByGET()), `{"query":"`+createMutation+`","variables":{"t":"gql-a"}}`)
 	expect.NoError(t, err)
 	l.created(t, "gql-a")
+}
+
+func TestLiveIgnoredCredentialsAreUnauthorized(t *testing.T) {
+	l, ctx := live(t, livewp.Main(t)), t.Context()
+	expect.NoError(t, l.s.Query(ctx, titleQuery, nil, nil, l.admin))
+	expect.NoError(t, l.s.Query(ctx, titleQuery, nil, nil, l.admin, graphql.ByGET()))
+	l.sent(t, "POST GET") // a healthy client asks nothing more
+
+	revoked := rest.As(auth.AppPassword(l.Admin.Login, "aaaa bbbb cccc dddd eeee ffff"))
+	matches(t, l.s.Query(ctx, titleQuery, nil, nil, revoked), rest.ErrUnauthorized, true)
+	matches(t, l.s.Query(ctx, titleQuery, nil, nil, revoked, graphql.ByGET()), rest.ErrUnauthorized, true)
+	err := l.s.Mutate(ctx, createMutation, titled("gql-denied"), nil, revoked)
+	equal(t, rest.Advise(err), rest.Reconnect)
+	l.created(t)
 }

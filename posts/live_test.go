@@ -1,7 +1,10 @@
 package posts_test
 
 import (
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"testing"
 	"time"
 
@@ -201,4 +204,12 @@ func TestLiveACF(t *testing.T) {
 	var ofCategory eventFields
 	expect.NoError(t, expect.Must(client.Categories.Create(ctx, terms.Input{Name: new("ACF"), ACF: map[string]any{"price": 3}}))(t).ACF.Decode(&ofCategory))
 	expect.Equal(t, "a category's fields", ofCategory, eventFields{Price: 3})
+
+	respelled := map[string]any{"price": "12.50", "featured": 1, "day": "2027-01-31", "venue": map[string]any{"seats": 0}, "subtitle": "R&D"}
+	expect.Must(client.Posts.Update(ctx, created.ID, posts.Input{ACF: respelled}))(t)
+	expect.Must(client.Posts.Update(ctx, created.ID, posts.Input{ACF: want}, posts.FormattedACF()))(t)
+	_, err = client.Posts.Update(ctx, created.ID, posts.Input{ACF: map[string]any{"price": 4, "prise": 4, "venue": map[string]string{"town": "Ulm"}}})
+	if partly, ok := errors.AsType[*rest.NotKeptError](err); !ok || !slices.Equal(slices.Sorted(maps.Keys(partly.Fields)), []string{"acf.prise", "acf.venue.town"}) {
+		t.Errorf("fields that ACF does not know gave %v", err)
+	}
 }

@@ -32,7 +32,7 @@ func newWrite(req *Request) *write {
 	default:
 		w.input = kept.InputOf(req.Body)
 	}
-	if w.input != nil {
+	if w.input = w.input.Under(req.Query); w.input != nil {
 		requireFields(req.Query, w.input.Fields(req.Route)...)
 	}
 	return w

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
 	"path"
 	"reflect"
 	"slices"
@@ -59,6 +60,23 @@ func (in Input) Fields(route string) []string {
 		return append(names, "type", "taxonomy")
 	}
 	return names
+}
+
+// unread stands for a value of which only the presence can be checked.
+type unread struct{}
+
+// Under returns in as far as the reply to a request with query can show it. ACF's return formats change its values past comparing.
+func (in Input) Under(query url.Values) Input {
+	fields, _ := in["acf"].(map[string]any)
+	if fields == nil || query.Get("acf_format") != "standard" {
+		return in
+	}
+	in, fields = maps.Clone(in), maps.Clone(fields)
+	for name := range fields {
+		fields[name] = unread{}
+	}
+	in["acf"] = fields
+	return in
 }
 
 // IsCreate reports a write that makes an item.
@@ -284,6 +302,10 @@ func (c *comparison) value(path string, sent, stored any) {
 		// Meta and ACF merge what they are sent. Any other value may be replaced whole.
 		if c.exact && path != "meta" && path != "acf" && len(members) != len(sent) {
 			c.lose(path, "the site has more")
+		}
+	case unread:
+		if c.exact {
+			c.lose(path, "it cannot be compared")
 		}
 	case []any:
 		c.list(path, sent, stored)

@@ -3,6 +3,7 @@ package kept_test
 import (
 	"encoding/json"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -95,4 +96,9 @@ func TestMarkup(t *testing.T) {
 		item := expect.Must(json.Marshal(map[string]any{"content": map[string]string{"raw": test.stored}}))(t)
 		expect.Equal(t, test.sent, []any{in.Lost("/wp/v2/posts", item)["content"], in.IsHeld("/wp/v2/posts", item)}, []any{test.problem, test.held})
 	}
+}
+
+func TestFormattedACFShowsOnlyWhichFieldsExist(t *testing.T) {
+	in := kept.InputOf([]byte(`{"acf":{"day":"20270131","typo":1}}`)).Under(url.Values{"acf_format": {"standard"}})
+	expect.Equal(t, "lost", slices.Collect(maps.Keys(in.Lost("/wp/v2/posts", []byte(`{"acf":{"day":"31/01/2027"}}`)))), []string{"acf.typo"})
 }
