@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -140,6 +141,16 @@ func TestUploadThatIsStoredButUnfinishedIsNotToBeRepeated(t *testing.T) {
 	site := fakesite.Script(reply{Status: 201, Body: `{"id":7}`}, fakesite.Page(429))
 	_, err := fakesite.Build(t, site.Bootstrap()).Media.UploadFromURL(t.Context(), "https://example.com/a.png", media.Input{Title: new("A")})
 	expect.Equal(t, fmt.Sprint(err), rest.Advise(err), rest.LookFirst)
+}
+
+func TestUploadThatIsResumedStillReportsWhatWasNotKept(t *testing.T) {
+	crash := fakesite.Refusal(500, "internal_server_error")
+	crash.Header = map[string]string{"X-WP-Upload-Attachment-ID": "7"}
+	site := fakesite.Script(crash, reply{Body: `{"id":7,"link":"a","meta":[]}`})
+	item, err := fakesite.Build(t, site.Bootstrap().WithAPIRoot(fakesite.API)).Media.Upload(t.Context(),
+		media.File{Name: "a.png", Reader: strings.NewReader("a")}, media.Input{Meta: map[string]int{"typo": 1}})
+	fakesite.WantError(t, err, rest.ErrOutcomeUnknown, "meta.typo")
+	expect.Equal(t, "id", item.ID, 7)
 }
 
 func TestCreateAsksForTheIDThatItNeeds(t *testing.T) {

@@ -1,6 +1,7 @@
 package media
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/wordpress/wordpress/internal/kept"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -52,14 +55,29 @@ func (s *Service) create(ctx context.Context, route string, body any, opts []res
 	if id <= 0 {
 		return nil, err
 	}
-	opts = append(slices.Clip(opts), rest.OnProgress(nil))
+	asked := new(rest.Request).With(opts...)
+	sent, _ := asked.Value(kept.FormKey{}).(kept.Input)
+	finished := cmp.Or(asked.Capture, new(*rest.Response))
+	opts = append(slices.Clip(service.RequireFields(opts, sent.Fields(route)...)), rest.OnProgress(nil), rest.Capture(finished))
 	for range resumeTries {
 		if item, err = s.PostProcess(ctx, id, opts...); err == nil {
-			return item, nil
+			return item, notKept(route, id, sent, *finished)
 		}
 		if !errors.Is(err, rest.ErrOutcomeUnknown) || ctx.Err() != nil {
 			break // a refusal, or no connection: only another crash may have got further
 		}
 	}
 	return nil, &IncompleteError{ID: id, Err: err}
+}
+
+// notKept makes the comparison that the crash cut off. resp is nil if the client is a Doer that does not capture.
+func notKept(route string, id int64, sent kept.Input, resp *rest.Response) error {
+	if resp == nil {
+		return nil
+	}
+	payload, _ := resp.JSON() // it has just been decoded
+	if lost := sent.Lost(route, payload); lost != nil {
+		return &rest.NotKeptError{Route: route, ID: id, Created: true, Fields: lost}
+	}
+	return nil
 }
