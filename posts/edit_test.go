@@ -100,7 +100,7 @@ func editTogether(t *testing.T, client *wordpress.WordpressClient, id int64, rou
 		service := posts.New(client)
 		writers.Go(func() {
 			for round := range rounds {
-				change, err := appending(fmt.Sprintf("[%d.%d]", writer, round)), error(rest.ErrConflict)
+				change, err := appending(fmt.Sprintf("[%d.%d]", writer, round)), rest.ErrConflict
 				for errors.Is(err, rest.ErrConflict) {
 					if writer%2 == 0 {
 						_, err = service.Edit(t.Context(), id, change)

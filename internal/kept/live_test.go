@@ -30,7 +30,7 @@ var respelled = []string{
 	`Fish & chips, R&D, AT&T; &amp; &copy; &copy &#169; &#xA9; &nbsp;&hellip; &apos;a&apos; &#150; &check; &bogus;`,
 	`=> and ->, b > a, a < b, I <3 you, x <= y`,
 	`"Double", 'single', “curly”, ‘both’, dash -- dash, back\slash and \\two`,
-	`日本語のテキスト، العربية, Ελληνικά, 👩‍👩‍👧 🎉, é and é, zero​width`,
+	"日本語のテキスト، العربية, Ελληνικά, 👩\u200d👩\u200d👧 🎉, é and é, zero\u200bwidth",
 	"  spaces,\ttabs\r\nand Windows lines\n\n\n",
 	`<P CLASS=big ID='a'>Upper case<BR>and<br/>breaks<hr   /></P>`,
 	`<a href='https://example.com/?a=1&b=2&copy=3#x' target=_blank title="say 'hi'">link</a> <a href="mailto:a@example.com" rel="nofollow  me">mail</a>`,
