@@ -127,6 +127,9 @@ func (t *postType) save(c *call, p, old *post) *reply {
 	}
 	failure := c.writeMeta(p.Type, &p.Meta)
 	c.putPost(p)
+	if p.Status == "publish" && (old == nil || old.Status != "publish") {
+		c.published = append(c.published, p)
+	}
 	return cmp.Or(failure, t.resource.saved(c, p))
 }
 

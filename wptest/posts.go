@@ -131,6 +131,19 @@ func (s *Server) Posts(postType string) []Post {
 	return posts
 }
 
+// Published returns each post as it was when a request, or its date, made it public, in that order. A real site
+// fires its publish hook at those moments, and plugins send newsletters. Posts that have since been deleted are included.
+func (s *Server) Published() []Post {
+	s.publishDue()
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	posts := make([]Post, len(s.published))
+	for i, p := range s.published {
+		posts[i] = s.copyPost(p.Post)
+	}
+	return posts
+}
+
 func (s *Server) checkSeed(p Post) {
 	kind := s.knownPostType(p.Type)
 	if !slices.Contains(postStatuses, p.Status) && p.Status != "trash" && p.Status != kind.listedStatus() {
@@ -301,7 +314,7 @@ func (s *Server) publishDue() {
 	for id := range waiting {
 		p := *s.posts[id]
 		if !p.Date.After(s.now()) {
-			p.Status = "publish"
+			p.Status, s.published = "publish", append(s.published, &p)
 		}
 		s.putPost(&p)
 	}

@@ -2,6 +2,7 @@ package wptest
 
 import (
 	"cmp"
+	"context"
 	"io"
 	"net/http"
 	"net/url"
@@ -37,6 +38,13 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, body []byte) {
 	}
 	if !fault.AfterWrite {
 		s.pause(r.Context(), fault.Delay)
+	}
+	if fault.Late {
+		kept := r.Clone(context.WithoutCancel(r.Context()))
+		land := func() {
+			s.newCall(kept.Context(), logged.Method, logged.Route, kept.URL.RawQuery, kept.Header, body).answer(kept)
+		}
+		s.amend(func() { s.late = append(s.late, land) })
 	}
 	var answer *reply
 	if fault.Status == 0 || fault.AfterWrite || fault.DropReply {

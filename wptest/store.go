@@ -19,6 +19,7 @@ type store struct {
 	meta       map[string][]metaKey // by post type, taxonomy, "user" or "comment"
 
 	posts     map[int64]*post
+	published []*post // as each was when it became public
 	scheduled map[int64]bool
 	nextDue   time.Time // no scheduled post is due before this
 	terms     map[int64]*term

@@ -55,6 +55,9 @@ type Fault struct {
 	// AfterWrite carries the request out before Delay and Status take effect,
 	// as when a gateway times out while PHP runs on.
 	AfterWrite bool
+	// Late answers with Status at once, and keeps the request until [Server.LandLate] carries it out,
+	// as when a gateway gives up on a request that still waits for PHP.
+	Late bool
 	// DropReply carries the request out and then cuts the connection. Over a socket that has been
 	// used before, net/http itself sends a GET again, so hit a read twice or use [InProcess].
 	DropReply bool
@@ -69,6 +72,7 @@ type traffic struct {
 	trafficMu sync.Mutex
 	log       []*Request
 	faults    []*Fault
+	late      []func()
 }
 
 // Inject adds a fault. Each request is offered to the first fault that matches it and is not used up,
@@ -83,6 +87,9 @@ func (s *Server) Inject(f Fault) {
 	if f.Status == 0 && (f.Code != "" || f.RetryAfter != 0) {
 		s.misuse("a fault with Code or RetryAfter needs a Status")
 	}
+	if f.Late && (f.Status == 0 || f.AfterWrite || f.DropReply) {
+		s.misuse("a Late fault needs a Status, and cannot have AfterWrite or DropReply, which carry the request out at once")
+	}
 	if f.Route != "" {
 		f.Route = cleanRoute(s.setupRoute(f.Route))
 	}
@@ -96,6 +103,16 @@ func (s *Server) ClearFaults() {
 	s.trafficMu.Lock()
 	defer s.trafficMu.Unlock()
 	s.faults = nil
+}
+
+// LandLate carries out the requests that faults with Late have kept, in order of arrival, and returns their number.
+func (s *Server) LandLate() int {
+	var late []func()
+	s.amend(func() { late, s.late = s.late, nil })
+	for _, land := range late {
+		land()
+	}
+	return len(late)
 }
 
 // Requests returns the requests received so far, in order of arrival.
