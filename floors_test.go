@@ -16,7 +16,7 @@ var floors = [][]string{
 	{"retry", "internal/kept", "internal/guard", "internal/phpform", "internal/reply"},
 	{"rest"},
 	{"middleware", "internal/pipeline", "internal/service"},
-	{"auth", "cache", "dedup", "concurrency", "internal/address", "internal/wire"},
+	{"auth", "cache", "dedup", "concurrency", "internal/address", "internal/wire", "internal/claim"},
 	{"users", "terms", "site", "batch", "mirror", "comments", "media", "posts", "editor", "abilities", "graphql", "cache/rediscache", "middleware/otelwp"},
 	{"."},
 }
@@ -25,8 +25,8 @@ const stageFloor, serviceFloor = 4, 5
 
 // besides lists what a package on the services' floor may import from that floor and from the stages'.
 var besides = map[string][]string{
-	"comments": {"users"}, "media": {"users"},
-	"posts":     {"terms", "comments", "media", "users"},
+	"comments": {"users"}, "media": {"users"}, "batch": {"internal/claim"},
+	"posts":     {"terms", "comments", "media", "users", "internal/claim"},
 	"editor":    {"posts", "terms", "media"},
 	"abilities": {"site"}, "graphql": {"batch"}, "cache/rediscache": {"cache"},
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/redact"
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/middleware"
 	"github.com/wordpress/wordpress/rest"
@@ -43,7 +44,7 @@ func (c *WordpressClient) Do(ctx context.Context, req *rest.Request) (*rest.Resp
 	config := c.config.Load()
 	resp, err := config.run(ctx, pipeline.Call{Request: req}, func(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
 		switch {
-		case c.life.Err() != nil:
+		case c.life.Err() != nil && req.Value(reply.TidyKey{}) == nil:
 			return pipeline.Reply{}, rest.ErrClosed
 		case ctx.Err() != nil:
 			return pipeline.Reply{}, ctx.Err()

@@ -13,15 +13,14 @@ import (
 
 // Job describes an import.
 type Job struct {
-	// Route is a collection that takes batches and can be filtered by slug: posts, pages, a custom type or a taxonomy.
+	// Route is a collection that can be filtered by slug: posts, pages, a custom type or a taxonomy.
 	Route string
 	Items []Item
-	// Overwrite updates the items that exist already, except those in the trash. By default they are left alone.
+	// Overwrite updates the items that exist and differ from their input, except those in the trash. By default they are left alone.
 	Overwrite bool
 
-	// Settle is how long the site must show no new items before a write that nobody saw the end
-	// of counts as over. It is waited once before the first create, in case an earlier run was cut
-	// off a moment ago, and again after an unknown outcome. The default is 2 seconds; negative means no wait.
+	// Settle is how long a write that nobody saw the end of may still be at work. The import waits only if it meets
+	// one, its own or another run's. The default is 12 seconds, and a slow site is given longer.
 	Settle time.Duration
 	// MaxFailures is how many requests in a row may fail without progress before the import stops. The default is 5.
 	MaxFailures int
@@ -44,7 +43,7 @@ const (
 	Created Outcome = "created"
 	// Updated means that the item existed and [Job.Overwrite] changed it.
 	Updated Outcome = "updated"
-	// Existing means that the item was there already, in any status, and was left alone.
+	// Existing means that the item was there already, in any status, and was left alone or needed no change.
 	Existing Outcome = "existing"
 )
 
@@ -95,15 +94,13 @@ func (r Report) Count(outcome Outcome) (n int) {
 // Import creates the items of job that the site lacks, in order. It keeps no state of its own:
 // after any interruption, run the same job again.
 //
-// Keys are looked up in every status, drafts and trash included. When a request's outcome is unknown,
-// Import waits, looks again, and sends only what is still missing. An item that the site refuses or
-// crashes on does not stop the others.
+// Keys are looked up in every status, drafts and trash included. A new post starts as a marked draft, and only
+// one run gets to publish it, so several may import the same keys at once. When a request's outcome is unknown,
+// Import looks again, and sends only what is still missing. An item that the site refuses or crashes on does
+// not stop the others. Where batches are blocked, it sends the writes one by one.
 //
 // The error is nil only if every item is on the site in full. There is an entry for each
 // item either way. A job with an invalid item is refused before anything is sent.
-//
-// WordPress cannot create an item only if it is absent, so a race remains. A duplicate can arise if
-// a lost request stalls for longer than [Job.Settle] and then runs, or if two imports of one key run at once.
 func (s *Service) Import(ctx context.Context, job Job, opts ...rest.Option) (Report, error) {
 	im := newImporter(s, job, opts)
 	err := im.prepare()

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"html"
 	"maps"
-	"slices"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/claim"
 	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
@@ -23,14 +23,23 @@ type entry struct {
 	Imported
 	index int
 
-	fields     map[string]json.RawMessage // the input, without the slug
+	fields     claim.Fields // the input, without the slug
 	wantedSlug string
 	title      string
 	parent     *int64
+	key        *claim.Key // nil where the route has no drafts
 
-	ours     bool // this run created it
-	inDoubt  bool // a write may have run, and no lookup has told yet
-	setbacks int  // requests that held only this item and failed in a way that it may have caused
+	looked  int  // the importer's moment at the last look
+	hidden  bool // the site counts an item with its slug, but does not show it
+	begun   bool // it has had its turn to write
+	claimed bool // it has had a claim
+
+	ours        bool  // this run created it
+	spared      bool  // this run only gave its slug to a claim that an editor had taken over
+	inDoubt     bool  // a write may have run, and no lookup has told yet
+	refused     error // the last write's refusal, until a lookup has told what that saved
+	refusedLate bool  // that write was for the item itself, not for a claim
+	setbacks    int   // requests that held only this item and failed in a way that it may have caused
 }
 
 // stored is an item as the site lists it.
@@ -53,10 +62,7 @@ func (e *entry) read(item Item) error {
 	if err != nil {
 		return err
 	}
-	e.fields = map[string]json.RawMessage{}
-	for name, value := range phpjson.Members(body) {
-		e.fields[name] = value()
-	}
+	e.fields = claim.FieldsOf(body)
 	var input stored
 	_, _ = phpjson.Unmarshal(body, &input) // the site judges values of the wrong type
 	_, _ = phpjson.Unmarshal(e.fields["title"], &input.Title.Raw)
@@ -81,14 +87,18 @@ func (e *entry) read(item Item) error {
 	return nil
 }
 
-// op creates the item or, once it has an id, updates it and leaves its slug alone.
-func (e *entry) op(route string) Op {
+func (e *entry) refusal(err error) error {
+	return fmt.Errorf("wordpress: cannot import %q: %w", e.Key, err)
+}
+
+// plainWrite creates the item outright or, once it has an id, updates it and leaves its slug alone.
+func (e *entry) plainWrite() claim.Write {
 	if e.ID != 0 {
-		return Update(route, e.ID, e.fields)
+		return claim.Write{Kind: claim.Publish, ID: e.ID, Body: e.fields}
 	}
 	fields := maps.Clone(e.fields)
 	fields["slug"], _ = json.Marshal(e.wantedSlug) // a string always encodes
-	return Create(route, fields)
+	return claim.Write{Kind: claim.Create, Body: fields}
 }
 
 func (e *entry) locate(item stored) {
@@ -103,22 +113,6 @@ func (e *entry) mayBeSibling(parent *int64) bool {
 
 // hasTitleOf tells an item from a stranger with a similar slug.
 func (e *entry) hasTitleOf(item stored) bool { return e.title != "" && e.title == item.title() }
-
-// savedAtOnce are the fields that WordPress saves with the item's row. The rest come in later steps, which can fail.
-var savedAtOnce = []string{
-	"title", "content", "excerpt", "status", "date", "date_gmt", "author", "parent", "password",
-	"comment_status", "ping_status", "menu_order", "name", "description",
-}
-
-// mayBeUnfinished reports whether the item can exist and yet lack some of its input.
-func (e *entry) mayBeUnfinished() bool {
-	for name := range e.fields {
-		if !slices.Contains(savedAtOnce, name) {
-			return true
-		}
-	}
-	return false
-}
 
 // abandon gives its outcome to an item that the import stopped short of.
 func (e *entry) abandon() {

@@ -44,7 +44,7 @@ func (im *importer) backOff(ctx context.Context, failure error, fruitless int) e
 	}
 	var pause time.Duration
 	if fruitless > 0 && !mayBlameItem(failure) {
-		pause = min(im.job.Settle/4<<min(fruitless-1, 10), longestPause)
+		pause = min(im.pause<<min(fruitless-1, 10), longestPause)
 	}
 	if refusal, refused := errors.AsType[*rest.Error](failure); refused && refusal.Response != nil {
 		asked, _ := retry.ParseRetryAfter(refusal.Response.Header.Get("Retry-After"), time.Now())

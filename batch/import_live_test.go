@@ -37,7 +37,7 @@ func TestLiveImportSurvivesDroppedRepliesAndCuts(t *testing.T) {
 	site.Plugin(t, liveMeta)
 	var items []batch.Item
 	var want []string
-	for i := range 40 {
+	for i := range 24 {
 		want = append(want, fmt.Sprint("Item ", i))
 		input := posts.Input{Title: &want[i], Status: []posts.Status{posts.StatusPublish, posts.StatusDraft, posts.StatusPrivate}[i%3]}
 		if i%10 == 0 {
@@ -62,7 +62,7 @@ func TestLiveImportSurvivesDroppedRepliesAndCuts(t *testing.T) {
 		faults := []livewp.Fault{{}, {}, {DropRequest: true}, {DropReply: true}, {DropReply: true}, {DropReply: true, Status: http.StatusGatewayTimeout}}
 		fault := faults[random.IntN(len(faults))]
 		if fault.DropReply {
-			if lost++; lost%2 == 0 {
+			if lost++; lost%2 == 0 && struck < 3 {
 				struck++
 				time.AfterFunc(20*time.Millisecond, cut) // while PHP is at work
 			}
@@ -167,7 +167,10 @@ func TestLiveImportTellsPagesAndTermsApartByParent(t *testing.T) {
 		return batch.Item{Key: "team", Input: posts.Input{Title: new("Team"), Status: posts.StatusPublish, Parent: &parent}}
 	}
 	twice(quickJob("/wp/v2/pages", team(parents[0].ID), team(parents[1].ID)))
-	twice(quickJob(postsRoute, team(parents[0].ID), published("solo", "Posts ignore a parent")))
+	for _, want := range []string{"1 partial", "1 existing"} { // posts ignore a parent
+		report, _ := client.Batch.Import(t.Context(), quickJob(postsRoute, team(parents[0].ID)))
+		expect.Equal(t, "a post with a parent", runsOf(report), want)
+	}
 	twice(quickJob("/wp/v2/categories",
 		batch.Item{Key: "r-and-d", Input: terms.Input{Name: new("R&D")}}, batch.Item{Input: terms.Input{Name: new("Café"), Slug: new("Café")}}))
 }

@@ -4,12 +4,17 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/kept"
+	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -25,9 +30,9 @@ const maxFilterBytes = 3500
 
 // A finder tells which of the site's items each entry is. No item is given to two entries.
 type finder struct {
-	items    *rest.Collection[stored, url.Values, struct{}]
-	statuses []string
-	opts     []rest.Option
+	client rest.Doer
+	items  *rest.Collection[stored, url.Values, struct{}]
+	opts   []rest.Option
 
 	claimed     map[int64]bool
 	filterWorks bool
@@ -148,7 +153,18 @@ func (f *finder) fetchGroup(ctx context.Context, group []*entry, endings []strin
 			askers[slug] = append(askers[slug], e)
 		}
 	}
-	items, err := f.list(ctx, slices.Sorted(maps.Keys(askers)))
+	items, hidden, err := f.list(ctx, slices.Sorted(maps.Keys(askers)))
+	if endings[0] == ownEndings[0] {
+		if half := len(group) / 2; hidden && half > 0 { // to tell whose it is
+			if err := f.fetchGroup(ctx, group[:half], endings, found); err != nil {
+				return err
+			}
+			return f.fetchGroup(ctx, group[half:], endings, found)
+		}
+		for _, e := range group {
+			e.hidden = hidden
+		}
+	}
 	respelled := false
 	for _, item := range items {
 		respelled = respelled || askers[item.Slug] == nil
@@ -164,7 +180,7 @@ func (f *finder) fetchGroup(ctx context.Context, group []*entry, endings []strin
 	}
 	for _, e := range group {
 		if found[e] == nil {
-			if found[e], err = f.list(ctx, e.slugsWith(endings)); err != nil {
+			if found[e], _, err = f.list(ctx, e.slugsWith(endings)); err != nil {
 				return err
 			}
 		}
@@ -180,26 +196,68 @@ func (e *entry) slugsWith(endings []string) []string {
 	return slugs
 }
 
-func (f *finder) list(ctx context.Context, slugs []string) ([]stored, error) {
+// list returns the items that have one of the slugs. Hidden reports that the site counts more than it shows.
+func (f *finder) list(ctx context.Context, slugs []string) (items []stored, hidden bool, err error) {
+	items, hidden, err = f.listIn(ctx, rest.ContextEdit, slugs)
+	if !hidden {
+		return items, false, err
+	}
+	// The edit context, which has the titles, leaves out the posts of other authors.
+	readable, hidden, err := f.listIn(ctx, rest.ContextView, slugs)
+	for i, item := range readable {
+		if at := slices.IndexFunc(items, func(own stored) bool { return own.ID == item.ID }); at >= 0 {
+			readable[i] = items[at]
+		}
+	}
+	return readable, hidden, err
+}
+
+func (f *finder) listIn(ctx context.Context, view rest.Context, slugs []string) (items []stored, hidden bool, err error) {
 	query := url.Values{
 		"slug[]": slugs,
-		"status": {strings.Join(f.statuses, ",")},
 		"_":      {rand.Text()}, // some page caches ignore both credentials and Cache-Control
 	}
-	var items []stored
-	seen := map[string]bool{}
-	for item, err := range f.items.All(ctx, query, f.opts...) {
+	var last *rest.Response
+	seen, listed := map[string]bool{}, 0
+	for item, err := range f.items.All(ctx, query, append(slices.Clip(f.opts), rest.Param("context", string(view)), rest.Capture(&last))...) {
 		if err != nil {
-			return nil, err
+			return nil, false, service.ExplainStatusRefusal(err)
 		}
 		if seen[item.Slug] = true; len(seen) > len(slugs) {
-			return nil, f.errFilterIgnored()
+			return nil, false, f.errFilterIgnored()
 		}
-		if item.Slug != "" && item.ID != 0 {
+		if listed++; item.Slug != "" && item.ID != 0 {
 			items = append(items, *item)
 		}
 	}
-	return items, nil
+	total := 0
+	if last != nil {
+		total, _ = strconv.Atoi(last.Header.Get("X-Wp-Total")) // a host may strip it
+	}
+	return items, total > listed, nil
+}
+
+// A wholeItem has every member that its entry's input sets.
+type wholeItem struct {
+	stored
+	json []byte
+}
+
+// whole reads the items of entries, all located, by id.
+func (f *finder) whole(ctx context.Context, entries []*entry) (map[int64]wholeItem, error) {
+	opts := append(slices.Clip(f.opts), rest.Param("_fields", "id,status,_links"))
+	var ids []int64
+	for _, e := range entries {
+		ids, opts = append(ids, e.ID), append(opts, rest.Fields(kept.InputOf(e.fields).Fields(f.items.Route())...))
+	}
+	listed, err := rest.NewCollection[json.RawMessage, url.Values, struct{}](f.client, f.items.Route()).GetMany(ctx, ids, opts...)
+	items := map[int64]wholeItem{}
+	for _, raw := range listed {
+		item := wholeItem{json: raw}
+		_, _ = phpjson.Unmarshal(raw, &item.stored) // one without an id is nobody's
+		items[item.ID] = item
+	}
+	return items, err
 }
 
 // checkFilter tells a site that respells slugs from one that answers with items that were not asked for.
@@ -207,7 +265,7 @@ func (f *finder) checkFilter(ctx context.Context) error {
 	if f.filterWorks {
 		return nil
 	}
-	items, err := f.list(ctx, []string{strings.ToLower(rand.Text())})
+	items, _, err := f.list(ctx, []string{strings.ToLower(rand.Text())})
 	if len(items) > 0 {
 		return f.errFilterIgnored()
 	}

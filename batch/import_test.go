@@ -55,7 +55,7 @@ func TestImportCreatesOnlyWhatIsMissing(t *testing.T) {
 		report, err = importPosts(t, client, job.Items...)
 		expect.NoError(t, err)
 		expect.Equal(t, "second run", runsOf(report), "40 existing")
-		expect.Equal(t, "chunks", chunkSizes(t, site), []int{25, 13})
+		expect.Equal(t, "chunks", chunkSizes(t, site), []int{25, 25, 13, 13})
 	})
 }
 
@@ -87,7 +87,11 @@ func TestAParentThatTheTypeIgnoresDoesNotHideTheItem(t *testing.T) {
 func TestAPasswordRevokedAfterTheLookupStopsTheImport(t *testing.T) {
 	var revoke func()
 	inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
-		revoke = func() { site.RevokeAppPassword(site.Admin.Username) }
+		revoke = func() {
+			if len(site.Published()) > 0 {
+				site.RevokeAppPassword(site.Admin.Username)
+			}
+		}
 		report, err := importPosts(t, client, numbered("p", 60)...)
 		matches(t, err, rest.ErrUnauthorized)
 		expect.Equal(t, "outcomes", runsOf(report), "25 created, 35 not run")
@@ -134,49 +138,11 @@ func TestImportNeverTakesAFailedLookupForAbsence(t *testing.T) {
 	}
 }
 
-// detached makes the first batch fail at once, and carries it out later, as PHP does after a caller hangs up.
-func detached(delay, each time.Duration) func(*wordpress.Bootstrapper) {
-	return func(b *wordpress.Bootstrapper) {
-		first := true
-		b.WithMiddleware(func(next rest.Doer) rest.Doer {
-			return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
-				if req.Route != batchRoute || req.Method != http.MethodPost || !first {
-					return next.Do(ctx, req)
-				}
-				first = false
-				go func() {
-					for _, item := range numbered("p", 5) {
-						time.Sleep(each)
-						input := item.Input.(posts.Input)
-						input.Slug = &item.Key
-						_, _ = next.Do(context.Background(), &rest.Request{Method: http.MethodPost, Route: postsRoute, Body: input})
-					}
-				}()
-				time.Sleep(delay)
-				return nil, &rest.CallError{Err: rest.ErrOutcomeUnknown}
-			})
-		})
-	}
-}
-
-func TestImportWaitsForALostRequestThatIsStillAtWork(t *testing.T) {
-	for name, slow := range map[string]func(*wordpress.Bootstrapper){
-		"hung up at once":             detached(0, 1500*time.Millisecond),
-		"timed out on a crawling one": detached(30*time.Second, 13*time.Second),
-	} {
-		inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
-			report, err := importPosts(t, client, numbered("p", 5)...)
-			expect.NoError(t, err)
-			time.Sleep(time.Hour)
-			expect.Equal(t, name, runsOf(report), "5 created")
-			expect.Equal(t, name, len(site.Posts("post")), 5)
-		}, slow)
-	}
-}
-
-func TestARerunWaitsForTheRunThatWasCutOff(t *testing.T) {
+func TestARerunWaitsForThePublishOfARunThatWasCutOff(t *testing.T) {
 	inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
-		ctx, cancel := context.WithTimeout(t.Context(), 2100*time.Millisecond)
+		site.Inject(wptest.Fault{Method: "POST", Skip: 1, Status: 504, Late: true})
+		time.AfterFunc(8*time.Second, func() { site.LandLate() })
+		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
 		defer cancel()
 		report, err := client.Batch.Import(ctx, batch.Job{Route: postsRoute, Items: numbered("p", 5)})
 		matches(t, err, context.DeadlineExceeded)
@@ -184,11 +150,43 @@ func TestARerunWaitsForTheRunThatWasCutOff(t *testing.T) {
 
 		// The second run's requests need not begin where the first one's did.
 		items := append(numbered("q", 3), numbered("p", 5)...)
-		_, err = client.Batch.Import(t.Context(), batch.Job{Route: postsRoute, Items: items}, batch.ChunkSize(1))
+		report, err = client.Batch.Import(t.Context(), batch.Job{Route: postsRoute, Items: items}, batch.ChunkSize(1))
 		expect.NoError(t, err)
-		time.Sleep(time.Hour)
+		expect.Equal(t, "second run", runsOf(report), "3 created, 5 existing")
 		expect.Equal(t, "posts", len(site.Posts("post")), 8)
-	}, detached(0, time.Second))
+	})
+}
+
+func TestOverwriteSendsNothingThatTheSiteHolds(t *testing.T) {
+	inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
+		job := batch.Job{Route: postsRoute, Items: numbered("p", 3), Overwrite: true}
+		expect.Must(client.Batch.Import(t.Context(), job))(t)
+		site.ClearRequests()
+		job.Items[2] = published("p-002", "Changed")
+		expect.Equal(t, "outcomes", runsOf(expect.Must(client.Batch.Import(t.Context(), job))(t)), "2 existing, 1 updated")
+		expect.Equal(t, "chunks", chunkSizes(t, site), []int{1})
+	})
+}
+
+func TestImportSendsSingleWritesWhereBatchesAreBlocked(t *testing.T) {
+	inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
+		site.Inject(wptest.Fault{Method: "POST", Route: batchRoute, Status: 403, Times: wptest.Always})
+		site.Inject(wptest.Fault{Method: "POST", Route: postsRoute, Status: 403, Skip: 1})
+		site.Inject(wptest.Fault{Method: "PUT", Status: 504, AfterWrite: true})
+		report, err := importPosts(t, client, numbered("p", 30)...)
+		matches(t, err, rest.ErrForbidden)
+		expect.Equal(t, "outcomes", runsOf(report), "1 created, 1 refused, 28 created")
+		expect.Equal(t, "batches, posts", []int{len(chunkSizes(t, site)), len(site.Posts("post"))}, []int{1, 29})
+	})
+}
+
+func TestATermThatLandsAfterItsRetryIsNotDoubled(t *testing.T) {
+	inBubble(t, func(t *testing.T, site *wptest.Server, client *wordpress.WordpressClient) {
+		site.Inject(wptest.Fault{Method: "POST", Status: 504, Late: true})
+		job := batch.Job{Route: "/wp/v2/tags", Items: []batch.Item{{Key: "go", Input: map[string]any{"name": "Go"}}}}
+		expect.Equal(t, "outcomes", runsOf(expect.Must(client.Batch.Import(t.Context(), job))(t)), "1 created")
+		expect.Equal(t, "late requests, tags", []int{site.LandLate(), len(site.Terms("post_tag"))}, []int{1, 1})
+	})
 }
 
 func TestImportObeysRetryAfterAndGivesUpInTheEnd(t *testing.T) {
@@ -197,7 +195,7 @@ func TestImportObeysRetryAfterAndGivesUpInTheEnd(t *testing.T) {
 		began := time.Now()
 		_, err := importPosts(t, client, published("a", "A"))
 		expect.NoError(t, err)
-		expect.Equal(t, "time", time.Since(began), 2*time.Second+time.Minute)
+		expect.Equal(t, "time", time.Since(began), time.Minute)
 
 		site.ClearRequests()
 		site.Inject(wptest.Fault{Method: "POST", Status: 502, Times: wptest.Always})

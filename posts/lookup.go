@@ -2,13 +2,13 @@ package posts
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"strings"
 	"sync/atomic"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/internal/reply"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -52,7 +52,7 @@ func (w *statusWidener) Do(ctx context.Context, req *rest.Request) (*rest.Respon
 		if err != nil {
 			return nil, err
 		}
-		status, refused := statusRefusal(resp.Err())
+		status, refused := service.StatusRefusal(resp.Err())
 		if !refused {
 			return resp, nil
 		}
@@ -75,15 +75,4 @@ func hasAllAsked(req *rest.Request, resp *rest.Response) bool {
 	payload, _ := resp.JSON() // the collection reports a reply that is not a list
 	items, _, _, err := phpjson.UnmarshalList[struct{}](payload, false)
 	return err != nil || len(items) > strings.Count(req.Query.Get("include"), ",")
-}
-
-// statusRefusal recognises a refused status filter, and returns the HTTP status that WordPress
-// gives as the reason. The reply's own is 400 whatever the reason.
-func statusRefusal(err error) (status int, refused bool) {
-	refusal, ok := errors.AsType[*rest.Error](err)
-	if !ok || refusal.Code != "rest_invalid_param" {
-		return 0, false
-	}
-	_, refused = refusal.Data.Params["status"]
-	return refusal.Data.Details["status"].Data.Status, refused
 }

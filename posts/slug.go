@@ -76,6 +76,11 @@ func withoutCounter(stored, asked string) string {
 	return counter.ReplaceAllString(stored, "")
 }
 
+// sameSlug ignores how a slug is escaped, and whether it is in the trash.
+func sameSlug(a, b string) bool {
+	return strings.EqualFold(unescapeSlug(trashed.ReplaceAllString(a, "")), unescapeSlug(trashed.ReplaceAllString(b, "")))
+}
+
 func unescapeSlug(slug string) string {
 	if text, err := url.PathUnescape(slug); err == nil {
 		return text

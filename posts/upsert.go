@@ -1,13 +1,15 @@
 package posts
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
-	"time"
 
+	"github.com/wordpress/wordpress/internal/claim"
+	"github.com/wordpress/wordpress/internal/kept"
+	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
@@ -18,6 +20,8 @@ type Upserted[T any] struct {
 	Post *T
 	// Created reports that no post had the slug.
 	Created bool
+	// Unchanged reports that the post already held the input, so it was not written.
+	Unchanged bool
 	// Slug is the post's slug now. It differs from the one asked for
 	// where WordPress respelled that, as "Café Menu" becomes "cafe-menu".
 	Slug string
@@ -25,7 +29,7 @@ type Upserted[T any] struct {
 	WasTrashed bool
 }
 
-// SlugError reports that WordPress would not give a new post its slug, and that the post was not kept.
+// SlugError reports that WordPress would not let a post have its slug. A new post was not kept.
 // It matches [rest.ErrConflict].
 type SlugError struct {
 	Route string
@@ -45,139 +49,137 @@ func (e *SlugError) Error() string {
 func (e *SlugError) Unwrap() error { return rest.ErrConflict }
 
 // Upsert updates the post that has the slug, in whatever status, the trash included, or else creates it.
-// It can be repeated, after [rest.ErrOutcomeUnknown] too, and run by several callers at once.
+// An input that the post already holds is not sent. The call can be repeated at once after any failure, and run by
+// several callers together: a new post starts as a marked draft, and only one caller gets to publish it.
 //
-// Among pages, in.Parent is part of the key, and must be set if the slug is in use below the top level.
-// Where WordPress would store a new post under a slug that the next call could not find, such as
-// "feed-2" for "feed", Upsert deletes that post again and returns a [*SlugError]. A slug that
-// several posts share is [rest.ErrConflict] too. A slug may take 185 bytes once percent-encoded.
+// Among pages, in.Parent is part of the key, and must be set if the slug is in use below the top level. So is a
+// language under "lang" in in.Extra. Where WordPress would store the post under another slug, such as "feed-2" for
+// "feed", the error is a [*SlugError]. A slug that several posts share is [rest.ErrConflict] too. A slug may take
+// 185 bytes once percent-encoded. If the site did not keep all of in, the result comes with a [*rest.NotKeptError].
 func (s *Service[T]) Upsert(ctx context.Context, slug string, in Input, opts ...rest.Option) (*Upserted[T], error) {
 	slug = strings.TrimSpace(slug)
 	if err := checkSlug(slug); err != nil {
 		return nil, fmt.Errorf("wordpress: cannot upsert in %s: %w", s.Route(), err)
 	}
+	u := &upsert[T]{service: s, slug: slug, parent: in.Parent, opts: opts, statuses: []Status{StatusAny, StatusTrash}}
 	if _, inExtra := in.Extra["slug"]; inExtra || in.Slug != nil && strings.TrimSpace(*in.Slug) != slug {
-		return nil, fmt.Errorf("wordpress: cannot upsert %q in %s: the input sets a slug of its own; rename with Update", slug, s.Route())
+		return nil, u.refuse(errors.New("the input sets a slug of its own; rename with Update"))
+	}
+	if in.Extra["id"] != nil {
+		return nil, u.refuse(errors.New("the input has an id, which WordPress would edit or refuse; leave the id out"))
 	}
 	in.Slug = nil
-	ctx = sitepin.Hold(ctx)
-	job := &upsert[T]{service: s, slug: slug, in: in, opts: opts, statuses: []Status{StatusAny, StatusTrash}}
-	if in.Status != "" {
-		job.statuses = append(job.statuses, in.Status)
-	}
-	existing, err := job.soleHolder(ctx, slug)
+	body, err := phpjson.Marshal(in)
 	if err != nil {
-		return nil, err
+		return nil, u.refuse(fmt.Errorf("cannot encode the input: %w", err))
 	}
-	if existing.ID != 0 {
-		return job.update(ctx, existing)
+	u.in, u.sent = claim.FieldsOf(body), kept.InputOf(body)
+	if in.Status != "" {
+		u.statuses = append(u.statuses, in.Status)
 	}
-	return job.create(ctx)
+	if language := u.in.Language(); language != "" {
+		u.opts = append(slices.Clip(opts), rest.Param("lang", language))
+	}
+	u.run = claim.NewRun(s.client, s.Route(), claim.DefaultPatience, u.opts)
+	u.key = u.run.Key(slug, u.in)
+	u.key.Title = slug // from which WordPress works out the slug that it would give; see learnSpelling
+	return u.do(sitepin.Hold(ctx))
 }
 
 type upsert[T any] struct {
 	service  *Service[T]
-	slug     string
-	in       Input
+	slug     string // as asked for; the key's is WordPress's spelling, once that is known
+	parent   *int64
+	in       claim.Fields
+	sent     kept.Input
 	opts     []rest.Option
 	statuses []Status // where to look
+
+	run     *claim.Run
+	key     *claim.Key
+	post    int64       // the post that has the slug, once the claims on it are surplus
+	spelled bool        // a claim has shown what WordPress makes of the slug
+	taken   *SlugError  // it would not give the slug
+	failure error       // of the last write, until a look has shown what that did
+	failed  claim.Write // that write
 }
 
-func (u *upsert[T]) update(ctx context.Context, existing holder) (*Upserted[T], error) {
-	post, stored, err := u.write(ctx, existing.ID, u.in)
-	if err != nil {
-		return nil, err
-	}
-	return &Upserted[T]{Post: post, Slug: stored.Slug, WasTrashed: existing.Status == StatusTrash}, nil
+func (u *upsert[T]) refuse(err error) error {
+	return fmt.Errorf("wordpress: cannot upsert %q in %s: %w", u.slug, u.service.Route(), err)
 }
 
-func (u *upsert[T]) create(ctx context.Context) (*Upserted[T], error) {
-	in := u.in
-	in.Slug = &u.slug
-	// A lookup does not respell a slug as saving does: accents stay, and plugins transliterate only
-	// on saving. So the post may exist after all, and this one stays a draft until that is known.
-	// It has no meta, because a refusal of that would leave it behind.
-	provisional := !plainSlug.MatchString(u.slug)
-	if provisional {
-		in.Status, in.Meta, in.ACF = StatusDraft, nil, nil
-	}
-	in.Status = cmp.Or(in.Status, StatusDraft) // WordPress checks that a slug is free only if the status is stated
-	post, created, err := u.write(ctx, 0, in)
-	if err != nil {
-		return nil, err
-	}
-	result, err := u.settle(ctx, post, created, provisional)
-	if err != nil && !errors.Is(err, rest.ErrConflict) {
-		// The cause alone would pass for a call that wrote nothing.
-		return nil, fmt.Errorf("%w (after creating %s; %w)", err, u.service.itemRoute(created.ID), rest.ErrOutcomeUnknown)
-	}
-	return result, err
+// A version is a post as one reply has it, both as the caller's type, which may lack an id or slug, and as a row.
+type version[T any] struct {
+	claim.Row
+	post *T
+	json []byte
 }
 
-// settle keeps a new post, or deletes it in favour of the one that has the better claim to the slug.
-func (u *upsert[T]) settle(ctx context.Context, post *T, created holder, provisional bool) (*Upserted[T], error) {
-	spelling := withoutCounter(created.Slug, u.slug)
-	surplus := created.Slug == "" || created.Slug != spelling
-	if surplus {
-		u.addHiddenStatuses(ctx)
-	} else {
-		// Simultaneous creates can all be given the slug. Every caller settles on the lowest id.
-		holders, err := u.holders(ctx, spelling)
-		if err != nil {
-			return nil, err
-		}
-		surplus = len(holders) > 0 && holders[0].ID < created.ID
-	}
-	if surplus {
-		if err := u.undo(ctx, created); err != nil {
-			return nil, err
-		}
-	} else if !provisional {
-		return &Upserted[T]{Post: post, Created: true, Slug: created.Slug}, nil
-	}
-
-	winner, err := u.soleHolder(ctx, spelling)
-	if err != nil {
-		return nil, err
-	}
-	if winner.ID == 0 {
-		return nil, &SlugError{Route: u.service.Route(), Slug: u.slug, Offered: created.Slug}
-	}
-	result, err := u.update(ctx, winner)
-	if err != nil {
-		return nil, err
-	}
-	result.Created = winner.ID == created.ID
-	return result, nil
-}
-
-// undoTimeout bounds the one request that outlives a cancelled call, because giving up would leave a duplicate.
-const undoTimeout = 10 * time.Second
-
-func (u *upsert[T]) undo(ctx context.Context, created holder) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
-	defer cancel()
-	if err := u.service.Delete(ctx, created.ID, service.Lookup(u.opts)...); err != nil && !errors.Is(err, rest.ErrNotFound) {
-		return fmt.Errorf("wordpress: upserting %q left the surplus post %s (%q), which could not be deleted: %w", u.slug, u.service.itemRoute(created.ID), created.Slug, err)
-	}
-	return nil
-}
-
-// write updates a post, or with id 0 creates one. It returns the reply both as
-// the caller's type, which may lack an id or slug, and as a holder.
-func (u *upsert[T]) write(ctx context.Context, id int64, in Input) (post *T, stored holder, err error) {
+// exchange reads the post from the reply to one call, even if the site did not keep all of it.
+func (u *upsert[T]) exchange(opts []rest.Option, call func(*rest.Collection[T, Query, claim.Fields], []rest.Option) (*T, error)) (v version[T], err error) {
 	var reply *rest.Response
-	service, opts := Of[T](keepingReply(u.service.client, &reply), u.service.Route()), service.RequireFields(u.opts, holderFields...)
-	if id == 0 {
-		post, err = service.Create(ctx, in, opts...)
-	} else {
-		post, err = service.Update(ctx, id, in, opts...)
+	items := rest.NewCollection[T, Query, claim.Fields](keepingReply(u.service.client, &reply), u.service.Route())
+	if v.post, err = call(items, service.RequireFields(opts, claim.RowFields...)); v.post != nil {
+		v.json, _ = reply.JSON()                 // it has just been decoded
+		_, _ = phpjson.Unmarshal(v.json, &v.Row) // a member that is missing or unreadable matches nothing
 	}
-	if err == nil {
-		err = reply.Decode(&stored)
+	return v, err
+}
+
+func (u *upsert[T]) read(ctx context.Context, id int64) (version[T], error) {
+	opts := service.RequireFields(u.opts, append(u.sent.Fields(u.service.Route()), "_links")...)
+	return u.exchange(opts, func(items *rest.Collection[T, Query, claim.Fields], opts []rest.Option) (*T, error) {
+		return items.Get(ctx, id, append(slices.Clip(opts), rest.Edit(), rest.NoCache())...)
+	})
+}
+
+func (u *upsert[T]) write(ctx context.Context, id int64, body claim.Fields) (version[T], error) {
+	leave, err := u.service.awaitTurn(ctx, id, updating)
+	if err != nil {
+		return version[T]{}, err
 	}
-	if err == nil && stored.ID == 0 {
-		err = fmt.Errorf("wordpress: upserting %q in %s: the reply has no id: %w", u.slug, u.service.Route(), rest.ErrOutcomeUnknown)
+	defer leave()
+	return u.exchange(u.opts, func(items *rest.Collection[T, Query, claim.Fields], opts []rest.Option) (*T, error) {
+		return items.Update(ctx, id, body, opts...)
+	})
+}
+
+// update brings a post up to date, unless it is.
+func (u *upsert[T]) update(ctx context.Context, existing holder) (*Upserted[T], error) {
+	stored, err := u.read(ctx, existing.ID)
+	if err != nil {
+		return nil, err
 	}
-	return post, stored, err
+	if u.sent.IsHeld(u.service.Route(), stored.json) {
+		return &Upserted[T]{Post: stored.post, Unchanged: true, Slug: stored.Slug, WasTrashed: stored.Status == StatusTrash}, nil
+	}
+	stored, err = u.write(ctx, existing.ID, u.in)
+	return u.updated(existing, stored, err)
+}
+
+func (u *upsert[T]) updated(before holder, stored version[T], err error) (*Upserted[T], error) {
+	if stored.post == nil {
+		return nil, err
+	}
+	if !sameSlug(stored.Slug, before.Slug) {
+		return nil, fmt.Errorf("%w; item %d was updated, and has lost the slug", &SlugError{Route: u.service.Route(), Slug: u.slug, Offered: stored.Slug}, before.ID)
+	}
+	return &Upserted[T]{Post: stored.post, Slug: stored.Slug, WasTrashed: before.Status == StatusTrash}, err
+}
+
+// heldUnderLikelySpelling spares a repeated call the draft that shows for sure how WordPress spells an unusual slug.
+func (u *upsert[T]) heldUnderLikelySpelling(ctx context.Context) *Upserted[T] {
+	if plainSlug.MatchString(u.slug) || u.in["title"] == nil && u.in["content"] == nil {
+		return nil // too little to know the post by
+	}
+	likely, err := rest.NewCollection[holder, Query, Input](u.service.client, u.service.Route()).
+		BySlug(ctx, u.slug, append(u.lookupOptions(holderFields...), rest.Param("status", string(StatusAny)))...)
+	if err != nil || u.parent == nil && likely.Parent != 0 {
+		return nil
+	}
+	stored, err := u.read(ctx, likely.ID)
+	if err != nil || !u.sent.IsHeld(u.service.Route(), stored.json) {
+		return nil
+	}
+	return &Upserted[T]{Post: stored.post, Unchanged: true, Slug: stored.Slug}
 }

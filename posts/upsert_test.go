@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 
@@ -19,10 +20,10 @@ import (
 
 var publish = posts.Input{Title: new("Retitled"), Status: posts.StatusPublish}
 
-// beforeCreate runs interfere between an upsert's lookup and its create.
-func beforeCreate(client rest.Doer, interfere func()) *posts.Service[posts.Post] {
+// before runs interfere ahead of each request with the method.
+func before(method string, client rest.Doer, interfere func()) *posts.Service[posts.Post] {
 	return posts.New(rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
-		if req.Method == http.MethodPost {
+		if req.Method == method {
 			interfere()
 		}
 		return client.Do(ctx, req)
@@ -43,37 +44,72 @@ func TestUpsertFindsThePostInEveryStatusPastTheCache(t *testing.T) {
 	}
 }
 
-func TestUpsertAfterALostReplyMakesNoDuplicate(t *testing.T) {
-	site, client := newSite(t)
-	site.Inject(wptest.Fault{Method: http.MethodPost, DropReply: true})
-	_, err := client.Posts.Upsert(t.Context(), "hello", publish)
-	wantError(t, err, rest.ErrOutcomeUnknown)
-	expect.Equal(t, "created", expect.Must(client.Posts.Upsert(t.Context(), "hello", publish))(t).Created, false)
-	expect.Equal(t, "posts", len(site.Posts("post")), 1)
+func TestUpsertSeesThroughALostReply(t *testing.T) {
+	for _, method := range []string{http.MethodPost, http.MethodPut} {
+		site, client := newSite(t)
+		site.Inject(wptest.Fault{Method: method, DropReply: true})
+		got := expect.Must(client.Posts.Upsert(t.Context(), "Héllo", publish))(t)
+		expect.Equal(t, method, []any{got.Created, got.Slug, got.Post.Title.Raw, len(site.Posts("post"))}, []any{true, "hello", "Retitled", 1})
+	}
 }
 
-func TestUpsertAdmitsItsCreateWhenTheCheckAfterItFails(t *testing.T) {
+func TestUpsertTakesItsDraftBackWhenTheCheckAfterItFails(t *testing.T) {
 	site, client := newSite(t)
 	site.Inject(wptest.Fault{Method: http.MethodGet, Route: "/wp/v2/posts", Skip: 1, Status: http.StatusTooManyRequests})
 	_, err := client.Posts.Upsert(t.Context(), "hello", publish)
 	wantError(t, err, rest.ErrRateLimited)
-	wantError(t, err, rest.ErrOutcomeUnknown)
-	expect.Equal(t, "posts", len(site.Posts("post")), 1)
+	expect.Equal(t, "writes, posts", []int{writesTo(site), len(site.Posts("post"))}, []int{2, 0})
 }
 
-func TestUpsertYieldsToACallerThatCreatedFirst(t *testing.T) {
+func TestUpsertSendsNothingThatThePostHolds(t *testing.T) {
+	for _, slug := range []string{"hello", "Café Menu"} {
+		site, client := newSite(t)
+		first := expect.Must(client.Posts.Upsert(t.Context(), slug, publish, rest.Fields("id")))(t)
+		expect.Equal(t, "writes to create", writesTo(site), 2)
+		site.ClearRequests()
+		again := expect.Must(client.Posts.Upsert(t.Context(), slug, publish, rest.Fields("id")))(t)
+		expect.Equal(t, slug, []any{first.Unchanged, again.Unchanged, again.Created, again.Post.ID, again.Slug, writesTo(site)}, []any{false, true, false, first.Post.ID, first.Slug, 0})
+	}
+}
+
+func TestUpsertKeepsToTheLanguageOfItsInput(t *testing.T) {
+	site, client := newSite(t, wptest.IgnoreParams("lang"))
+	site.RegisterField("post", "lang", "")
+	english := site.AddPost(wptest.Post{Slug: "menu", Title: "Menu", Fields: map[string]any{"lang": "en"}})
+	in := publish
+	in.Extra = map[string]any{"lang": "fr"}
+	_, err := client.Posts.Upsert(t.Context(), "menu", in)
+	refusal, _ := errors.AsType[*posts.SlugError](err)
+	expect.Equal(t, "error where translations cannot share a slug", refusal, &posts.SlugError{Route: "/wp/v2/posts", Slug: "menu", Offered: "menu-2"})
+	expect.Equal(t, "posts", site.Posts("post"), []wptest.Post{english})
+	expect.Equal(t, "publications", len(site.Published()), 0)
+	expect.Equal(t, "filter", site.Requests()[0].Query.Get("lang"), "fr")
+}
+
+func TestUpsertReportsAnUpdateThatCostThePostItsSlug(t *testing.T) {
 	site, client := newSite(t)
-	var theirs wptest.Post
-	service := beforeCreate(client, func() { theirs = site.AddPost(wptest.Post{Slug: "hello", Title: "Theirs"}) })
-	got := expect.Must(service.Upsert(t.Context(), "hello", publish))(t)
-	expect.Equal(t, "result", []any{got.Post.ID, got.Post.Title.Raw, got.Created}, []any{theirs.ID, "Retitled", false})
-	expect.Equal(t, "posts", len(site.Posts("post")), 1)
+	site.AddPost(wptest.Post{Slug: "hello"})
+	_, err := before(http.MethodPut, client, func() { site.AddPost(wptest.Post{Slug: "hello", Status: "draft"}) }).Upsert(t.Context(), "hello", publish)
+	if refusal, _ := errors.AsType[*posts.SlugError](err); refusal == nil || refusal.Offered != "hello-2" {
+		t.Errorf("error = %v, want a SlugError", err)
+	}
+}
+
+func TestUpsertYieldsToAnEditorWhoCreatedFirst(t *testing.T) {
+	for _, method := range []string{http.MethodPost, http.MethodPut} {
+		site, client := newSite(t)
+		var theirs wptest.Post
+		service := before(method, client, sync.OnceFunc(func() { theirs = site.AddPost(wptest.Post{Slug: "hello", Title: "Theirs"}) }))
+		got := expect.Must(service.Upsert(t.Context(), "hello", publish))(t)
+		expect.Equal(t, method, []any{got.Post.ID, got.Post.Title.Raw, got.Created}, []any{theirs.ID, "Retitled", false})
+		expect.Equal(t, "posts", len(site.Posts("post")), 1)
+	}
 }
 
 func TestUpsertNamesASurplusPostThatItCannotDelete(t *testing.T) {
 	site, client := newSite(t)
 	site.Inject(wptest.Fault{Method: http.MethodDelete, Status: http.StatusForbidden, Code: "rest_cannot_delete"})
-	_, err := beforeCreate(client, func() { site.AddPost(wptest.Post{Slug: "hello"}) }).Upsert(t.Context(), "hello", publish)
+	_, err := before(http.MethodPut, client, func() { site.AddPost(wptest.Post{Slug: "hello"}) }).Upsert(t.Context(), "hello", publish)
 	if err == nil || !strings.Contains(err.Error(), `"hello-2"`) {
 		t.Errorf("error = %v, want it to name hello-2", err)
 	}

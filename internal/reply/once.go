@@ -10,3 +10,6 @@ type Once struct {
 
 // OnceKey is the key of a *[Once].
 type OnceKey struct{}
+
+// TidyKey is the key of a request's value that lets a call in flight clear up after itself on a closed client.
+type TidyKey struct{}

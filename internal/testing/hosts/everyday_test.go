@@ -118,7 +118,7 @@ func importTwice(t *testing.T, h host) {
 
 func (h host) wantImport(t *testing.T, name, content string) {
 	t.Helper()
-	job := batch.Job{Route: h.admin.Posts.Route(), Settle: -1}
+	job := batch.Job{Route: h.admin.Posts.Route()}
 	for n := range 3 {
 		key := fmt.Sprint(name, "-", n)
 		job.Items = append(job.Items, batch.Item{Key: key, Input: posts.Input{Title: &key, Content: &content}})

@@ -23,6 +23,7 @@ var pitfalls = []step{
 	{"verify tells accounts apart", verifyTellsAccountsApart},
 	{"an editor's change is a conflict", editorsChangeIsAConflict},
 	{"long lists of ids", longListsOfIDs},
+	{"import of blocks", importBlocks},
 }
 
 func visitorWalks(t *testing.T, h host) {
@@ -77,6 +78,11 @@ func editorsChangeIsAConflict(t *testing.T, h host) {
 	if _, err := h.admin.Posts.UpdateIfUnchanged(ctx, read, posts.Input{Title: new("Mine")}); !errors.Is(err, rest.ErrConflict) {
 		t.Errorf("UpdateIfUnchanged: %v", err)
 	}
+}
+
+// The Core Rule Set's exceptions for WordPress cover a single write, and not a batch.
+func importBlocks(t *testing.T, h host) {
+	h.wantImport(t, "blocks", blockMarkup)
 }
 
 // WordPress repeats a query in its Link header, at several times the length.
