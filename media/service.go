@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/wordpress/wordpress/internal/kept"
 	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -94,7 +95,7 @@ func (s *Service) BySlug(ctx context.Context, slug string, opts ...rest.Option) 
 //
 // https://developer.wordpress.org/rest-api/reference/media/#update-a-media-item
 func (s *Service) Update(ctx context.Context, id int64, in Input, opts ...rest.Option) (*Item, error) {
-	return s.items.Update(ctx, id, in.forWire(), opts...)
+	return s.items.Update(ctx, id, in.forWire(), append(slices.Clip(opts), rest.Value(kept.FormKey{}, kept.InputOf(in)))...)
 }
 
 // Delete removes an item and its files for good: media has no trash.

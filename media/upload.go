@@ -20,8 +20,8 @@ import (
 // Upload streams a file into the library, with the fields of in, in one request that never runs twice.
 //
 // If the site stores an image and then crashes while resizing it, Upload has it finish the job. Should
-// that fail too, the error is an [*IncompleteError]. After [rest.ErrOutcomeUnknown], search for the file
-// before sending it again. A refusal of its meta has still made the item.
+// that fail too, the error is an [*IncompleteError]. After [rest.ErrOutcomeUnknown] the item may exist;
+// [Service.Upsert] is safe to repeat. A refusal of its meta has still made the item.
 // A file past the site's limit gives [rest.ErrTooLarge].
 //
 // https://developer.wordpress.org/rest-api/reference/media/#create-a-media-item

@@ -42,7 +42,7 @@ func (s *AutosaveService[R, I]) List(ctx context.Context, opts ...rest.Option) (
 func (s *AutosaveService[R, I]) Get(ctx context.Context, id int64, opts ...rest.Option) (*R, error) {
 	ctx = sitepin.Hold(ctx)
 	var reply *rest.Response
-	newest, err := Of[R](keepingReply(s.client, &reply), s.items.Route()).Get(ctx, id, service.RequireFields(opts, "id")...)
+	newest, err := Of[R](service.KeepingReply(s.client, &reply), s.items.Route()).Get(ctx, id, service.RequireFields(opts, "id")...)
 	if err != nil {
 		return nil, err
 	}

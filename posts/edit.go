@@ -30,7 +30,7 @@ func (s *Service[T]) Edit(ctx context.Context, id int64, change func(post *T) (I
 	for tries := 1; ; tries++ {
 		var resp *rest.Response
 		// The comparison is of whole posts, since T may lack what has changed and change may alter its copy.
-		before, err := Of[Post](keepingReply(s.client, &resp), s.Route()).Get(ctx, id, append(slices.Clip(opts), rest.Edit(), rest.NoCache())...)
+		before, err := Of[Post](service.KeepingReply(s.client, &resp), s.Route()).Get(ctx, id, append(slices.Clip(opts), rest.Edit(), rest.NoCache())...)
 		if err != nil {
 			return nil, err
 		}

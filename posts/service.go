@@ -115,11 +115,3 @@ func (s *Service[T]) Autosaves(id int64) *AutosaveService[Revision, Input] {
 }
 
 func (s *Service[T]) itemRoute(id int64) string { return s.Route() + "/" + strconv.FormatInt(id, 10) }
-
-// keepingReply is [rest.Capture] for a call whose caller may be using that option.
-func keepingReply(client rest.Doer, reply **rest.Response) rest.Doer {
-	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (_ *rest.Response, err error) {
-		*reply, err = client.Do(ctx, req)
-		return *reply, err
-	})
-}

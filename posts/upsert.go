@@ -61,21 +61,9 @@ func (s *Service[T]) Upsert(ctx context.Context, slug string, in Input, opts ...
 	if err := checkSlug(slug); err != nil {
 		return nil, fmt.Errorf("wordpress: cannot upsert in %s: %w", s.Route(), err)
 	}
-	u := &upsert[T]{service: s, slug: slug, parent: in.Parent, opts: opts, statuses: []Status{StatusAny, StatusTrash}}
-	if _, inExtra := in.Extra["slug"]; inExtra || in.Slug != nil && strings.TrimSpace(*in.Slug) != slug {
-		return nil, u.refuse(errors.New("the input sets a slug of its own; rename with Update"))
-	}
-	if in.Extra["id"] != nil {
-		return nil, u.refuse(errors.New("the input has an id, which WordPress would edit or refuse; leave the id out"))
-	}
-	in.Slug = nil
-	body, err := phpjson.Marshal(in)
-	if err != nil {
-		return nil, u.refuse(fmt.Errorf("cannot encode the input: %w", err))
-	}
-	u.in, u.sent = claim.FieldsOf(body), kept.InputOf(body)
-	if in.Status != "" {
-		u.statuses = append(u.statuses, in.Status)
+	u := &upsert[T]{service: s, slug: slug, opts: opts, statuses: []Status{StatusAny, StatusTrash}}
+	if err := u.take(in); err != nil {
+		return nil, u.refuse(err)
 	}
 	if language := u.in.Language(); language != "" {
 		u.opts = append(slices.Clip(opts), rest.Param("lang", language))
@@ -104,6 +92,32 @@ type upsert[T any] struct {
 	failed  claim.Write // that write
 }
 
+// take reads the input as it will be sent, since Extra can hold any member.
+func (u *upsert[T]) take(in Input) error {
+	body, err := phpjson.Marshal(in)
+	if err != nil {
+		return fmt.Errorf("cannot encode the input: %w", err)
+	}
+	var key struct {
+		Slug   *string
+		Status Status
+		Parent *int64
+	}
+	_, _ = phpjson.Unmarshal(body, &key) // the site judges values of the wrong type
+	u.in, u.sent, u.parent = claim.FieldsOf(body), kept.InputOf(body), key.Parent
+	switch {
+	case key.Slug != nil && strings.TrimSpace(*key.Slug) != u.slug:
+		return errors.New("the input sets a slug of its own; rename with Update")
+	case u.sent["id"] != nil:
+		return errors.New("the input has an id, which WordPress would edit or refuse; leave the id out")
+	case key.Status != "":
+		u.statuses = append(u.statuses, key.Status)
+	}
+	delete(u.in, "slug")
+	delete(u.sent, "slug")
+	return nil
+}
+
 func (u *upsert[T]) refuse(err error) error {
 	return fmt.Errorf("wordpress: cannot upsert %q in %s: %w", u.slug, u.service.Route(), err)
 }
@@ -118,7 +132,7 @@ type version[T any] struct {
 // exchange reads the post from the reply to one call, even if the site did not keep all of it.
 func (u *upsert[T]) exchange(opts []rest.Option, call func(*rest.Collection[T, Query, claim.Fields], []rest.Option) (*T, error)) (v version[T], err error) {
 	var reply *rest.Response
-	items := rest.NewCollection[T, Query, claim.Fields](keepingReply(u.service.client, &reply), u.service.Route())
+	items := rest.NewCollection[T, Query, claim.Fields](service.KeepingReply(u.service.client, &reply), u.service.Route())
 	if v.post, err = call(items, service.RequireFields(opts, claim.RowFields...)); v.post != nil {
 		v.json, _ = reply.JSON()                 // it has just been decoded
 		_, _ = phpjson.Unmarshal(v.json, &v.Row) // a member that is missing or unreadable matches nothing

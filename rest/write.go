@@ -30,7 +30,9 @@ func newWrite(req *Request) *write {
 		w.input, _ = req.Value(kept.FormKey{}).(kept.Input)
 	case Bytes, Form, Stream, *Bytes, *Form, *Stream, *Multipart, io.Reader:
 	default:
-		w.input = kept.InputOf(req.Body)
+		if w.input, _ = req.Value(kept.FormKey{}).(kept.Input); w.input == nil {
+			w.input = kept.InputOf(req.Body)
+		}
 	}
 	if w.input = w.input.Under(req.Query); w.input != nil {
 		requireFields(req.Query, w.input.Fields(req.Route)...)

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
@@ -20,6 +19,7 @@ import (
 //
 // Names match whatever their case and spacing, and "R&D" matches "R&amp;D". In a taxonomy
 // with levels, the term is looked for under in.Parent, or else at the top level.
+// If the site did not keep all of in, the new term comes with a [*rest.NotKeptError].
 func (s *Service[T]) GetOrCreate(ctx context.Context, name string, in Input, opts ...rest.Option) (term *T, created bool, err error) {
 	name = tidy(name)
 	if name == "" {
@@ -30,7 +30,7 @@ func (s *Service[T]) GetOrCreate(ctx context.Context, name string, in Input, opt
 	}
 	in.Name = &name
 	ctx = sitepin.Hold(ctx)
-	job := getOrCreate{rest.NewCollection[named, Query, Input](s.client, s.Route()), in, service.Lookup(opts, "id", "name", "parent")}
+	job := &getOrCreate{items: rest.NewCollection[named, Query, Input](s.client, s.Route()), in: in, opts: service.Lookup(opts, "id", "name", "parent")}
 	id, created, err := job.run(ctx, name)
 	if err == nil {
 		term, err = s.Get(ctx, id, append(slices.Clip(opts), rest.NoCache())...)
@@ -38,6 +38,9 @@ func (s *Service[T]) GetOrCreate(ctx context.Context, name string, in Input, opt
 	if err != nil && created {
 		// The cause alone would pass for a call that wrote nothing.
 		return nil, false, fmt.Errorf("%w (after creating %s/%d; %w)", err, s.Route(), id, rest.ErrOutcomeUnknown)
+	}
+	if created {
+		err = job.notKept
 	}
 	return term, created, err
 }
@@ -53,9 +56,11 @@ type getOrCreate struct {
 	items *rest.Collection[named, Query, Input]
 	in    Input
 	opts  []rest.Option
+
+	notKept error // of the create
 }
 
-func (g getOrCreate) run(ctx context.Context, name string) (id int64, created bool, err error) {
+func (g *getOrCreate) run(ctx context.Context, name string) (id int64, created bool, err error) {
 	// Looking comes first, because a caller may have no right to create and a write empties the cache.
 	if id, err = g.oldest(ctx, name); id != 0 || err != nil {
 		return id, false, err
@@ -68,9 +73,10 @@ func (g getOrCreate) run(ctx context.Context, name string) (id int64, created bo
 		}
 		return id, false, err
 	}
-	if err != nil {
+	if fresh == nil {
 		return 0, false, err
 	}
+	g.notKept = err
 	if fresh.ID == 0 {
 		return 0, false, fmt.Errorf("wordpress: POST %s: the reply has no id: %w", g.items.Route(), rest.ErrOutcomeUnknown)
 	}
@@ -80,11 +86,11 @@ func (g getOrCreate) run(ctx context.Context, name string) (id int64, created bo
 	if err != nil || id == 0 || id >= fresh.ID {
 		return fresh.ID, true, err
 	}
-	return id, false, g.undo(ctx, fresh)
+	return id, false, undo(ctx, g.items, fresh, g.opts)
 }
 
 // oldest returns the lowest id of the terms with the name, or 0.
-func (g getOrCreate) oldest(ctx context.Context, name string) (int64, error) {
+func (g *getOrCreate) oldest(ctx context.Context, name string) (int64, error) {
 	var parent int64
 	if g.in.Parent != nil {
 		parent = *g.in.Parent
@@ -102,14 +108,12 @@ func (g getOrCreate) oldest(ctx context.Context, name string) (int64, error) {
 	return 0, nil
 }
 
-// undoTimeout bounds the one request that outlives a cancelled call, because giving up would leave a duplicate.
-const undoTimeout = 10 * time.Second
-
-func (g getOrCreate) undo(ctx context.Context, surplus *named) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
+// undo deletes a term that the call has just created.
+func undo[T any](ctx context.Context, items *rest.Collection[T, Query, Input], surplus *named, opts []rest.Option) error {
+	ctx, opts, cancel := service.Tidying(ctx, opts)
 	defer cancel()
-	if err := g.items.Delete(ctx, surplus.ID, g.opts...); err != nil && !errors.Is(err, rest.ErrNotFound) {
-		return fmt.Errorf("wordpress: %s/%d duplicates the term %q, and could not be deleted: %w", g.items.Route(), surplus.ID, surplus.Name, err)
+	if err := items.Delete(ctx, surplus.ID, opts...); err != nil && !errors.Is(err, rest.ErrNotFound) {
+		return fmt.Errorf("wordpress: %s/%d duplicates the term %q, and could not be deleted: %w", items.Route(), surplus.ID, surplus.Name, err)
 	}
 	return nil
 }

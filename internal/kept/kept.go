@@ -38,7 +38,7 @@ func valueIn(data []byte) (value any) {
 	return value
 }
 
-// FormKey is the key of the request's value that holds the [Input] behind a multipart body.
+// FormKey is the key of the request's value that holds the [Input] behind a multipart or escaped body.
 type FormKey struct{}
 
 // syncStatus is a pattern's meta that WordPress shows beside the item's other members instead.
