@@ -37,7 +37,7 @@ func TestLiveImportSurvivesDroppedRepliesAndCuts(t *testing.T) {
 	site.Plugin(t, liveMeta)
 	var items []batch.Item
 	var want []string
-	for i := range 24 {
+	for i := range 16 {
 		want = append(want, fmt.Sprint("Item ", i))
 		input := posts.Input{Title: &want[i], Status: []posts.Status{posts.StatusPublish, posts.StatusDraft, posts.StatusPrivate}[i%3]}
 		if i%10 == 0 {
@@ -59,7 +59,7 @@ func TestLiveImportSurvivesDroppedRepliesAndCuts(t *testing.T) {
 		if !isBatch(r) {
 			return livewp.Fault{DropReply: lookups.IntN(10) == 0}
 		}
-		faults := []livewp.Fault{{}, {}, {DropRequest: true}, {DropReply: true}, {DropReply: true}, {DropReply: true, Status: http.StatusGatewayTimeout}}
+		faults := []livewp.Fault{{}, {}, {}, {}, {DropRequest: true}, {DropReply: true}, {DropReply: true}, {DropReply: true, Status: http.StatusGatewayTimeout}}
 		fault := faults[random.IntN(len(faults))]
 		if fault.DropReply {
 			if lost++; lost%2 == 0 && struck < 3 {

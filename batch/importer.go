@@ -147,7 +147,7 @@ func (im *importer) writeAll(ctx context.Context, queue []*entry, limit int) err
 		}
 		switch {
 		case failure == nil:
-			if len(undecided(chunk)) == 0 {
+			if stepsLeft(chunk) < owed {
 				size = min(2*size, limit)
 			}
 		case ctx.Err() != nil || !isTransient(failure) && !mayBlameItem(failure):

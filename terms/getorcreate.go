@@ -76,7 +76,12 @@ func (g *getOrCreate) run(ctx context.Context, name string) (id int64, created b
 	if fresh == nil {
 		return 0, false, err
 	}
-	g.notKept = err
+	if partly, ok := errors.AsType[*rest.NotKeptError](err); ok {
+		// The name is the key, and the same text finds the term however WordPress has cleaned it.
+		if delete(partly.Fields, "name"); len(partly.Fields) > 0 {
+			g.notKept = partly
+		}
+	}
 	if fresh.ID == 0 {
 		return 0, false, fmt.Errorf("wordpress: POST %s: the reply has no id: %w", g.items.Route(), rest.ErrOutcomeUnknown)
 	}

@@ -160,7 +160,10 @@ func (k *Key) Next(post int64) ([]Write, error) {
 		target = Row{ID: post}
 	}
 	// Their owners may only be slow, and must not be able to publish them later.
-	if others := k.deletes(func(row Row) bool { return row.ID != target.ID && row.ID != k.own.id && !k.isEdited(row) }); others != nil {
+	mayBePublished := func(row Row) bool {
+		return row.ID != target.ID && (!k.made(row.ID) || row.ID == k.sent.ID) && row.ID != k.own.id && !k.isEdited(row)
+	}
+	if others := k.deletes(mayBePublished); others != nil {
 		return others, nil
 	}
 	// Others would soon take this claim for dead, and publish at the same time.
