@@ -148,7 +148,7 @@ func TestStreamOfAnotherSizeThanStatedNeverArrivesWhole(t *testing.T) {
 	site.WantCount(t, 0)
 }
 
-func TestReplyCompressedTwiceIsRead(t *testing.T) {
+func TestReplyCompressedTwiceIsAnErrorThatSaysSo(t *testing.T) {
 	server, _ := countingServer(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		w.Header().Set("Content-Encoding", "gzip")
@@ -157,5 +157,6 @@ func TestReplyCompressedTwiceIsRead(t *testing.T) {
 		_, _ = io.WriteString(inner, "[1]")
 		_, _ = inner.Close(), outer.Close()
 	})
-	expect.Equal(t, "body", string(fakesite.Call(t, fakesite.Build(t, wordpress.Bootstrap(server.URL)), "GET /a").Body), "[1]")
+	_, err := fakesite.Build(t, wordpress.Bootstrap(server.URL)).Posts.Get(t.Context(), 1)
+	fakesite.WantError(t, err, rest.ErrNotWordPress, "still compressed with gzip")
 }

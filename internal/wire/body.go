@@ -45,12 +45,6 @@ func (x *exchange) receive(raw *http.Response, watch *watcher) ([]byte, error) {
 		return nil, x.tooLarge()
 	}
 	body, err := x.readAll(content, watch)
-	if err == nil && raw.Uncompressed && bytes.HasPrefix(body, gzipMagic) && reply.Labelled(raw.Header, "json") {
-		// Both PHP and the web server have compressed it.
-		if content, err = gunzip(bytes.NewReader(body)); err == nil {
-			body, err = x.readAll(content, watch)
-		}
-	}
 	if err == nil && wanted {
 		// A PHP warning leaves any reply labelled as a page.
 		if kind := reply.Classify(raw.StatusCode, raw.Header, body, reply.Whole).Kind; kind != reply.HTML && kind != reply.Refusal && kind != reply.Empty {
@@ -89,8 +83,6 @@ func (d *incoming) Read(p []byte) (int, error) {
 	}
 	return n, err
 }
-
-var gzipMagic = []byte{0x1f, 0x8b}
 
 // decoded undoes the compression of a reply that was asked for without any. Object stores keep text files
 // compressed and say so in Content-Encoding, but they and Apache say the same of a .gz, which must stay as it is.
