@@ -30,6 +30,10 @@ func TestDetailsAreReadInPHPsSpellings(t *testing.T) {
 
 func TestAnIgnoredMIMETypeFilterIsAppliedAnyway(t *testing.T) {
 	library, _ := scripted(t, map[string]http.HandlerFunc{"/wp-json/wp/v2/media": func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Get("per_page") == "0" {
+			answer(http.StatusBadRequest, `{"code":"rest_invalid_param","message":"Invalid parameter(s): per_page"}`)(w, r)
+			return
+		}
 		equal(t, r.URL.Query().Get("_fields"), "id,mime_type")
 		w.Header().Set("X-WP-Total", "3")
 		answer(http.StatusOK, `[{"id":1,"mime_type":"image/png"},{"id":2,"mime_type":"image/svg+xml"},{"id":3,"mime_type":"video/mp4"}]`)(w, r)

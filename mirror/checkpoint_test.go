@@ -29,6 +29,9 @@ const (
 // frozenSite gives every item whatever is asked, after the replacements in edits. It notes the requests for whole items.
 func frozenSite(downloads *[]string, edits ...string) rest.Doer {
 	return rest.DoerFunc(func(_ context.Context, req *rest.Request) (*rest.Response, error) {
+		if req.Query.Get("per_page") == "0" {
+			return &rest.Response{StatusCode: http.StatusBadRequest}, nil
+		}
 		if req.Route == postsRoute && !req.Query.Has("_fields") {
 			*downloads = append(*downloads, cmp.Or(req.Query.Get("include"), "all"))
 		}

@@ -28,6 +28,9 @@ func (c *Collection[T, Q, I]) Route() string { return c.route }
 // List returns one page.
 func (c *Collection[T, Q, I]) List(ctx context.Context, q Q, opts ...Option) (*Page[T], error) {
 	req, matchesNothing, err := c.listRequest(q, opts)
+	if err == nil {
+		err = checkOffset(req)
+	}
 	if err != nil {
 		return nil, err
 	}

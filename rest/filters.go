@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -33,6 +34,29 @@ func checkSearch(req *Request) error {
 		return fmt.Errorf("wordpress: %s: %w: the search is only HTML tags or percent escapes, which WordPress drops", req, ErrFilterIgnored)
 	}
 	return nil
+}
+
+// checkOffset refuses a caller's offset that WordPress would drop.
+func checkOffset(req *Request) error {
+	if offset, _ := strconv.Atoi(req.Query.Get("offset")); offset > 0 && req.Route == "/wp/v2/categories" {
+		return fmt.Errorf("wordpress: %s: %w: categories take no offset, so ask for a page", req, ErrFilterIgnored)
+	}
+	return nil
+}
+
+// withoutExcluded takes the excluded ids out of include, beside which WordPress ignores exclude.
+func withoutExcluded(req *Request) *Request {
+	excluded, excludes := idsIn(req.Query, "exclude")
+	included, includes := idsIn(req.Query, "include")
+	if !excludes || !includes {
+		return req
+	}
+	slices.Sort(excluded)
+	included = slices.DeleteFunc(included, func(id int64) bool {
+		_, found := slices.BinarySearch(excluded, id)
+		return found
+	})
+	return req.With(Param("include", cmp.Or(joinIDs(included), impossibleID)), Param("exclude"))
 }
 
 // ignoredFilter is the error for a reply that shows that a parameter was not applied.
@@ -75,7 +99,7 @@ func (l listing) checkApplied(ctx context.Context, client Doer) error {
 		// With an echo there is no need to guess. Without one, the reply would be the only page of the unfiltered list.
 		paged := l.resp.Header.Get("X-Wp-Total") != ""
 		suspect := echo != nil && l.echoesNothing(echo) || echo == nil && l.items <= defaultPerPage &&
-			(l.hasUnaskedFields() || paged && (foreignID || l.overfills() || hasForeignSlug(slugs, asked)))
+			(l.hasUnaskedFields() || paged && (foreignID || l.overfills() || hasForeignSlug(slugs, asked) || l.startsTooSoon() || l.hasMisfit()))
 		if suspect {
 			if dropped, err := l.queryIsDropped(ctx, client); err != nil {
 				return err

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/internal/testing/expect"
@@ -54,9 +55,14 @@ func TestADroppedQueryStringIsAnError(t *testing.T) {
 	for _, count := range []int{4, 25} {
 		service := behind(t, count, func(q url.Values) { clear(q) }).Posts
 		reads := filteredReads(t, service)
-		if count > 10 { // only the link to the next page shows these
-			_, reads["search"] = service.List(t.Context(), posts.Query{Search: "tide"})
-			_, reads["page"] = service.List(t.Context(), posts.Query{Page: 2})
+		for name, q := range map[string]posts.Query{
+			"search": {Search: "tide"}, "page": {Page: 2}, "offset": {Offset: 2}, "tags": {Tags: []int64{7}}, "author": {Author: []int64{99}},
+			"status": {Status: []posts.Status{posts.StatusDraft}}, "exclude": {Exclude: []int64{1, 2, 3, 4}}, "sticky": {Sticky: new(true)},
+			"before": {Before: time.Unix(1e9, 0)}, "modified_after": {ModifiedAfter: time.Now().Add(time.Hour)},
+		} {
+			_, reads[name] = service.List(t.Context(), q)
+		}
+		if count > 10 { // a shorter list is whole without its query
 			for _, err := range service.All(t.Context(), posts.Query{}) {
 				reads["All"] = err
 			}

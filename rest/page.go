@@ -44,6 +44,7 @@ func fetchPage[T any](ctx context.Context, client Doer, req *Request, wantIDs bo
 	if err := checkSearch(req); err != nil {
 		return fetchedPage[T]{err: err}
 	}
+	req = withoutExcluded(req)
 	page := readPage[T](ctx, client, req, wantIDs || req.Query.Has("include") || req.Query.Has("include[]"))
 	if page.err == nil {
 		page.err = listing{req: req, resp: page.resp, items: len(page.Items), ids: page.ids}.checkApplied(ctx, client)

@@ -24,6 +24,9 @@ import (
 func (c *Collection[T, Q, I]) All(ctx context.Context, q Q, opts ...Option) iter.Seq2[*T, error] {
 	return func(yield func(*T, error) bool) {
 		base, matchesNothing, err := c.listRequest(q, opts)
+		if err == nil {
+			err = checkOffset(base)
+		}
 		if err == nil && !matchesNothing {
 			err = newWalk[T](c.client, base).complete(sitepin.Hold(ctx), func(_ string, item *T) bool { return yield(item, nil) })
 		}
@@ -127,10 +130,7 @@ func (w *walk[T]) run(ctx context.Context, visit visitor[T]) error {
 		}
 		if w.repeats(page.ids, page.Total, page.resp) {
 			if w.byOffset && w.admitted <= w.size {
-				w.stop()
-				w.byOffset, w.origin, w.reach = false, 0, w.size // categories ignore it, and began at the start
-				at = w.pageAt(w.size)
-				continue
+				return &ignoredFilter{route: w.base.Route, name: "offset"}
 			}
 			return w.unlessAllSeen(page)
 		}

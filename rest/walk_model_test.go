@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/internal/testing/expect"
+	"github.com/wordpress/wordpress/internal/testing/fakesite"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -169,7 +170,11 @@ func TestAllBeginsAtThePageOrOffsetAskedFor(t *testing.T) {
 	}
 	site := newScanSite(1, 300, nil)
 	site.noOffset = true
-	wantEachOnce(t, rowsOf(site).All(t.Context(), url.Values{"offset": {"17"}}), site.lasting)
+	var last error
+	for _, last = range rowsOf(site).All(t.Context(), url.Values{"offset": {"17"}}) {
+		continue
+	}
+	fakesite.WantError(t, last, rest.ErrFilterIgnored, "offset")
 }
 
 func TestAllKeepsTheOrderAndTakesFewRequests(t *testing.T) {

@@ -13,7 +13,7 @@ type Query struct {
 	Page    int          `url:"page,omitempty"`
 	// PerPage is at most 100.
 	PerPage int `url:"per_page,omitempty"`
-	// Offset replaces Page. Taxonomies with levels, such as categories, ignore it.
+	// Offset replaces Page. Taxonomies with levels lack it, so on categories it gives [rest.ErrFilterIgnored].
 	Offset  int        `url:"offset,omitempty"`
 	Order   rest.Order `url:"order,omitempty"`
 	OrderBy OrderBy    `url:"orderby,omitempty"`
