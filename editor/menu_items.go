@@ -131,7 +131,8 @@ type MenuItemService struct {
 
 // NewMenuItems returns the service for /wp/v2/menu-items.
 func NewMenuItems(client rest.Doer) *MenuItemService {
-	return &MenuItemService{client, rest.NewCollection[MenuItem, MenuItemQuery, MenuItemInput](service.TermFilters(client), "/wp/v2/menu-items")}
+	const route = "/wp/v2/menu-items"
+	return &MenuItemService{client, rest.NewCollection[MenuItem, MenuItemQuery, MenuItemInput](service.Filters(client, route), route)}
 }
 
 // Route returns the route of the list of items.

@@ -23,7 +23,7 @@ type Service struct {
 // New returns the media library of client's site.
 func New(client rest.Doer) *Service {
 	site, _ := client.(interface{ SiteURL() string })
-	client = service.WholeFields(client)
+	client = service.WholeFields(service.Filters(client, route))
 	return &Service{client: client, site: site, items: rest.NewCollection[Item, Query, Input](client, route)}
 }
 

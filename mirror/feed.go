@@ -3,10 +3,12 @@ package mirror
 import (
 	"context"
 	"errors"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -50,7 +52,13 @@ type Feed[T any] struct {
 // with url tags. Its order and paging are ignored. The options apply to every run;
 // [rest.Fields] gains id, status and the modified date.
 func New[T any](client rest.Doer, route string, q any, opts ...rest.Option) *Feed[T] {
-	return &Feed[T]{client: client, route: "/" + strings.Trim(route, "/"), query: q, opts: slices.Clone(opts)}
+	route = "/" + strings.Trim(route, "/")
+	query, _ := rest.EncodeQuery(q) // a run reports the error
+	// On a plugin's route that is not a post type, a parameter with the name of one of WordPress's may mean something else.
+	if strings.HasPrefix(route, "/wp/v2/") || strings.Contains(query.Encode(), url.QueryEscape("[terms]")) {
+		client = service.Filters(client, route)
+	}
+	return &Feed[T]{client: client, route: route, query: q, opts: slices.Clone(opts)}
 }
 
 // Service is a typed service, such as the client's Posts, or a [rest.Collection].

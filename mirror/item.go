@@ -17,6 +17,7 @@ type stamp struct {
 	Modified     string `json:"modified_gmt"`
 	ShopModified string `json:"date_modified_gmt"`
 	Status       string `json:"status"`
+	MIMEType     string `json:"mime_type"`
 }
 
 // isShop reports a route of WooCommerce, which has its own names for fields.

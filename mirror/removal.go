@@ -29,9 +29,6 @@ func (r *run[T]) findGone(ctx context.Context) (gone []int64, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if ids, err = r.src.withoutNewlySticky(ctx, ids); err != nil {
-		return nil, err
-	}
 	if err := r.compare(ctx, r.src.lookUp(ctx, r.src.whole(), ids)); err != nil {
 		return nil, err
 	}
@@ -41,11 +38,19 @@ func (r *run[T]) findGone(ctx context.Context) (gone []int64, err error) {
 	group.SetLimit(max(r.src.parallel, 1))
 	for i := 0; i < len(ids) && asking.Err() == nil; i++ {
 		group.Go(func() (err error) {
+			defer func() {
+				if value := recover(); value != nil {
+					err = panicked{value}
+				}
+			}()
 			confirmed[i], err = r.isGone(asking, ids[i], listWorks)
 			return err
 		})
 	}
 	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+		if raised, ok := errors.AsType[panicked](err); ok {
+			panic(raised.value)
+		}
 		return nil, err
 	}
 	for i, id := range ids {
@@ -56,21 +61,10 @@ func (r *run[T]) findGone(ctx context.Context) (gone []int64, err error) {
 	return gone, nil
 }
 
-// withoutNewlySticky lists ids afresh for a query that leaves out sticky posts, which WordPress stops doing beside include.
-func (s *source) withoutNewlySticky(ctx context.Context, ids []int64) (listed []int64, err error) {
-	if sticky, err := strconv.ParseBool(s.asked.Get("sticky")); err != nil || sticky {
-		return ids, nil
-	}
-	for it, err := range s.scan(ctx, s.only("id")) {
-		if err != nil {
-			return nil, err
-		}
-		if _, wanted := slices.BinarySearch(ids, it.ID); wanted {
-			listed = append(listed, it.ID)
-		}
-	}
-	return listed, nil
-}
+// panicked carries a panic in the caller's middleware or hooks to the caller's goroutine.
+type panicked struct{ value any }
+
+func (p panicked) Error() string { return fmt.Sprint("panic: ", p.value) }
 
 // listsAnything asks for the list without the caller's filters, since a failed database query gives an empty one.
 func (s *source) listsAnything(ctx context.Context) (bool, error) {

@@ -47,6 +47,9 @@ func newRun[T any](src *source, start outset, since Checkpoint, handle func(Chan
 }
 
 func (r *run[T]) run(ctx context.Context, full bool) error {
+	if err := r.src.checkMIMEType(ctx); err != nil {
+		return err
+	}
 	items := r.src.scan(ctx, r.src.whole())
 	if !full && slices.ContainsFunc(r.since.entries, func(e entry) bool { return e.outline != outline{} }) {
 		stale, err := r.findStale(ctx)

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
@@ -99,6 +100,25 @@ func (s *source) begin(ctx context.Context) (outset, error) {
 	}
 	start.binding = bind(reply.NotesOf(resp).Site, s.route, s.asked, start.user)
 	return start, nil
+}
+
+// checkMIMEType fails for a feed of a type that the site does not allow, for which WordPress lists all media.
+func (s *source) checkMIMEType(ctx context.Context) error {
+	asked := phpform.Names(s.asked, "mime_type")
+	if len(asked) == 0 || s.route != "/wp/v2/media" {
+		return nil
+	}
+	asked = append(asked, phpform.Names(s.asked, "media_type")...)
+	for it, err := range s.scan(ctx, s.only("id", "mime_type")) {
+		if err != nil {
+			return err
+		}
+		kind, _, _ := strings.Cut(it.MIMEType, "/")
+		if kind != "" && !slices.ContainsFunc(asked, func(name string) bool { return name == kind || strings.EqualFold(name, it.MIMEType) }) {
+			return fmt.Errorf("wordpress: mirror: %w: the site lists media of other types than %q, as it does for one that it does not allow", rest.ErrFilterIgnored, asked)
+		}
+	}
+	return nil
 }
 
 // anonymous is the name of a caller without credentials.

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/internal/testing/livewp"
 	"github.com/wordpress/wordpress/internal/testing/livewp/liveclient"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
+	"github.com/wordpress/wordpress/terms"
 	"github.com/wordpress/wordpress/wptest"
 )
 
@@ -27,6 +29,68 @@ func TestATermFilterIsAppliedOrRefused(t *testing.T) {
 
 	_, err := client.Posts.List(t.Context(), byTerm("tgas", tag.ID))
 	wantError(t, err, rest.ErrFilterIgnored)
+}
+
+func TestAShortListThatFitsItsFiltersCostsOneRequest(t *testing.T) {
+	site, client := newSite(t)
+	tag := site.AddTerm(wptest.Term{Taxonomy: "post_tag", Name: "Tide"})
+	post := site.AddPost(wptest.Post{Title: "High tide", Sticky: true, Terms: map[string][]int64{"post_tag": {tag.ID}}})
+	page := expect.Must(client.Posts.List(t.Context(), posts.Query{
+		Search: "Tide high", Tags: []int64{tag.ID, 999}, CategoriesExclude: []int64{999}, Author: []int64{post.Author}, Sticky: new(true),
+		Status: []posts.Status{posts.StatusPublish}, After: time.Unix(1e9, 0), ModifiedBefore: time.Now().Add(time.Hour),
+	}))(t)
+	expect.Equal(t, "ids", idsOf(page.Items), []int64{post.ID})
+	expect.Equal(t, "requests", len(site.Requests()), 1)
+}
+
+func TestLiveAFilterThatTheRouteLacksIsAnError(t *testing.T) {
+	site := livewp.Main(t)
+	site.Plugin(t, `add_action('init', function () {
+		register_post_type('bare', ['public' => true, 'show_in_rest' => true]);
+		register_post_type('rich', ['public' => true, 'show_in_rest' => true, 'hierarchical' => true, 'taxonomies' => ['category', 'post_tag'],
+			'supports' => ['author', 'page-attributes']]);
+	});`)
+	client, one := liveclient.Admin(t, site), []int64{1}
+	bare, rich := posts.Of[posts.Post](client, "/wp/v2/bare"), posts.Of[posts.Post](client, "/wp/v2/rich")
+	for _, q := range []posts.Query{{Tags: one}, {Categories: one}, {Author: one}, {AuthorExclude: one}, {Parent: one}, {ParentExclude: one}, {MenuOrder: new(1)}} {
+		_, err := bare.List(t.Context(), q)
+		wantError(t, err, rest.ErrFilterIgnored)
+		expect.Must(rich.List(t.Context(), q))(t)
+	}
+	for _, q := range []posts.Query{{Tags: one}, {Sticky: new(true)}, {Format: []posts.Format{posts.FormatAside}}, {PatternCategories: one}} {
+		_, err := client.Pages.List(t.Context(), q)
+		wantError(t, err, rest.ErrFilterIgnored)
+	}
+	expect.Must(bare.List(t.Context(), posts.Query{Sticky: new(false), Parent: []int64{0}, TagsExclude: one}))(t)
+
+	_, err := client.Posts.List(t.Context(), posts.Query{Format: []posts.Format{posts.FormatAside}, Search: "seed", SearchSemantics: posts.SearchExact})
+	if site.AtLeast("6.7") {
+		expect.NoError(t, err)
+	} else {
+		wantError(t, err, rest.ErrFilterIgnored)
+	}
+	_, err = client.Categories.List(t.Context(), terms.Query{Offset: 1})
+	wantError(t, err, rest.ErrFilterIgnored)
+}
+
+func TestLiveIncludeExcludeAndStickyAllApply(t *testing.T) {
+	site := livewp.Main(t)
+	var a, b, plain int64
+	expect.Must(fmt.Sscan(site.PHP(t, `foreach ([1, 2, 3] as $n) echo get_page_by_path("seed-$n", OBJECT, 'post')->ID, ' ';`), &a, &b, &plain))(t)
+	site.Plugin(t, fmt.Sprintf(`add_filter('pre_option_sticky_posts', fn () => [%d, %d]);`, a, b))
+	client := liveclient.Admin(t, site)
+	for _, test := range []struct {
+		q    posts.Query
+		want []int64
+	}{
+		{posts.Query{Include: []int64{a, plain}, Exclude: []int64{a}}, []int64{plain}},
+		{posts.Query{Include: []int64{a}, Exclude: []int64{a}}, nil},
+		{posts.Query{Sticky: new(true), Exclude: []int64{a}}, []int64{b}},
+		{posts.Query{Sticky: new(true), Exclude: []int64{a, b}}, nil},
+		{posts.Query{Sticky: new(false), Include: []int64{a, plain}}, []int64{plain}},
+	} {
+		expect.Equal(t, "ids", fmt.Sprint(idsOf(expect.Must(client.Posts.List(t.Context(), test.q))(t).Items)), fmt.Sprint(test.want))
+	}
 }
 
 func TestLiveATermFilterTakesATaxonomysNameOrItsRoute(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 
 // Query selects and sorts posts. The zero Query lists the published ones, newest first.
 // A list of ids or slugs to match that is empty, but not nil, matches nothing.
-// WordPress ignores the filters that a post type, or its own version, lacks.
+// A filter that the post type or the site's version of WordPress lacks gives [rest.ErrFilterIgnored].
 type Query struct {
 	Context rest.Context `url:"context,omitempty"`
 	Page    int          `url:"page,omitempty"`

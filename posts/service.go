@@ -18,7 +18,7 @@ type Service[T any] struct {
 // Of returns the service for the post type at route, such as "/wp/v2/events", in any namespace.
 // T is [Post], a struct that embeds it, or any other type that the replies fit.
 func Of[T any](client rest.Doer, route string) *Service[T] {
-	return &Service[T]{client: client, items: rest.NewCollection[T, Query, Input](service.TermFilters(client), route)}
+	return &Service[T]{client: client, items: rest.NewCollection[T, Query, Input](service.Filters(client, route), route)}
 }
 
 // New returns the service for posts.

@@ -17,7 +17,7 @@ type Query struct {
 	OrderBy OrderBy      `url:"orderby,omitempty"`
 
 	Search string `url:"search,omitempty"`
-	// SearchColumns narrows Search, from WordPress 6.8.
+	// SearchColumns narrows Search, from WordPress 6.8. Before that it gives [rest.ErrFilterIgnored].
 	SearchColumns []SearchColumn `url:"search_columns,omitempty"`
 	Include       []int64        `url:"include,comma,omitempty"`
 	Exclude       []int64        `url:"exclude,comma,omitempty"`

@@ -25,7 +25,7 @@ type Service struct {
 
 // New returns the users of client's site.
 func New(client rest.Doer) *Service {
-	client = service.WholeFields(client)
+	client = service.WholeFields(service.Filters(client, route))
 	return &Service{client: client, items: rest.NewCollection[User, Query, Input](client, route)}
 }
 

@@ -103,6 +103,12 @@ func usersFilters(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 		"order":          {users.Query{OrderBy: users.OrderByID, Order: rest.OrderDesc}, []int64{writer.ID, wp.Reader.ID}},
 	} {
 		tc.q.Include = among
+		if tc.q.SearchColumns != nil && !wp.AtLeast("6.8") {
+			if _, err := client.Users.List(ctx, tc.q); !errors.Is(err, rest.ErrFilterIgnored) {
+				t.Errorf("search columns before 6.8: error %v", err)
+			}
+			tc.q.SearchColumns = nil
+		}
 		var ids []int64
 		for _, user := range expect.Must(client.Users.List(ctx, tc.q))(t).Items {
 			ids = append(ids, user.ID)
