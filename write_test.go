@@ -79,9 +79,11 @@ func TestSuccessThatIsNotAboutTheWriteIsAnError(t *testing.T) {
 	ctx, in := t.Context(), posts.Input{Title: new("New hours")}
 	create := func(c client) error { return errOf(c.Posts.Create(ctx, in)) }
 	update := func(c client) error { return errOf(c.Posts.Update(ctx, 7, in)) }
-	inBatch := func(c client) error {
-		results, err := c.Batch.Run(ctx, []batch.Op{batch.Update("/wp/v2/posts", 7, in)})
-		return errors.Join(err, results.Err())
+	inBatch := func(op batch.Op) func(client) error {
+		return func(c client) error {
+			results, err := c.Batch.Run(ctx, []batch.Op{op})
+			return errors.Join(err, results.Err())
+		}
 	}
 	for name, test := range map[string]struct {
 		call   func(client) error
@@ -91,7 +93,8 @@ func TestSuccessThatIsNotAboutTheWriteIsAnError(t *testing.T) {
 		"null id":         {create, reply{Status: 201, Body: `{"id":null,"slug":null}`}, "no id"},
 		"no id":           {create, reply{Status: 201, Body: `{"slug":"a"}`}, "no id"},
 		"another id":      {update, reply{Body: `{"id":8}`}, "another item"},
-		"one in a batch":  {inBatch, reply{Status: 207, Body: `{"responses":[{"status":200,"body":{"id":8}}]}`}, "item 8"},
+		"one in a batch":  {inBatch(batch.Update("/wp/v2/posts", 7, in)), reply{Status: 207, Body: `{"responses":[{"status":200,"body":{"id":8}}]}`}, "item 8"},
+		"none in a batch": {inBatch(batch.Create("/wp/v2/posts", in)), reply{Status: 207, Body: `{"responses":[{"status":201,"body":{"slug":"a"}}]}`}, "may have run"},
 		"a cache's copy":  {update, reply{Body: `{"id":7,"title":{"rendered":"Old hours"}}`}, "title"},
 		"plugin's denial": {func(c client) error { return c.GraphQL.Query(ctx, "{a}", nil, nil) }, reply{Body: `{"success":false,"data":{"message":"Paused."}}`}, "Paused"},
 	} {

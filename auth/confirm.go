@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/wordpress/wordpress/internal/pipeline"
@@ -32,7 +33,8 @@ const (
 // A confirmer notices credentials that the site ignored. WordPress serves a wrong, revoked or stripped
 // password as a visitor, with status 200. It marks a user's reply, so only one without the mark costs a question.
 type confirmer struct {
-	next pipeline.Handler
+	next    pipeline.Handler
+	sawUser atomic.Bool
 
 	mu        sync.Mutex
 	standings map[[sha256.Size]byte]*standing
@@ -50,11 +52,15 @@ type standing struct {
 func (c *confirmer) handle(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
 	began := time.Now()
 	got, err := c.next(ctx, call)
-	if err != nil || call.Proof == nil && call.Request.Header["Authorization"] == nil || reply.IsLoggedIn(got.Header) {
+	if err != nil || call.Proof == nil && call.Request.Header["Authorization"] == nil {
 		return got, err
+	} else if reply.IsLoggedIn(got.Header) {
+		c.sawUser.Store(true)
+		return got, nil
 	}
+	// A token that has never named a user may be a plugin's own key, which its public routes overlook.
 	area := areaOf(call.Request, got.Response)
-	if area == "" {
+	if area == "" || strings.HasPrefix(area, "/") && !call.SignsIn && !c.sawUser.Load() {
 		return got, nil
 	}
 	known := c.standingOf(call, area)

@@ -127,6 +127,7 @@ func TestReadFailsOnlyOnEvidence(t *testing.T) {
 		"token for a gateway":            {token, "/wp/v2/posts/1", visitor, item, fakesite.Page(403), false},
 		"key for a plugin's route":       {account, "/shop/v1/orders/1", visitor, item, fakesite.Refusal(401, "shop_no_key"), false},
 		"key that adds to a public item": {token, "/shop/v1/items/1", visitor, item, fakesite.Reply{Body: `{}`}, false},
+		"key on a plugin's public route": {token, "/shop/v1/items/1", visitor, item, item, false},
 		"visitor on a plugin's route":    {account, "/shop/v1/items/1", visitor, item, item, true},
 	} {
 		site, _ := unmarking(func(r fakesite.Request) fakesite.Reply {
@@ -145,6 +146,15 @@ func TestReadFailsOnlyOnEvidence(t *testing.T) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
+}
+
+func TestTokenThatOnceNamedAUserIsConfirmedOnAPluginsRoute(t *testing.T) {
+	unmarked := fakesite.Reply{Body: `{"id":1}`, Unmarked: true}
+	visitor := fakesite.Refusal(401, "rest_not_logged_in")
+	visitor.Unmarked = true
+	client := fakesite.Build(t, fakesite.Script(fakesite.Reply{}, unmarked, visitor, unmarked).Bootstrap().WithAuth(auth.Bearer("token")))
+	expect.NoError(t, fakesite.Call(t, client, "GET /shop/v1/items/1").Err())
+	fakesite.WantError(t, fakesite.Call(t, client, "GET /shop/v1/items/1").Err(), rest.ErrUnauthorized)
 }
 
 func TestIgnoredTokenIsRenewedOnce(t *testing.T) {

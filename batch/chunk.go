@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/wordpress/wordpress/internal/kept"
 	"github.com/wordpress/wordpress/internal/phpjson"
@@ -157,7 +158,8 @@ func (w wireOp) read(batch *rest.Response, entry json.RawMessage, heldBack bool)
 	var stated bool
 	result.ID, stated = reply.IDOf(item) // a widget's is text
 	creates := kept.IsCreate(w.Method, w.route)
-	if own, err := strconv.ParseInt(path.Base(w.route), 10, 64); stated && (err == nil && result.ID != own || creates && result.ID <= 0) {
+	numbered := stated || w.input != nil && strings.HasPrefix(w.route, "/wp/v2/") && w.input.Fields(w.route) != nil
+	if own, err := strconv.ParseInt(path.Base(w.route), 10, 64); stated && err == nil && result.ID != own || numbered && creates && result.ID <= 0 {
 		return refusal(resp, reply.Doubt(fmt.Errorf("wordpress: %s %s: the reply is about item %d, which is not the one written", w.Method, w.route, result.ID)))
 	}
 	if lost := w.input.Lost(w.route, item); lost != nil {

@@ -44,7 +44,7 @@ type Response struct {
 	carrier //nolint:unused // reply.NotesOf reaches it
 }
 
-type carrier = reply.Carrier
+type carrier = reply.Carrier //nolint:unused // it is embedded above
 
 // Warning is a fault in a reply that the client worked around.
 type Warning struct {
