@@ -17,7 +17,7 @@ type Service[T any] struct {
 // Of returns the service for the taxonomy at route, such as "/wp/v2/genres", in any namespace.
 // T is [Term], a struct that embeds it, or any other type that the replies fit.
 func Of[T any](client rest.Doer, route string) *Service[T] {
-	client = service.WholeFields(client)
+	client = service.WholeFields(service.Filters(client, route))
 	return &Service[T]{client: client, items: rest.NewCollection[T, Query, Input](client, route)}
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/internal/testing/fakesite"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/terms"
@@ -54,4 +55,12 @@ func TestLiveWalksOutrunTheTotalUnderHideEmpty(t *testing.T) {
 		wp_add_object_terms(get_posts(['numberposts' => 1])[0]->ID, $child, 'nested');
 	}`)
 	wantWholeWalks(t, nested)
+}
+
+func TestParentOnAFlatTaxonomyIsAnError(t *testing.T) {
+	site := wptest.NewServer(t, wptest.IgnoreParams("parent"))
+	client := fakesite.Build(t, wordpress.Bootstrap(site.URL))
+	_, err := client.Tags.List(t.Context(), terms.Query{Parent: new(int64(1))})
+	fakesite.WantError(t, err, rest.ErrFilterIgnored, "parent")
+	expect.Must(client.Categories.List(t.Context(), terms.Query{Parent: new(int64(1))}))(t)
 }

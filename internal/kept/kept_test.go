@@ -89,8 +89,8 @@ func TestMarkup(t *testing.T) {
 		{`a<iframe src="x"></iframe>b`, `ab`, "the site removed <iframe>", false},
 		{`<p onclick="secret" style="zoom:2;color:red">a</p>`, `<p style="color:red">a</p>`, "the site removed the onclick of <p>, zoom in the style of <p>", false},
 		{`<!-- wp:x {"html":"<script></script>"} /-->`, `<!-- wp:x {"html":""} /-->`, "the site removed <script>", false},
-		{`1<2 and 3>2`, `12`, "some of the text is missing", false},
-		{`C:\dir`, `C:dir`, "some of the text is missing", false},
+		{`1<2 and 3>2`, `12`, "the site has other text", false},
+		{`C:\dir`, `C:dir`, "the site has other text", false},
 	} {
 		in := kept.Input{"content": test.sent}
 		item := expect.Must(json.Marshal(map[string]any{"content": map[string]string{"raw": test.stored}}))(t)

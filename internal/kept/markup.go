@@ -157,7 +157,7 @@ func lostMarkup(sent, stored string) string {
 		return "the site removed " + strings.Join(missing, ", ")
 	}
 	if !holdsInOrder(storedText.String(), sentText.String(), unicode.IsGraphic) {
-		return "some of the text is missing"
+		return "the site has other text"
 	}
 	return ""
 }

@@ -144,9 +144,12 @@ func siteSettings(t *testing.T, client *wordpress.WordpressClient, wp *livewp.Si
 		SiteLogo: 8, SiteIcon: 9, Extra: map[string]json.RawMessage{"motto": json.RawMessage(`"Fresh"`)},
 	})
 
-	got = expect.Must(client.Settings.Update(ctx, site.SettingsInput{
+	got, refused := client.Settings.Update(ctx, site.SettingsInput{
 		Description: new(""), SiteLogo: new(int64(0)), Timezone: new("Mars/Olympus"), Extra: map[string]any{"motto": nil},
-	}))(t)
+	})
+	if partly, ok := errors.AsType[*rest.NotKeptError](refused); !ok || len(partly.Fields) != 1 || partly.Fields["timezone"] == "" {
+		t.Fatalf("an unknown time zone gave %v", refused)
+	}
 	expect.Equal(t, "cleared, removed, kept and reset", []any{got.Description, got.SiteLogo, got.Timezone, string(got.Extra["motto"])},
 		[]any{"", int64(0), "Europe/Paris", `"none"`})
 
