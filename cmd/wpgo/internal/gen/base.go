@@ -20,10 +20,11 @@ type base struct {
 
 var (
 	postBase = &base{reflect.TypeFor[posts.Post](), []string{"guid", "modified_gmt", "slug", "status", "type"}}
+	termBase = &base{reflect.TypeFor[terms.Term](), []string{"count", "slug", "taxonomy"}}
 	bases    = []*base{
 		{reflect.TypeFor[media.Item](), []string{"guid", "media_type", "source_url"}},
 		postBase,
-		{reflect.TypeFor[terms.Term](), []string{"count", "slug", "taxonomy"}},
+		termBase,
 		{reflect.TypeFor[users.User](), []string{"extra_capabilities", "registered_date", "username"}},
 		{reflect.TypeFor[comments.Comment](), []string{"author_ip", "author_user_agent", "post"}},
 	}

@@ -103,8 +103,11 @@ func (g *generator) collection(pattern, itemPattern string, p path) {
 	verb(updates, "Update", "changes the fields that in sets and leaves the rest alone.", "id int64, in $I", "id, in", one)
 	verb(hasAll(remove.Args, "force") && hasAll(route.Schema.Properties, "status"), "Trash", "moves an item to the trash.", "id int64", "id", one)
 	verb(removes, "Delete", "removes an item for good.", "id int64", "id", "error")
+	if creates && updates {
+		g.safeWrites(of, service, model, input)
+	}
 	if of == postBase {
-		g.declare("// Posts returns the library's service for this type, which adds revisions, autosaves and safe writes.\n"+
+		g.declare("// Posts returns the library's service for this type, which adds revisions and autosaves.\n"+
 			"func (s *%s) Posts() *posts.Service[%s] { return posts.Of[%[2]s](s.client, s.Route()) }\n", service, model)
 	}
 }

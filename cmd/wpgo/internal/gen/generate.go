@@ -27,7 +27,7 @@ const library = "github.com/wordpress/wordpress/"
 
 // imports holds the packages that generated code may use, by name.
 var imports = map[string]string{
-	"bytes": "bytes", "context": "context", "iter": "iter", "json": "encoding/json", "slices": "slices",
+	"bytes": "bytes", "context": "context", "iter": "iter", "json": "encoding/json", "maps": "maps", "reflect": "reflect", "slices": "slices",
 	"strconv": "strconv", "strings": "strings", "time": "time", "url": "net/url",
 	"abilities": library + "abilities", "comments": library + "comments", "media": library + "media",
 	"posts": library + "posts", "rest": library + "rest", "terms": library + "terms", "users": library + "users",
