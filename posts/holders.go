@@ -59,11 +59,7 @@ func (u *upsert[T]) list(ctx context.Context, slugs []string) (*rest.Page[holder
 	if u.parent != nil {
 		q.Parent = []int64{*u.parent}
 	}
-	var resp *rest.Response
-	page, err := rest.NewCollection[holder, Query, Input](u.service.client, u.service.Route()).
-		List(ctx, q, append(u.lookupOptions(holderFields...), rest.Capture(&resp))...)
-	u.run.SetClock(resp)
-	return page, service.ExplainStatusRefusal(err)
+	return claim.List(ctx, u.run, rest.NewCollection[holder, Query, Input](u.service.client, u.service.Route()), q, u.lookupOptions(holderFields...))
 }
 
 // holdersIn returns the posts that have the slug, or had it before they were trashed, by id.

@@ -2,6 +2,7 @@ package claim_test
 
 import (
 	"errors"
+	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -94,6 +95,21 @@ func TestACreateThatLandsAfterItsRetryStaysOutOfSightUntilTheNextRun(t *testing.
 		expect.Equal(t, "posts", slugsOf(site.Posts("post")), []string{"publish mug"})
 		expect.Equal(t, "publications", len(site.Published()), 1)
 	})
+}
+
+func TestAClaimThatIsPublishedDuringALookupIsNoIgnoredFilter(t *testing.T) {
+	site, torn := wptest.NewServer(t, wptest.InProcess()), false
+	client := connect(t, site, site.Admin, func(r *http.Request) (*http.Response, error) {
+		resp, err := site.HTTPClient().Transport.RoundTrip(r)
+		if mark := r.URL.Query().Get("slug"); mark != "" && !torn {
+			torn, resp.ContentLength = true, -1
+			resp.Body = io.NopCloser(strings.NewReader(`[{"id":1,"slug":"mug"},{"id":2,"slug":"` + mark + `"}]`))
+			site.AddPost(wptest.Post{Slug: "mug"})
+		}
+		return resp, err
+	})
+	expect.NoError(t, importAll(t.Context(), client, "mug"))
+	expect.Equal(t, "posts", slugsOf(site.Posts("post")), []string{"publish mug"})
 }
 
 func TestCloseTakesTheClaimBack(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"time"
 
@@ -219,7 +220,8 @@ func (k *Key) Record(w Write, item Row, err error) error {
 // mayBeAtWork tells a write that may yet land from one that WordPress itself broke off.
 func mayBeAtWork(err error) bool {
 	refusal, refused := errors.AsType[*rest.Error](err)
-	return errors.Is(err, rest.ErrOutcomeUnknown) && (!refused || refusal.StatusCode > 500 || refusal.Code == "" && refusal.StatusCode != 500)
+	ended := refused && (refusal.StatusCode == http.StatusInternalServerError || refusal.StatusCode < http.StatusInternalServerError && refusal.Code != "")
+	return errors.Is(err, rest.ErrOutcomeUnknown) && !ended
 }
 
 // Landed returns a publish that failed, if the last look shows that its claim is one no longer.

@@ -16,6 +16,7 @@ package claim
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -62,14 +63,25 @@ func (r *Run) Rivalled() bool { return r.rivalled }
 
 func (r *Run) siteTime() time.Time { return time.Now().Add(r.skew).UTC() }
 
-// SetClock takes the site's time from a reply.
-func (r *Run) SetClock(resp *rest.Response) {
-	if resp == nil {
-		return
+// List makes a lookup that may return claims, and takes the site's time from it.
+func List[T, Q, I any](ctx context.Context, r *Run, items *rest.Collection[T, Q, I], q Q, opts []rest.Option) (page *rest.Page[T], err error) {
+	// WordPress selects ids before it reads their rows, so a claim that is published in between comes with a slug that was not asked for.
+	const tries = 5
+	var resp *rest.Response
+	for range tries {
+		if page, err = items.List(ctx, q, append(slices.Clip(opts), rest.Capture(&resp))...); !errors.Is(err, rest.ErrFilterIgnored) {
+			break
+		}
 	}
-	if now, err := http.ParseTime(resp.Header.Get("Date")); err == nil {
-		r.skew = time.Until(now)
+	if err != nil {
+		return nil, service.ExplainStatusRefusal(err)
 	}
+	if resp != nil { // a Doer of the user's own may not capture
+		if now, err := http.ParseTime(resp.Header.Get("Date")); err == nil {
+			r.skew = time.Until(now)
+		}
+	}
+	return page, nil
 }
 
 // Look reads the claims of keys. Look for their posts after it, not before.
@@ -90,12 +102,10 @@ func (r *Run) look(ctx context.Context, keys []*Key) error {
 		marks[i] = k.Mark
 	}
 	query := url.Values{"slug": {strings.Join(marks, ",")}, "status": {"any"}, "orderby": {"id"}, "order": {"asc"}, "per_page": {"100"}}
-	var resp *rest.Response
-	page, err := r.rows.List(ctx, query, append(slices.Clip(r.opts), rest.Capture(&resp))...)
+	page, err := List(ctx, r, r.rows, query, r.opts)
 	if err != nil {
-		return service.ExplainStatusRefusal(err)
+		return err
 	}
-	r.SetClock(resp)
 	hidden := page.Total > len(page.Items)
 	if half := len(keys) / 2; hidden && half > 0 {
 		if err := r.look(ctx, keys[:half]); err != nil {
