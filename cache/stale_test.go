@@ -104,7 +104,7 @@ func TestReadThatRacesAWriteOfUnknownOutcomeIsSoonDropped(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			lands := time.Now().Add(landsAfter)
 			site := fakesite.New(func(r fakesite.Request) fakesite.Reply {
-				if r.Method == "PUT" {
+				if r.Method == http.MethodPut {
 					return fakesite.Page(504)
 				}
 				return fakesite.Reply{Body: fmt.Sprintf(`{"landed":%v}`, !r.At.Before(lands))}

@@ -2,7 +2,7 @@ package reply
 
 import "sync/atomic"
 
-// Once, as a request's value under [OnceKey], marks a write that must not be sent again after a try that may have run.
+// Once marks a write that must not be sent again after a try that may have run. It is a request's value under [OnceKey].
 type Once struct {
 	// Withheld reports that the retry policy wanted such a try.
 	Withheld atomic.Bool
