@@ -62,7 +62,9 @@ func newAuthor(t *testing.T, live *livewp.Site) *wordpress.WordpressClient {
 		[$password] = WP_Application_Passwords::create_new_application_password($id, ['name' => 'test']);
 		echo json_encode(['ID' => $id, 'Login' => 'kept-author', 'AppPassword' => $password]);`)), &account))
 	t.Cleanup(func() {
-		live.PHP(t, fmt.Sprintf(`require_once ABSPATH . 'wp-admin/includes/user.php'; wp_delete_user(%d);`, account.ID))
+		live.PHP(t, fmt.Sprintf(`require_once ABSPATH . 'wp-admin/includes/user.php';
+			foreach (get_posts(['author' => %[1]d, 'post_type' => 'any', 'post_status' => 'any', 'numberposts' => -1]) as $post) wp_delete_post($post->ID, true);
+			wp_delete_user(%[1]d);`, account.ID))
 	})
 	return liveclient.As(t, live, account)
 }
