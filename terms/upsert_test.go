@@ -7,6 +7,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/terms"
@@ -38,6 +40,20 @@ func TestUpsertWritesOnlyChanges(t *testing.T) {
 		}
 	}
 	expect.Equal(t, "writes for three terms", writes, 6)
+}
+
+func TestAnAuthorCanRepeatTheUpsertOfATag(t *testing.T) {
+	site, _ := newSite(t)
+	ann := site.AddUser(wptest.User{Username: "ann", Role: "author"})
+	client := expect.Must(wordpress.Bootstrap(site.URL).WithHTTPClient(site.HTTPClient()).WithAuth(auth.AppPassword(ann.Username, ann.AppPassword)).Build())(t)
+	defer client.Close()
+	in := terms.Input{Name: new("R&D")}
+	first := expect.Must(client.Tags.Upsert(t.Context(), "research", in))(t)
+	again := expect.Must(client.Tags.Upsert(t.Context(), "research", in))(t)
+	expect.Equal(t, "repeat", []any{again.Term.ID, again.Unchanged}, []any{first.Term.ID, true})
+	if _, err := client.Tags.Upsert(t.Context(), "research", terms.Input{Name: new("Lab")}); !errors.Is(err, rest.ErrForbidden) {
+		t.Errorf("error of a change = %v", err)
+	}
 }
 
 func TestUpsertYieldsToACallerThatCreatedFirst(t *testing.T) {
