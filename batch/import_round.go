@@ -195,6 +195,15 @@ func (im *importer) look(ctx context.Context, entries []*entry) error {
 	if err := im.recoverLanded(ctx, entries); err != nil {
 		return err
 	}
+	for _, e := range undecided(entries) {
+		if e.ID == 0 || e.refused == nil {
+			continue
+		}
+		if e.key.Own() == 0 { // it needs a claim to publish the draft that it found
+			im.fail(e, e.refused)
+		}
+		e.refused = nil
+	}
 	missing := unlocated(entries)
 	if err := im.finder.find(ctx, missing); err != nil {
 		return err

@@ -195,5 +195,6 @@ func (u *upsert[T]) heldUnderLikelySpelling(ctx context.Context) *Upserted[T] {
 	if err != nil || !u.sent.IsHeld(u.service.Route(), stored.json) {
 		return nil
 	}
+	u.post = likely.ID
 	return &Upserted[T]{Post: stored.post, Unchanged: true, Slug: stored.Slug}
 }

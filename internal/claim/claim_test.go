@@ -1,6 +1,7 @@
 package claim_test
 
 import (
+	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -222,4 +223,39 @@ func TestWhatWasNotKeptComesWithThePost(t *testing.T) {
 		expect.Equal(t, "outcome", report[0].Outcome, batch.Partial)
 	}
 	expect.Equal(t, "posts", slugsOf(site.Posts("post")), []string{"publish mug", "publish pot"})
+}
+
+func TestImportPublishesAnExistingDraftOrSaysWhyNot(t *testing.T) {
+	site := wptest.NewServer(t, wptest.InProcess())
+	site.AddPost(wptest.Post{Slug: "mug", Status: "draft", Title: "Mug"})
+	site.AddPost(wptest.Post{Slug: "pot", Status: "draft", Title: "Pot"})
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	client := connect(t, site, site.Admin, func(r *http.Request) (*http.Response, error) {
+		if len(site.Requests()) > 100 {
+			cancel()
+		}
+		return site.HTTPClient().Transport.RoundTrip(r)
+	})
+	report, _ := client.Batch.Import(ctx, batch.Job{Route: postsRoute, Overwrite: true, Items: []batch.Item{
+		{Key: "mug", Input: posts.Input{Status: posts.StatusPublish}},
+		{Key: "pot", Input: posts.Input{Status: posts.StatusPublish, Title: new("Pot"), Author: 404}},
+	}})
+	expect.Equal(t, "outcomes", []batch.Outcome{report[0].Outcome, report[1].Outcome}, []batch.Outcome{batch.Updated, batch.Refused})
+	if refusal, _ := errors.AsType[*rest.Error](report[1].Err); refusal == nil || refusal.Code != "rest_invalid_author" {
+		t.Errorf("error = %v", report[1].Err)
+	}
+	expect.Equal(t, "posts", slugsOf(site.Posts("post")), []string{"draft pot", "publish mug"})
+	expect.Equal(t, "title", site.Posts("post")[0].Title, "Mug")
+}
+
+func TestAnUnchangedUpsertOfAnUnusualSlugClearsLeftoversAway(t *testing.T) {
+	site := wptest.NewServer(t, wptest.InProcess())
+	client := connect(t, site, site.Admin, nil)
+	site.Inject(wptest.Fault{Method: http.MethodPost, Status: http.StatusGatewayTimeout, Late: true})
+	_ = upsertEach(t.Context(), client, "Café")
+	expect.NoError(t, upsertEach(t.Context(), client, "Café"))
+	expect.Equal(t, "late requests", site.LandLate(), 1)
+	expect.NoError(t, upsertEach(t.Context(), client, "Café"))
+	expect.Equal(t, "posts", slugsOf(site.Posts("post")), []string{"publish cafe"})
 }

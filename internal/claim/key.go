@@ -79,6 +79,8 @@ func (k *Key) see(rows []Row, hidden bool) {
 			k.ids = append(k.ids, row.ID)
 		}
 		k.run.rivalled = k.run.rivalled || !k.made(row.ID)
+		// The reply to a create does not show a save from WordPress's last hooks, or from a job that they start.
+		k.run.resaves = k.run.resaves || k.made(row.ID) && row.Modified != row.Date && !row.savedAfter(k.run.patience)
 	}
 	k.own.spent = k.own.id != 0 && !k.lists(k.own.id)
 	if !slices.ContainsFunc(k.doomed, k.lists) {
@@ -151,9 +153,9 @@ func (k *Key) Next(post int64) ([]Write, error) {
 		if k.renewals++; k.renewals > mostRenewals {
 			return nil, fmt.Errorf("the site does not list the draft %d that it has just created, so it cannot tell which items exist", k.own.id)
 		}
-		return []Write{k.create()}, nil
+		return []Write{k.create(post != 0)}, nil
 	case k.own.id == 0:
-		return []Write{k.create()}, nil
+		return []Write{k.create(post != 0)}, nil
 	}
 
 	target := k.claims[max(slices.IndexFunc(k.claims, k.isEdited), 0)]
@@ -170,7 +172,7 @@ func (k *Key) Next(post int64) ([]Write, error) {
 	// Others would soon take this claim for dead, and publish at the same time.
 	if time.Since(k.own.since) > patience/2 && k.renewals < mostRenewals {
 		k.renewals++
-		return []Write{k.create()}, nil
+		return []Write{k.create(post != 0)}, nil
 	}
 	k.renewals = 0
 	return []Write{k.publish(target, post != 0)}, nil

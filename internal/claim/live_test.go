@@ -159,3 +159,19 @@ func TestLiveBehindNginxEachPostIsPublishedOnce(t *testing.T) {
 	expect.Equal(t, "public posts of today", column(ours+" AND post_status = 'publish' AND post_date_gmt > UTC_TIMESTAMP() - INTERVAL 1 HOUR"), want)
 	expect.Equal(t, "publish hooks", column("SELECT comment_content FROM $wpdb->comments WHERE comment_type = 'published'"), want)
 }
+
+// WordPress builds its reply from the post as it was before this hook, so only a lookup shows the second save.
+func TestLiveAPluginThatSavesANewPostAgainIsNoEditor(t *testing.T) {
+	site := livewp.Main(t)
+	site.Plugin(t, `add_action('rest_after_insert_post', function ($post, $request, $creating) {
+		if ($creating) wp_update_post(['ID' => $post->ID, 'post_excerpt' => 'Summary']);
+	}, 10, 3);`)
+	client := liveclient.Admin(t, site)
+	for way, write := range writers {
+		slug := "resaved-" + strings.ToLower(way)
+		expect.NoError(t, write(t.Context(), client, slug))
+		post := expect.Must(client.Posts.BySlug(t.Context(), slug, rest.Param("status", "any")))(t)
+		expect.NoError(t, client.Posts.Delete(t.Context(), post.ID))
+		expect.Equal(t, way, post.Status, rest.StatusPublish)
+	}
+}

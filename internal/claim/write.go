@@ -61,7 +61,7 @@ type Write struct {
 	Creates, Whole, Edited bool
 }
 
-func (k *Key) create() Write {
+func (k *Key) create(exists bool) Write {
 	date := k.run.siteTime().Add(-time.Duration(k.run.days) * day).Format(zoneless)
 	k.own, k.dates = ownClaim{date: date, since: time.Now()}, append(k.dates, date)
 	body := Fields{}
@@ -73,6 +73,8 @@ func (k *Key) create() Write {
 	body.set("slug", k.Mark)
 	if k.Title != "" {
 		body.set("title", k.Title)
+	} else if exists { // the input of an update may have no text, and WordPress refuses an empty post
+		body.set("title", k.Slug)
 	}
 	return Write{Kind: Create, Body: body}
 }
