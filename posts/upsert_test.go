@@ -72,6 +72,14 @@ func TestUpsertSendsNothingThatThePostHolds(t *testing.T) {
 	}
 }
 
+func TestUpsertGivesNoTitleThatTheInputLacks(t *testing.T) {
+	for _, extra := range []map[string]any{nil, {"title": nil}} {
+		_, client := newSite(t)
+		got := expect.Must(client.Posts.Upsert(t.Context(), "hello", posts.Input{Content: new("Hi"), Extra: extra}))(t)
+		expect.Equal(t, "title", got.Post.Title.Raw, "")
+	}
+}
+
 func TestUpsertKeepsToTheLanguageOfItsInput(t *testing.T) {
 	site, client := newSite(t, wptest.IgnoreParams("lang"))
 	site.RegisterField("post", "lang", "")

@@ -102,7 +102,7 @@ func (k *Key) publish(target Row, exists bool) Write {
 	if w.Body["date"] == nil && w.Body["date_gmt"] == nil && (!spared || target.Status == rest.StatusDraft) {
 		w.Body["date"] = json.RawMessage("null") // as if it never had one
 	}
-	if w.Body["title"] == nil && !spared && (k.Title != "" || w.Whole) {
+	if title := w.Body["title"]; (title == nil || string(title) == "null") && !spared && (k.Title != "" || w.Whole) {
 		w.Body.set("title", "")
 	}
 	return w
