@@ -47,9 +47,10 @@ configured_mirror() {
 }
 
 # unpack_wordpress SUITE leaves WordPress in $cache/SUITE. All sets run that one copy.
+# Debian's themes go into $cache/SUITE/themes too, as input for tests.
 unpack_wordpress() {
   local suite=$1 work=$cache/$1.partial mirror themes theme deb
-  [[ ! -d $cache/$suite ]] || return 0
+  [[ ! -d $cache/$suite/themes ]] || return 0
   mirror=$(configured_mirror)
   if [[ -z $mirror ]]; then
     say "running apt-get update, as root, to learn this machine's Debian mirror"
@@ -58,7 +59,7 @@ unpack_wordpress() {
   fi
   [[ -n $mirror ]] || die "apt has no Debian mirror configured"
 
-  say "downloading WordPress and a theme from Debian $suite into $cache/$suite"
+  say "downloading WordPress and its themes from Debian $suite into $cache/$suite"
   rm -rf "$work"
   mkdir -p "$work/lists/partial" "$work/cache"
   echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg target=Packages] $mirror $suite main" >"$work/sources.list"
@@ -70,14 +71,16 @@ unpack_wordpress() {
   # One theme for every version while Debian has it; its successors are block themes too.
   themes=$(apt-cache "${apt[@]}" pkgnames wordpress-theme-twentytwenty | sort)
   theme=$(grep -x wordpress-theme-twentytwentythree <<<"$themes" || tail -n 1 <<<"$themes")
-  (cd "$work" && apt-get -qq "${apt[@]}" download wordpress "$theme")
-  for deb in "$work"/*.deb; do dpkg-deb -x "$deb" "$work/files"; done
+  (cd "$work" && xargs apt-get -qq "${apt[@]}" download wordpress <<<"$themes")
+  for deb in "$work"/{wordpress,"$theme"}_*.deb; do dpkg-deb -x "$deb" "$work/files"; done
+  for deb in "$work"/wordpress-theme-*.deb; do dpkg-deb -x "$deb" "$work/themes"; done
 
   local share=$work/files/usr/share
   ln -s /usr/share/php "$share/php" # the package links to PHPMailer and getID3 there
   rm -f "$share/wordpress/.htaccess"
   echo "<?php require getenv('LIVEWP_SITE') . '/wp-config.php';" >"$share/wordpress/wp-config.php"
-  mv "$share" "$cache/$suite"
+  [[ -d $cache/$suite ]] || mv "$share" "$cache/$suite"
+  mv "$work/themes/usr/share/wordpress/wp-content/themes" "$cache/$suite/themes"
   rm -rf "$work"
 }
 

@@ -1,0 +1,323 @@
+package blocks_test
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/wordpress/wordpress/blocks"
+	"github.com/wordpress/wordpress/internal/testing/livewp"
+)
+
+func mustJSON(t testing.TB, v any) []byte {
+	t.Helper()
+	data, err := json.Marshal(v)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// php runs the body of a function of $input inside WordPress, and gives what that returns.
+func php[T any](t testing.TB, input any, body string) (result T) {
+	t.Helper()
+	out := livewp.Main(t).PHP(t, `echo json_encode((function ($input) {`+body+`})(json_decode(base64_decode('`+
+		base64.StdEncoding.EncodeToString(mustJSON(t, input))+`'), true)));`)
+	if err := json.Unmarshal([]byte(out), &result); err != nil {
+		t.Fatalf("%v: %.500s", err, out)
+	}
+	return result
+}
+
+// themeDocuments returns the templates, parts and patterns of Debian's themes, and WordPress's own patterns.
+func themeDocuments(t testing.TB) []string {
+	t.Helper()
+	documents := php[[]string](t, nil, `
+		$themes = dirname(realpath(ABSPATH . WPINC), 2) . '/themes';
+		$documents = array_map('file_get_contents', glob("$themes/*/{templates,parts}/*.html", GLOB_BRACE));
+		foreach (glob("$themes/*/patterns/*.php") as $pattern) {
+			ob_start();
+			include $pattern;
+			$documents[] = ob_get_clean();
+		}
+		foreach (glob(ABSPATH . WPINC . '/block-patterns/*.php') as $pattern) {
+			$documents[] = (include $pattern)['content'];
+		}
+		return $documents;`)
+	if len(documents) < 25 {
+		t.Fatalf("found only %d documents in the themes", len(documents))
+	}
+	return documents
+}
+
+// phpBlock is a block as parse_blocks gives it.
+type phpBlock struct {
+	BlockName    string
+	Attrs        any
+	InnerBlocks  []phpBlock
+	InnerHTML    string
+	InnerContent []*string
+}
+
+// asPHP reads a value through the package's own decoder. PHP does not tell {} from [].
+func asPHP(v blocks.Value) any {
+	raw, _ := v.MarshalJSON()
+	list, object := []any{}, map[string]any{}
+	for key, member := range v.All() {
+		object[key] = asPHP(member)
+		list = append(list, object[key])
+	}
+	switch raw[0] {
+	case '{':
+		if len(object) > 0 {
+			return object
+		}
+		return list
+	case '[':
+		return list
+	case '"':
+		return v.String()
+	case 't', 'f':
+		return v.Bool()
+	case 'n':
+		return nil
+	}
+	return v.Float()
+}
+
+func asPHPBlocks(list []*blocks.Block) (tree []phpBlock) {
+	for _, b := range list {
+		block := phpBlock{b.Name(), asPHP(b.Attrs()), asPHPBlocks(b.Blocks()), b.HTML(), nil}
+		for i, html := range b.InnerContent() {
+			if html != "" {
+				block.InnerContent = append(block.InnerContent, &html)
+			}
+			if i < len(block.InnerBlocks) {
+				block.InnerContent = append(block.InnerContent, nil)
+			}
+		}
+		tree = append(tree, block)
+	}
+	return tree
+}
+
+// dropEmpty takes out what PHP has in place of nothing: an empty array of attributes, or an empty last piece.
+func dropEmpty(tree []phpBlock) []phpBlock {
+	for i := range tree {
+		b := &tree[i]
+		if list, ok := b.Attrs.([]any); ok && len(list) == 0 {
+			b.Attrs = nil
+		}
+		b.InnerContent = slices.DeleteFunc(b.InnerContent, func(html *string) bool { return html != nil && *html == "" })
+		dropEmpty(b.InnerBlocks)
+	}
+	return tree
+}
+
+func TestLiveTreeEqualsParseBlocks(t *testing.T) {
+	documents := themeDocuments(t)
+	t.Logf("%d documents of themes", len(documents))
+	for seed := range 200 {
+		documents = append(documents, wellFormed(3).Example(seed))
+	}
+	for raw := range grammar {
+		// Older versions of WordPress take more characters for white space.
+		if !strings.Contains(raw, "\v") {
+			documents = append(documents, raw)
+		}
+	}
+	for i, want := range php[[][]phpBlock](t, documents, `return array_map('parse_blocks', $input);`) {
+		doc := parse(t, documents[i])
+		if doc.String() != documents[i] {
+			t.Errorf("%.200q did not come back whole", documents[i])
+		}
+		if diff := cmp.Diff(dropEmpty(want), dropEmpty(asPHPBlocks(doc.Blocks())), cmpopts.EquateEmpty()); diff != "" {
+			t.Errorf("%.200q (-PHP +Go):\n%s", documents[i], diff)
+		}
+	}
+}
+
+func TestLiveTextRunsNoShortcodeOrEmbed(t *testing.T) {
+	documents := []string{"[probe]", "https://example.com/alone"} // these two must run
+	for _, text := range hostileTexts {
+		// An embed is meant to be replaced.
+		documents = append(documents, serialize(t, slices.DeleteFunc(everyBuilder(text), func(b *blocks.Block) bool {
+			return b.Name() == "core/embed" || b.Name() == "core/search"
+		})...))
+	}
+	for i, page := range php[[]string](t, documents, `
+		add_shortcode('probe', fn() => 'IT-RAN');
+		wp_embed_register_handler('probe', '#^https?://example\.com#i', fn() => 'IT-RAN');
+		return array_map(fn($content) => apply_filters('the_content', $content), $input);`) {
+		if ran := strings.Contains(page, "IT-RAN") || strings.Contains(page, "<script"); ran != (i < 2) {
+			t.Errorf("ran is %v on\n%s", ran, page)
+		}
+	}
+}
+
+func TestLiveClassicPostLooksTheSameAfterAppend(t *testing.T) {
+	classics := []string{
+		"One\n\nTwo\nlines", "Windows\r\n\r\nfile\r\nhere\r\n", "\n\nA<br>\nB<br />\nC\n \n\nD",
+		"<h2>Title</h2>\nText <em>a\nb</em>\n<ul>\n<li>x</li>\n<li>y\nz</li>\n</ul>\nEnd",
+		"<blockquote>Said\n\nthis</blockquote>\nafter<hr>more", "<p>Has</p>\n<p>some</p>\n\nnone",
+		"<pre>a\n\nb</pre>\n\nc <script>a\nb</script>", "<div class=\"a\">one</div>\n<table>\n<tr>\n<td>c</td>\n</tr>\n</table>",
+		"Teaser\n\n<!--more-->\n\n[probe]\n\n<a href=\"/\"><img src=\"/a.png\" alt=\"\"></a>\n\nhttps://example.com/a",
+	}
+	// The classic posts go first: showing blocks changes the order of WordPress's filters for later posts.
+	documents := slices.Clone(classics)
+	for _, classic := range classics {
+		doc := parse(t, classic)
+		if err := doc.Append(blocks.Custom("acme/nothing", nil)); err != nil {
+			t.Fatal(err)
+		}
+		documents = append(documents, doc.String())
+	}
+	pages := php[[]string](t, documents, `
+		add_shortcode('probe', fn() => '<div>probe</div>');
+		wp_embed_register_handler('probe', '#^https://example\.com#', fn() => '<iframe></iframe>');
+		return array_map(fn($content) => apply_filters('the_content', $content), $input);`)
+	tidy := func(page string) string {
+		return regexp.MustCompile(`\s*(</?(p|br|h2|ul|li|blockquote|hr|pre|div|table|tr|td)\b[^>]*?)( /)?>\s*`).ReplaceAllString(page, "$1>")
+	}
+	for i := range classics {
+		if before, after := tidy(pages[i]), tidy(pages[len(classics)+i]); before != after {
+			t.Errorf("the page was %q, and is %q", before, after)
+		}
+	}
+}
+
+// verdict is what an editor makes of a document.
+type verdict struct {
+	Invalid, Migrated, Unknown []string
+	Saved                      string
+}
+
+func judge(t *testing.T, documents []string) (verdicts []verdict) {
+	t.Helper()
+	scripts := php[[]string](t, nil, `
+		$scripts = wp_scripts();
+		$scripts->all_deps('wp-block-library');
+		$handles = preg_grep('/^(lodash|wp-polyfill|regenerator)/', $scripts->to_do, PREG_GREP_INVERT);
+		$sources = array_filter(array_map(fn($handle) => $scripts->registered[$handle]->src, $handles));
+		return array_values(array_map(fn($source) => ABSPATH . $source, $sources));`)
+	run := func(cmd *exec.Cmd) []byte {
+		var stderr strings.Builder
+		cmd.Stderr = &stderr
+		out, err := cmd.Output()
+		if err != nil {
+			t.Fatalf("%s: %v\n%s", cmd, err, stderr.String()[max(0, stderr.Len()-2000):])
+		}
+		return out
+	}
+	modules := run(exec.CommandContext(t.Context(), "../scripts/editor/install"))
+	node := exec.CommandContext(t.Context(), "node", "../scripts/editor/judge.cjs")
+	node.Env = append(os.Environ(), "NODE_PATH="+strings.TrimSpace(string(modules)))
+	node.Stdin = bytes.NewReader(mustJSON(t, map[string][]string{"scripts": scripts, "documents": documents}))
+	if err := json.Unmarshal(run(node), &verdicts); err != nil || len(verdicts) != len(documents) {
+		t.Fatalf("%d verdicts on %d documents: %v", len(verdicts), len(documents), err)
+	}
+	return verdicts
+}
+
+// olderBlocks are in forms that WordPress 5 saved.
+const olderBlocks = `<!-- wp:image {"align":"left","id":3,"sizeSlug":"large"} --><div class="wp-block-image"><figure class="alignleft size-large">` +
+	`<img src="/a.png" alt="" class="wp-image-3"/><figcaption>c</figcaption></figure></div><!-- /wp:image -->` +
+	`<!-- wp:button --><div class="wp-block-button"><a class="wp-block-button__link" href="/a">a</a></div><!-- /wp:button -->` +
+	`<!-- wp:heading {"level":3} --><h3>a</h3><!-- /wp:heading -->`
+
+// editedThemeBlocks returns blocks of themes, each three times: as it is, with new values for the attributes that
+// it has, and with all of attrEdits.
+func editedThemeBlocks(t *testing.T) (versions []string) {
+	samples := map[string]int{}
+	for _, raw := range append([]string{olderBlocks}, themeDocuments(t)...) {
+		for b := range parse(t, raw).All() {
+			before := serialize(t, b)
+			if samples[b.Name()] == 12 || len(before) > 2500 {
+				continue
+			}
+			samples[b.Name()]++
+			changed, all := parse(t, before), parse(t, before)
+			for _, e := range attrEdits {
+				if b.Name() != "core/"+e.block {
+					continue
+				}
+				// A refusal is safe too.
+				_ = all.Blocks()[0].SetAttr(e.attr, e.value)
+				if e.value != nil && b.Attr(e.attr).Exists() {
+					_ = changed.Blocks()[0].SetAttr(e.attr, e.value)
+				}
+			}
+			if all.String() != before {
+				versions = append(versions, before, changed.String(), all.String())
+			}
+		}
+	}
+	return versions
+}
+
+func TestLiveEditorAcceptsWhatIsBuiltAndEdited(t *testing.T) {
+	site := livewp.Main(t)
+	faulty := []string{
+		"<!-- wp:heading -->\n<h3>x</h3>\n<!-- /wp:heading -->",
+		"<!-- wp:paragraph -->\n<p style=\"color:red\">x</p>\n<!-- /wp:paragraph -->",
+	}
+	var built, edited []string
+	for _, text := range hostileTexts {
+		for _, b := range everyBuilder(text) {
+			built = append(built, serialize(t, b))
+		}
+	}
+	doc := parse(t, serialize(t, everyBuilder("x")...))
+	for _, e := range attrEdits {
+		for b := range doc.Find(e.block) {
+			if err := b.SetAttr(e.attr, e.value); err != nil {
+				t.Fatal(err)
+			}
+			edited = append(edited, serialize(t, b))
+			break
+		}
+	}
+	versions := editedThemeBlocks(t)
+	t.Logf("%d built, %d edited, %d blocks of themes edited", len(built), len(edited), len(versions)/3)
+
+	verdicts := judge(t, slices.Concat(faulty, built, edited, versions))
+	next := func() verdict {
+		v := verdicts[0]
+		verdicts = verdicts[1:]
+		return v
+	}
+	if invalid, outdated := next(), next(); len(invalid.Invalid) != 1 || len(outdated.Migrated) != 1 {
+		t.Fatalf("the judge let faults pass: %q, %q", invalid, outdated)
+	}
+	latest := site.AtLeast("7.0")
+	for i, markup := range slices.Concat(built, edited) {
+		v := next()
+		if !site.AtLeast("6.3") {
+			v.Unknown = slices.DeleteFunc(v.Unknown, func(name string) bool { return name == "core/details" })
+		}
+		switch {
+		case len(v.Invalid)+len(v.Unknown) > 0 || latest && len(v.Migrated) > 0:
+			t.Errorf("%q has %d invalid, %d unknown and %d migrated blocks", markup, len(v.Invalid), len(v.Unknown), len(v.Migrated))
+		case latest && i < len(built) && v.Saved != markup:
+			t.Errorf("the editor respells\n%q as\n%q", markup, v.Saved)
+		}
+	}
+	for markup := range slices.Chunk(versions, 3) {
+		before, changed, all := next(), next(), next()
+		if len(changed.Invalid) > len(before.Invalid) {
+			t.Errorf("new values spoiled\n%s\ninto\n%s", markup[0], markup[1])
+		}
+		if len(before.Migrated) == 0 && (len(all.Invalid) > 0 || latest && len(all.Migrated) > 0) {
+			t.Errorf("edits spoiled\n%s\ninto\n%s", markup[0], markup[2])
+		}
+	}
+}
