@@ -118,7 +118,7 @@ func (e *attrEdit) store(name string, to Value) error {
 			object, n := b.attrs[0], old.nodes[0]
 			after := int32(skipSpace(b.opener, int(n.end)))
 			switch {
-			case object.size == n.size+1:
+			case object.size() == n.size()+1:
 				splice(int32(nameEnd), object.end, "")
 			case b.opener[after] == ',':
 				splice(n.keyStart, after+1, "")

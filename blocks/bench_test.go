@@ -8,16 +8,20 @@ import (
 	"github.com/wordpress/wordpress/blocks"
 )
 
-// readAll takes every key and every value out of v.
+// readAll takes every key and every value out of v, numbers as numbers.
 func readAll(v blocks.Value) int {
 	n := 0
 	for key, member := range v.All() {
 		n += len(key) + readAll(member)
 	}
-	if n == 0 {
-		n = len(v.String()) + int(v.Float())
+	if n > 0 {
+		return n
 	}
-	return n
+	text := v.String()
+	if text != "" && text[0] <= '9' {
+		return int(v.Float())
+	}
+	return len(text)
 }
 
 // BenchmarkLiveParse parses Debian's themes and reads every attribute, and then has PHP parse them for a second.
@@ -28,7 +32,11 @@ func BenchmarkLiveParse(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		for _, raw := range documents {
-			for block := range parse(b, raw).All() {
+			doc, err := blocks.Parse(raw)
+			if err != nil {
+				b.Fatal(err)
+			}
+			for block := range doc.All() {
 				readAll(block.Attrs())
 			}
 		}

@@ -71,6 +71,13 @@ func TestBuildersWriteTheEditorsMarkup(t *testing.T) {
 	}
 }
 
+func TestALinkMayShowItsURL(t *testing.T) {
+	const url = "https://example.com/"
+	if got := blocks.Link(url, url).HTML(); got != `<a href="`+url+`">`+url+"</a>" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestTextStaysText(t *testing.T) {
 	wantBlocks := countNamed(parse(t, serialize(t, everyBuilder("x")...)))
 	pieces := joined(8, "<", ">", "&", "amp;", "<!-- wp:a /-->", "<!-- /wp:paragraph -->", "} -->", "[probe]", `"`, `\`, "\n", "https://a.example", "\u00a0", "$1")

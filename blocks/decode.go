@@ -8,11 +8,27 @@ const maxJSONDepth = 512
 // node is one JSON value, as offsets into its source. The values inside it follow it in the same slice.
 // Unlike maps, nodes keep the order and spelling that an edit must leave alone, and cost no allocation each.
 type node struct {
-	keyStart, keyEnd int32 // with the quotes; equal unless the value is in an object
-	start, end       int32
-	size             int32 // the number of nodes, this one included
-	keyEscaped       bool
-	escaped          bool
+	keyStart   int32 // at the quote; zero unless the value is in an object
+	start, end int32
+	bits       uint32 // the size, above the flags
+}
+
+// A node's flags.
+const (
+	escapedKey = 1 << iota
+	escapedString
+	sizeShift = iota
+)
+
+// size is the number of nodes in the value, this one included.
+func (n node) size() int { return int(n.bits >> sizeShift) }
+
+func (n node) key(src string) string {
+	end := n.start - 1
+	for src[end-1] != '"' {
+		end--
+	}
+	return unquote(src[n.keyStart:end], n.bits&escapedKey != 0)
 }
 
 type decoder struct {
@@ -20,10 +36,10 @@ type decoder struct {
 	nodes []node
 }
 
-// decode appends the JSON value src[at:] to the empty slice room. It returns nil if that is not JSON.
-func decode(room []node, src string, at int) []node {
-	d := decoder{src, room}
-	if d.value(node{}, at, 1) != len(src) {
+// decode appends the JSON value src[at:] to nodes. It returns nil if that is not JSON.
+func decode(nodes []node, src string, at int) []node {
+	d := decoder{src, nodes}
+	if d.value(at, 1, 0, 0) != len(src) {
 		return nil
 	}
 	return d.nodes
@@ -40,19 +56,21 @@ func (d *decoder) peek(at int) byte {
 }
 
 func (d *decoder) skip(at int) int {
-	for c := d.peek(at); c <= ' ' && c != '\f' && isSpace(c); c = d.peek(at) {
+	for c := d.peek(at); c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r'); c = d.peek(at) {
 		at++
 	}
 	return at
 }
 
-func (d *decoder) value(n node, at, depth int) int {
-	index := len(d.nodes)
-	n.start = int32(at)
-	d.nodes = append(d.nodes, n)
+func (d *decoder) value(at, depth, keyStart int, flags uint32) int {
+	index, start := len(d.nodes), at
+	d.nodes = append(d.nodes, node{})
 	switch d.peek(at) {
 	case '"':
-		at, d.nodes[index].escaped = d.quoted(at)
+		var escaped bool
+		if at, escaped = d.quoted(at); escaped {
+			flags |= escapedString
+		}
 	case '{':
 		at = d.members(at, '}', depth)
 	case '[':
@@ -66,7 +84,7 @@ func (d *decoder) value(n node, at, depth int) int {
 	default:
 		at = d.number(at)
 	}
-	d.nodes[index].end, d.nodes[index].size = int32(at), int32(len(d.nodes)-index)
+	d.nodes[index] = node{int32(keyStart), int32(start), int32(at), uint32(len(d.nodes)-index)<<sizeShift | flags}
 	return at
 }
 
@@ -78,20 +96,23 @@ func (d *decoder) members(at int, closing byte, depth int) int {
 		return at + 1
 	}
 	for {
-		var n node
+		var keyStart int
+		var flags uint32
 		if closing == '}' {
 			if d.peek(at) != '"' {
 				return invalid
 			}
-			n.keyStart = int32(at)
-			at, n.keyEscaped = d.quoted(at)
-			n.keyEnd = int32(at)
+			var escaped bool
+			keyStart = at
+			if at, escaped = d.quoted(at); escaped {
+				flags = escapedKey
+			}
 			if at = d.skip(at); d.peek(at) != ':' {
 				return invalid
 			}
 			at = d.skip(at + 1)
 		}
-		switch at = d.skip(d.value(n, at, depth+1)); d.peek(at) {
+		switch at = d.skip(d.value(at, depth+1, keyStart, flags)); d.peek(at) {
 		case ',':
 			at = d.skip(at + 1)
 		case closing:

@@ -16,11 +16,16 @@ var (
 	codeEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\u00a0", "&nbsp;", "[", "&#91;")
 	attrEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;")
 
-	bracket    = regexp.MustCompile(`\[[ \]]?`) // no shortcode's name begins with one of these two
-	entity     = regexp.MustCompile(`&(#?[a-zA-Z0-9]+);`)
-	leadingURL = regexp.MustCompile(`(?i)^(\s*)(https?:)//`)
-	loneURL    = regexp.MustCompile(`(?im)^([ \t\f]*)(https?:)//([^\s<>"]+[ \t\f]*)$`)
+	bracket = regexp.MustCompile(`\[[ \]]?`) // no shortcode's name begins with one of these two
+	entity  = regexp.MustCompile(`&(#?[a-zA-Z0-9]+);`)
+	loneURL = regexp.MustCompile(`(?im)^([ \t\f]*)(https?:)//([^\s<>"]+[ \t\f]*)$`)
 )
+
+// brokenURL is a loneURL that WordPress does not embed.
+const brokenURL = "$1<span>$2</span>//$3"
+
+// urlMender undoes that where it is not needed.
+var urlMender = strings.NewReplacer("<span>http:</span>//", "http://", "<span>https:</span>//", "https://")
 
 func clean(text string) string { return cleaner.Replace(strings.ToValidUTF8(text, "\uFFFD")) }
 
@@ -35,7 +40,7 @@ func defuse(text, with string) string {
 }
 
 func escapeText(text string) string {
-	return leadingURL.ReplaceAllString(defuse(textEscaper.Replace(clean(text)), "<span>[</span>"), "$1<span>$2</span>//")
+	return loneURL.ReplaceAllString(defuse(textEscaper.Replace(clean(text)), "<span>[</span>"), brokenURL)
 }
 
 func escapeCode(code string) string {
@@ -46,7 +51,7 @@ func escapeCode(code string) string {
 			first = false
 			return m[1] + m[2] + "&#47;&#47;" + m[3]
 		}
-		return loneURL.ReplaceAllString(line, "$1<span>$2</span>//$3")
+		return loneURL.ReplaceAllString(line, brokenURL)
 	})
 }
 

@@ -66,12 +66,12 @@ func Link[T Text](url string, text T) Inline {
 	return wrap("a", exactAttr("href", url), inline(text).label()).orError(err)
 }
 
-// label fails if t cannot be the text of a link.
+// label makes t the text of a link.
 func (t Inline) label() Inline {
 	if (&fragment{t.html}).find(tag("a")) != nil {
 		return t.orError(errors.New("a link cannot hold another link"))
 	}
-	return t
+	return Inline{urlMender.Replace(t.html), t.err}
 }
 
 func (t Inline) orError(err error) Inline { return Inline{t.html, cmp.Or(t.err, err)} }

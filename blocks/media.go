@@ -89,7 +89,7 @@ func File(in FileInput) *Block {
 // Embed builds a block that WordPress replaces with the video, post or other content at url.
 func Embed(url string) *Block {
 	url, err := requireURL(url)
-	if err == nil && !leadingURL.MatchString(url) {
+	if err == nil && !loneURL.MatchString(url) {
 		err = fmt.Errorf("%q does not begin with http:// or https://", url)
 	}
 	return Custom("embed", members{{"url", url}},

@@ -16,7 +16,7 @@ type scanner struct {
 
 	// The delimiter that scan found last.
 	kind                 delimiterKind
-	name                 string
+	nameStart, nameEnd   int
 	start, end           int
 	attrsStart, attrsEnd int // zero without attributes
 
@@ -52,9 +52,8 @@ func (s *scanner) match(start int) bool {
 		return false
 	}
 	at += len("wp:")
-	name := src[at : at+nameLength(src[at:])]
-	nameEnd := at + len(name)
-	if at = skipSpace(src, nameEnd); name == "" || at == nameEnd {
+	nameStart, nameEnd := at, at+nameLength(src[at:])
+	if at = skipSpace(src, nameEnd); nameStart == nameEnd || at == nameEnd {
 		return false
 	}
 	var attrsStart, attrsEnd int
@@ -70,7 +69,8 @@ func (s *scanner) match(start int) bool {
 	if !strings.HasPrefix(src[at:], "-->") {
 		return false
 	}
-	s.kind, s.name, s.start, s.end, s.attrsStart, s.attrsEnd = kind, name, start, at+len("-->"), attrsStart, attrsEnd
+	s.kind, s.start, s.end = kind, start, at+len("-->")
+	s.nameStart, s.nameEnd, s.attrsStart, s.attrsEnd = nameStart, nameEnd, attrsStart, attrsEnd
 	return true
 }
 

@@ -30,7 +30,7 @@ func (v Value) raw() string {
 	return v.src[v.nodes[0].start:v.nodes[0].end]
 }
 
-func (v Value) isString() bool { return strings.HasPrefix(v.raw(), `"`) }
+func (v Value) isString() bool { return v.Exists() && v.src[v.nodes[0].start] == '"' }
 
 func unquote(quoted string, escaped bool) string {
 	if !escaped {
@@ -46,28 +46,30 @@ func (v Value) Exists() bool { return len(v.nodes) > 0 }
 // String returns a string's text, formatted text without its formatting, and any other value as JSON.
 func (v Value) String() string {
 	switch {
+	case !v.isString():
+		return v.raw()
 	case v.rich:
 		return v.Inline().Text()
-	case v.isString():
-		return unquote(v.raw(), v.nodes[0].escaped)
 	}
-	return v.raw()
+	n := v.nodes[0]
+	return unquote(v.src[n.start:n.end], n.bits&escapedString != 0)
 }
 
 // Inline returns formatted text, such as a paragraph's content, with its formatting. Any other value is [Plain].
 func (v Value) Inline() Inline {
 	if v.rich {
-		return Markup(unquote(v.raw(), v.nodes[0].escaped))
+		return Markup(unquote(v.raw(), v.nodes[0].bits&escapedString != 0))
 	}
 	return Plain(v.String())
 }
 
 // number returns the digits of a number. Plugins often store one as a string.
 func (v Value) number() string {
-	if s := v.String(); s != "" && (isDigit(s[0]) || s[0] == '-') {
-		return s
+	raw := v.raw()
+	if v.isString() {
+		return raw[1 : len(raw)-1]
 	}
-	return "0"
+	return raw
 }
 
 // Int returns a whole number, which may be stored as a string.
@@ -80,10 +82,12 @@ func (v Value) Int() int64 {
 
 // Float returns a number, which may be stored as a string.
 func (v Value) Float() float64 {
-	if n, err := strconv.ParseFloat(v.number(), 64); err == nil {
-		return n
+	d := decoder{src: v.number()}
+	if d.number(0) != len(d.src) {
+		return 0
 	}
-	return 0
+	n, _ := strconv.ParseFloat(d.src, 64) // too large a number is infinite
+	return n
 }
 
 // Bool reports whether the value is true.
@@ -105,15 +109,15 @@ func (v Value) All() iter.Seq2[string, Value] {
 		for at, index := 1, 0; at < len(v.nodes); index++ {
 			n := &v.nodes[at]
 			var key string
-			if n.keyEnd > n.keyStart {
-				key = unquote(v.src[n.keyStart:n.keyEnd], n.keyEscaped)
+			if n.keyStart > 0 {
+				key = n.key(v.src)
 			} else {
 				key = strconv.Itoa(index)
 			}
-			if !yield(key, Value{src: v.src, nodes: v.nodes[at : at+int(n.size)]}) {
+			if !yield(key, Value{src: v.src, nodes: v.nodes[at : at+n.size()]}) {
 				return
 			}
-			at += int(n.size)
+			at += n.size()
 		}
 	}
 }
