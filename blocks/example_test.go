@@ -3,7 +3,6 @@ package blocks_test
 import (
 	"context"
 	"fmt"
-	"log"
 
 	"github.com/wordpress/wordpress"
 	"github.com/wordpress/wordpress/auth"
@@ -23,7 +22,8 @@ func Example() {
 	client, err := wordpress.Bootstrap(site.URL).WithHTTPClient(site.HTTPClient()).
 		WithAuth(auth.AppPassword(site.Admin.Username, site.Admin.AppPassword)).Build()
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	defer client.Close()
 	ctx := context.Background()

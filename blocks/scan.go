@@ -117,8 +117,6 @@ func wordLength(s string) int {
 	return len(s)
 }
 
-const space = " \t\n\f\r"
-
 func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f' }
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
