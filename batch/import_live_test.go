@@ -82,6 +82,10 @@ func TestLiveImportSurvivesDroppedRepliesAndCuts(t *testing.T) {
 			t.Fatalf("the import never finished: %v", err)
 		}
 	}
+	// A create that was cut off can land after the last run. It must stay out of sight until the next run clears it.
+	expect.Equal(t, "posts that are not marked drafts", site.PHP(t, `global $wpdb; echo $wpdb->get_var("SELECT COUNT(*) FROM $wpdb->posts
+		WHERE post_type = 'post' AND post_title LIKE 'Item %' AND NOT (post_status = 'draft' AND post_name LIKE 'wpgo-claim-%')");`), fmt.Sprint(len(want)))
+	expect.Must(liveclient.Admin(t, site).Batch.Import(t.Context(), quickJob(postsRoute, items...)))(t)
 	got := titles()
 	expect.Equal(t, "titles", slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
 	mu.Lock()

@@ -28,7 +28,8 @@ func markOf(slug string, parent int64, language string) string {
 	if plain, err := url.PathUnescape(slug); err == nil {
 		slug = plain
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d/%s/%s", parent, language, strings.ToLower(slug)))
+	slug = strings.Join(strings.Fields(strings.ToLower(slug)), "-") // "Hello World" and "hello-world" name one post
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d/%s/%s", parent, language, slug))
 	return markPrefix + hex.EncodeToString(sum[:10])
 }
 
