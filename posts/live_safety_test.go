@@ -140,7 +140,11 @@ func TestLiveUpdateIfUnchangedCatchesBackToBackEdits(t *testing.T) {
 	expect.Equal(t, "title", listed[0].Title.Raw, "Contested")
 	expect.Must(client.Posts.UpdateIfUnchanged(ctx, &listed[0], retitle))(t)
 
-	block := expect.Must(client.Blocks.Create(ctx, posts.Input{Title: new("Block"), Excerpt: new("Short"), Status: posts.StatusPublish}))(t)
+	in := posts.Input{Title: new("Block"), Status: posts.StatusPublish}
+	if site.AtLeast("6.8") { // in 6.1 a block has no excerpt
+		in.Excerpt = new("Short")
+	}
+	block := expect.Must(client.Blocks.Create(ctx, in))(t)
 	expect.Must(client.Blocks.UpdateIfUnchanged(ctx, expect.Must(client.Blocks.Get(ctx, block.ID))(t), retitle))(t)
 
 	expect.NoError(t, client.Posts.Delete(ctx, read.ID))

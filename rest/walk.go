@@ -118,7 +118,7 @@ func (w *walk[T]) complete(ctx context.Context, visit visitor[T]) error {
 func (w *walk[T]) run(ctx context.Context, visit visitor[T]) error {
 	defer w.stop()
 	for at := w.pageAt(w.origin); ; {
-		page := w.fetch(ctx, at, w.known)
+		page := w.fetch(ctx, at, w.foreseen())
 		if instead, again := w.adapt(at, page); again {
 			w.stop()
 			at = instead
@@ -308,6 +308,15 @@ func (w *walk[T]) overlap() int {
 		return 0
 	}
 	return max(w.size/20, 1)
+}
+
+// foreseen is how far pages may be fetched ahead. Those that do not overlap are read in turn: were the
+// later one served first, a new item at the top could push another onto it unseen. By id, new items come last.
+func (w *walk[T]) foreseen() int {
+	if w.overlap() == 0 && !w.nameless && !w.byID {
+		return 0
+	}
+	return w.known
 }
 
 // pageAt returns the whole page that holds row.

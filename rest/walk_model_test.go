@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/internal/testing/fakesite"
@@ -304,5 +306,21 @@ func TestWalksOverEndlessEmptyOrRepeatingPagesFail(t *testing.T) {
 				t.Errorf("%s: error %v, want %q", name, err, want)
 			}
 		}
+	}
+}
+
+func TestPagesThatCannotOverlapAreReadInTurnUnlessByID(t *testing.T) {
+	for order, together := range map[string]bool{"date": false, "id": true} {
+		synctest.Test(t, func(t *testing.T) {
+			site := newScanSite(1, 200, nil)
+			site.fixedSize, site.noOffset = 25, true
+			slow := rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+				time.Sleep(time.Second)
+				return site.Do(ctx, req)
+			})
+			began := time.Now()
+			wantEachOnce(t, rowsOf(slow).All(t.Context(), url.Values{"orderby": {order}}, rest.Parallel(3)), site.lasting)
+			expect.Equal(t, order+": requests overlapped in time", time.Since(began) < time.Duration(site.requests)*time.Second, together)
+		})
 	}
 }
