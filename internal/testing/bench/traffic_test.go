@@ -2,6 +2,7 @@ package bench_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -105,17 +106,23 @@ const distance = 50 * time.Millisecond
 
 func BenchmarkParallelPages(b *testing.B) {
 	page, workers := readPage(b), make(chan struct{}, 8)
-	pages := map[string][]byte{}
-	for n := 1; n <= 20; n++ {
-		pages[strconv.Itoa(n)] = bytes.ReplaceAll(page, []byte(`{"id":`), fmt.Appendf(nil, `{"id":%d000`, n))
+	var sample []json.RawMessage
+	expect.NoError(b, json.Unmarshal(page, &sample))
+	items := make([][]byte, 2000)
+	for i := range items {
+		_, members, _ := bytes.Cut(sample[i%len(sample)], []byte(",")) // the id comes first
+		items[i] = fmt.Appendf(nil, `{"id":%d,%s`, 2*(i+1), members)
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		time.Sleep(distance)
 		workers <- struct{}{}
 		time.Sleep(300 * time.Millisecond)
 		<-workers
-		w.Header().Set("X-WP-TotalPages", "20")
-		_, _ = w.Write(pages[r.URL.Query().Get("page")])
+		number, _ := strconv.Atoi(r.FormValue("page"))
+		size, _ := strconv.Atoi(r.FormValue("per_page"))
+		w.Header().Set("X-WP-Total", strconv.Itoa(len(items)))
+		w.Header().Set("X-WP-TotalPages", strconv.Itoa((len(items)+size-1)/size))
+		_, _ = fmt.Fprintf(w, "[%s]", bytes.Join(items[min((number-1)*size, len(items)):min(number*size, len(items))], []byte(",")))
 	}))
 	defer server.Close()
 	client := fakesite.Build(b, wordpress.Bootstrap(server.URL))
