@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/wordpress/wordpress/blocks"
+	"github.com/wordpress/wordpress/internal/testing/gutenberg"
 )
 
 // readAll takes every key and every value out of v, numbers as numbers.
@@ -26,7 +27,7 @@ func readAll(v blocks.Value) int {
 
 // BenchmarkLiveParse parses Debian's themes and reads every attribute, and then has PHP parse them for a second.
 func BenchmarkLiveParse(b *testing.B) {
-	documents := themeDocuments(b)
+	documents := gutenberg.ThemeDocuments(b)
 	size := len(strings.Join(documents, ""))
 	b.SetBytes(int64(size))
 	b.ReportAllocs()
@@ -42,7 +43,7 @@ func BenchmarkLiveParse(b *testing.B) {
 		}
 	}
 	ours := b.Elapsed().Seconds() / float64(b.N)
-	theirs := php[float64](b, documents, `
+	theirs := gutenberg.PHP[float64](b, documents, `
 		$start = hrtime(true);
 		for ($rounds = 0; hrtime(true) - $start < 1e9; $rounds++) {
 			foreach ($input as $document) {

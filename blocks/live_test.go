@@ -1,11 +1,6 @@
 package blocks_test
 
 import (
-	"bytes"
-	"encoding/base64"
-	"encoding/json"
-	"os"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,49 +10,9 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/wordpress/wordpress/blocks"
+	"github.com/wordpress/wordpress/internal/testing/gutenberg"
 	"github.com/wordpress/wordpress/internal/testing/livewp"
 )
-
-func mustJSON(t testing.TB, v any) []byte {
-	t.Helper()
-	data, err := json.Marshal(v)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
-}
-
-// php runs the body of a function of $input inside WordPress, and gives what that returns.
-func php[T any](t testing.TB, input any, body string) (result T) {
-	t.Helper()
-	out := livewp.Main(t).PHP(t, `echo json_encode((function ($input) {`+body+`})(json_decode(base64_decode('`+
-		base64.StdEncoding.EncodeToString(mustJSON(t, input))+`'), true)));`)
-	if err := json.Unmarshal([]byte(out), &result); err != nil {
-		t.Fatalf("%v: %.500s", err, out)
-	}
-	return result
-}
-
-// themeDocuments returns the templates, parts and patterns of Debian's themes, and WordPress's own patterns.
-func themeDocuments(t testing.TB) []string {
-	t.Helper()
-	documents := php[[]string](t, nil, `
-		$themes = dirname(realpath(ABSPATH . WPINC), 2) . '/themes';
-		$documents = array_map('file_get_contents', glob("$themes/*/{templates,parts}/*.html", GLOB_BRACE));
-		foreach (glob("$themes/*/patterns/*.php") as $pattern) {
-			ob_start();
-			include $pattern;
-			$documents[] = ob_get_clean();
-		}
-		foreach (glob(ABSPATH . WPINC . '/block-patterns/*.php') as $pattern) {
-			$documents[] = (include $pattern)['content'];
-		}
-		return $documents;`)
-	if len(documents) < 25 {
-		t.Fatalf("found only %d documents in the themes", len(documents))
-	}
-	return documents
-}
 
 // phpBlock is a block as parse_blocks gives it.
 type phpBlock struct {
@@ -124,7 +79,7 @@ func dropEmpty(tree []phpBlock) []phpBlock {
 }
 
 func TestLiveTreeEqualsParseBlocks(t *testing.T) {
-	documents := themeDocuments(t)
+	documents := gutenberg.ThemeDocuments(t)
 	t.Logf("%d documents of themes", len(documents))
 	for seed := range 200 {
 		documents = append(documents, wellFormed(3).Example(seed))
@@ -135,7 +90,7 @@ func TestLiveTreeEqualsParseBlocks(t *testing.T) {
 			documents = append(documents, raw)
 		}
 	}
-	for i, want := range php[[][]phpBlock](t, documents, `return array_map('parse_blocks', $input);`) {
+	for i, want := range gutenberg.PHP[[][]phpBlock](t, documents, `return array_map('parse_blocks', $input);`) {
 		doc := parse(t, documents[i])
 		if doc.String() != documents[i] {
 			t.Errorf("%.200q did not come back whole", documents[i])
@@ -154,7 +109,7 @@ func TestLiveTextRunsNoShortcodeOrEmbed(t *testing.T) {
 			return b.Name() == "core/embed" || b.Name() == "core/search"
 		})...))
 	}
-	for i, page := range php[[]string](t, documents, `
+	for i, page := range gutenberg.PHP[[]string](t, documents, `
 		add_shortcode('probe', fn() => 'IT-RAN');
 		wp_embed_register_handler('probe', '#^https?://example\.com#i', fn() => 'IT-RAN');
 		return array_map(fn($content) => apply_filters('the_content', $content), $input);`) {
@@ -181,7 +136,7 @@ func TestLiveClassicPostLooksTheSameAfterAppend(t *testing.T) {
 		}
 		documents = append(documents, doc.String())
 	}
-	pages := php[[]string](t, documents, `
+	pages := gutenberg.PHP[[]string](t, documents, `
 		add_shortcode('probe', fn() => '<div>probe</div>');
 		wp_embed_register_handler('probe', '#^https://example\.com#', fn() => '<iframe></iframe>');
 		return array_map(fn($content) => apply_filters('the_content', $content), $input);`)
@@ -195,39 +150,6 @@ func TestLiveClassicPostLooksTheSameAfterAppend(t *testing.T) {
 	}
 }
 
-// verdict is what an editor makes of a document.
-type verdict struct {
-	Invalid, Migrated, Unknown []string
-	Saved                      string
-}
-
-func judge(t *testing.T, documents []string) (verdicts []verdict) {
-	t.Helper()
-	scripts := php[[]string](t, nil, `
-		$scripts = wp_scripts();
-		$scripts->all_deps('wp-block-library');
-		$handles = preg_grep('/^(lodash|wp-polyfill|regenerator)/', $scripts->to_do, PREG_GREP_INVERT);
-		$sources = array_filter(array_map(fn($handle) => $scripts->registered[$handle]->src, $handles));
-		return array_values(array_map(fn($source) => ABSPATH . $source, $sources));`)
-	run := func(cmd *exec.Cmd) []byte {
-		var stderr strings.Builder
-		cmd.Stderr = &stderr
-		out, err := cmd.Output()
-		if err != nil {
-			t.Fatalf("%s: %v\n%s", cmd, err, stderr.String()[max(0, stderr.Len()-2000):])
-		}
-		return out
-	}
-	modules := run(exec.CommandContext(t.Context(), "../scripts/editor/install"))
-	node := exec.CommandContext(t.Context(), "node", "../scripts/editor/judge.cjs")
-	node.Env = append(os.Environ(), "NODE_PATH="+strings.TrimSpace(string(modules)))
-	node.Stdin = bytes.NewReader(mustJSON(t, map[string][]string{"scripts": scripts, "documents": documents}))
-	if err := json.Unmarshal(run(node), &verdicts); err != nil || len(verdicts) != len(documents) {
-		t.Fatalf("%d verdicts on %d documents: %v", len(verdicts), len(documents), err)
-	}
-	return verdicts
-}
-
 // olderBlocks are in forms that WordPress 5 saved.
 const olderBlocks = `<!-- wp:image {"align":"left","id":3,"sizeSlug":"large"} --><div class="wp-block-image"><figure class="alignleft size-large">` +
 	`<img src="/a.png" alt="" class="wp-image-3"/><figcaption>c</figcaption></figure></div><!-- /wp:image -->` +
@@ -238,7 +160,7 @@ const olderBlocks = `<!-- wp:image {"align":"left","id":3,"sizeSlug":"large"} --
 // it has, and with all of attrEdits.
 func editedThemeBlocks(t *testing.T) (versions []string) {
 	samples := map[string]int{}
-	for _, raw := range append([]string{olderBlocks}, themeDocuments(t)...) {
+	for _, raw := range append([]string{olderBlocks}, gutenberg.ThemeDocuments(t)...) {
 		for b := range parse(t, raw).All() {
 			before := serialize(t, b)
 			if samples[b.Name()] == 12 || len(before) > 2500 {
@@ -289,8 +211,8 @@ func TestLiveEditorAcceptsWhatIsBuiltAndEdited(t *testing.T) {
 	versions := editedThemeBlocks(t)
 	t.Logf("%d built, %d edited, %d blocks of themes edited", len(built), len(edited), len(versions)/3)
 
-	verdicts := judge(t, slices.Concat(faulty, built, edited, versions))
-	next := func() verdict {
+	verdicts := gutenberg.Judge(t, slices.Concat(faulty, built, edited, versions))
+	next := func() gutenberg.Verdict {
 		v := verdicts[0]
 		verdicts = verdicts[1:]
 		return v
