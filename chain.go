@@ -11,6 +11,7 @@ import (
 	"github.com/wordpress/wordpress/dedup"
 	"github.com/wordpress/wordpress/internal/address"
 	"github.com/wordpress/wordpress/internal/guard"
+	"github.com/wordpress/wordpress/internal/page"
 	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/wire"
@@ -44,6 +45,7 @@ func (c *WordpressClient) chain(config *configuration) (pipeline.Handler, error)
 		config.cache.Wrap,
 		sharing,
 		confirm,
+		page.Stage,
 	)
 	return config.withMiddleware(calls)
 }

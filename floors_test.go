@@ -16,8 +16,8 @@ var floors = [][]string{
 	{"blocks/markdown", "retry", "internal/kept", "internal/guard", "internal/phpform", "internal/reply"},
 	{"rest"},
 	{"middleware", "internal/pipeline", "internal/service"},
-	{"auth", "cache", "dedup", "concurrency", "internal/address", "internal/wire", "internal/claim"},
-	{"users", "terms", "site", "batch", "mirror", "comments", "media", "posts", "editor", "abilities", "graphql", "cache/rediscache", "middleware/otelwp"},
+	{"auth", "cache", "dedup", "concurrency", "internal/address", "internal/wire", "internal/page", "internal/claim"},
+	{"users", "terms", "site", "batch", "mirror", "comments", "media", "posts", "editor", "permalink", "abilities", "graphql", "cache/rediscache", "middleware/otelwp"},
 	{"."},
 }
 
@@ -28,6 +28,7 @@ var besides = map[string][]string{
 	"comments": {"users"}, "media": {"users"}, "batch": {"internal/claim"},
 	"posts":     {"terms", "comments", "media", "users", "internal/claim"},
 	"editor":    {"posts", "terms", "media"},
+	"permalink": {"posts", "site", "internal/page"},
 	"abilities": {"site"}, "graphql": {"batch"}, "cache/rediscache": {"cache"},
 }
 

@@ -69,12 +69,13 @@ type MenuQuery struct {
 
 // MenuService manages classic menus.
 type MenuService struct {
-	items *rest.Collection[Menu, MenuQuery, MenuInput]
+	client rest.Doer
+	items  *rest.Collection[Menu, MenuQuery, MenuInput]
 }
 
 // NewMenus returns the service for /wp/v2/menus.
 func NewMenus(client rest.Doer) *MenuService {
-	return &MenuService{rest.NewCollection[Menu, MenuQuery, MenuInput](service.WholeFields(client), "/wp/v2/menus")}
+	return &MenuService{client, rest.NewCollection[Menu, MenuQuery, MenuInput](service.WholeFields(client), "/wp/v2/menus")}
 }
 
 // Route returns the route of the list of menus.

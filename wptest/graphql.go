@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"net/url"
 	"regexp"
 	"strings"
 
@@ -58,7 +59,7 @@ func (c *call) serveGraphQL(path string) *reply {
 	handlers := c.graphQL
 	c.mu.RUnlock()
 	if handlers == nil {
-		return c.page(path)
+		return c.page(&url.URL{Path: path})
 	}
 	_ = c.authenticate() // here a bad token is merely anonymous
 	_, address, _ := strings.Cut(c.URL, "://")

@@ -124,7 +124,7 @@ func (c *call) answer(r *http.Request) *reply {
 	c.publishDue()
 	switch c.route {
 	case "":
-		return c.page(r.URL.Path)
+		return c.page(r.URL)
 	case graphQLRoute:
 		return c.serveGraphQL(r.URL.Path)
 	}
@@ -147,17 +147,4 @@ func (c *call) answer(r *http.Request) *reply {
 	}
 	return answer.set("Vary", "Origin").set("X-Content-Type-Options", "nosniff").set("X-Robots-Tag", "noindex").
 		set("Date", c.clock().UTC().Format(http.TimeFormat))
-}
-
-// page serves what lies outside the API.
-func (c *call) page(path string) *reply {
-	switch {
-	case strings.HasPrefix(path, uploadsPath):
-		return c.download(strings.TrimPrefix(path, uploadsPath))
-	case path == "/wp-login.php", path == "/xmlrpc.php", strings.HasPrefix(path, "/wp-admin/"):
-		return c.notModelled("%s", path)
-	case path == "", path == "/", path == "/index.php", c.plainPermalinks:
-		return htmlPage(http.StatusOK, `<link rel="https://api.w.org/" href="`+c.restURL("/")+`" />`).set("Link", c.apiLink())
-	}
-	return htmlPage(http.StatusNotFound, "Page not found").set("Link", c.apiLink())
 }

@@ -144,19 +144,27 @@ func (x *taxonomy) addRoutes(s *Server) {
 	}})
 }
 
-func (s *Server) termLink(t *term) string {
-	base, plain := t.Taxonomy, t.Taxonomy+"="+t.Slug
+// plainQuery addresses t without pretty permalinks.
+func (t *term) plainQuery() string {
 	switch t.Taxonomy {
 	case "category":
-		plain = "cat=" + itoa(t.ID)
+		return "cat=" + itoa(t.ID)
 	case "post_tag":
-		base, plain = "tag", "tag="+t.Slug
+		return "tag=" + t.Slug
+	}
+	return t.Taxonomy + "=" + t.Slug
+}
+
+func (s *Server) termLink(t *term) string {
+	base := t.Taxonomy
+	if base == "post_tag" {
+		base = "tag"
 	}
 	path := t.Slug
 	for parent := s.terms[t.Parent]; parent != nil; parent = s.terms[parent.Parent] {
 		path = parent.Slug + "/" + path
 	}
-	return s.permalink(base+"/"+path, plain)
+	return s.permalink(base+"/"+path, t.plainQuery())
 }
 
 func (x *taxonomy) links(c *call, t *term) php.Object {
