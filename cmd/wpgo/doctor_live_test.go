@@ -13,7 +13,7 @@ import (
 func healthy(t *testing.T, site *livewp.Site) map[string]string {
 	want := map[string]string{
 		"api": "ok", "redirects": "ok", "query": "ok", "credentials": "ok", "cache": "ok", "firewall": "ok", "headers": "ok",
-		"uploads": "ok", "output": "ok", "batch": "ok", "abilities": "absent", "graphql": "absent",
+		"uploads": "ok", "output": "ok", "batch": "ok", "abilities": "absent", "graphql": "absent", "companion": "absent",
 	}
 	if site.AtLeast("6.9") {
 		want["abilities"] = "ok"

@@ -53,7 +53,7 @@ func TestDoctorPassesAHealthySiteAndOnlyReads(t *testing.T) {
 	expect.Equal(t, "root", report.APIRoot, site.URL+"/index.php?rest_route=/")
 	expect.Equal(t, "checks", found, map[string]string{
 		"api": "ok", "redirects": "ok", "query": "ok", "credentials": "ok", "firewall": "ok", "uploads": "ok",
-		"output": "ok", "batch": "ok", "abilities": "ok", "graphql": "ok",
+		"output": "ok", "batch": "ok", "abilities": "ok", "graphql": "ok", "companion": "absent",
 		"cache": "skipped", "headers": "skipped", // wptest has no block types, and knows its routes in lower case only
 	})
 	contains(t, admin(site).run(t, 0, "doctor").stdout, "logged in as "+site.Admin.Username)

@@ -17,7 +17,7 @@ func doctorCommand(conn *connection) *cobra.Command {
 		Use:   "doctor [URL]",
 		Short: "Check a site's API and the credentials, and say how to fix what is wrong",
 		Long: `Doctor finds the API and checks redirects, the query string, the credentials, page caches, firewalls,
-the web server's limits, stray PHP output, and whether batch, abilities and GraphQL are there.
+the web server's limits, stray PHP output, and whether batch, abilities, GraphQL and the companion plugin are there.
 It writes nothing to the site. It exits with 1 if it finds a problem; warnings and absent features
 leave the code at 0.
 

@@ -23,7 +23,7 @@ const (
 	exitClosedPipe  = 141
 )
 
-const rootHelp = `wpgo diagnoses a WordPress site's API, generates Go types for it and exports its content.
+const rootHelp = `wpgo diagnoses a WordPress site's API, generates Go types for it, exports its content and writes the companion plugin.
 
 Environment:
   WP_URL            the site's address
@@ -66,7 +66,7 @@ func rootCommand() *cobra.Command {
 	}
 	var conn connection
 	conn.addFlags(root)
-	root.AddCommand(doctorCommand(&conn), genCommand(&conn), exportCommand(&conn))
+	root.AddCommand(doctorCommand(&conn), genCommand(&conn), exportCommand(&conn), pluginCommand())
 
 	// Cobra's own commands would answer a mistake with help and success.
 	root.InitDefaultHelpCmd()

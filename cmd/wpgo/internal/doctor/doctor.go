@@ -58,6 +58,7 @@ func Examine(ctx context.Context, client *wordpress.WordpressClient, opts Option
 		{"batch", e.findBatch},
 		{"abilities", e.findAbilities},
 		{"graphql", e.findGraphQL},
+		{"companion", e.checkCompanion},
 	} {
 		check := skipped("needs the API")
 		if i == 0 || e.reply != nil {
