@@ -17,7 +17,7 @@ var floors = [][]string{
 	{"rest"},
 	{"middleware", "internal/pipeline", "internal/service"},
 	{"auth", "cache", "dedup", "concurrency", "internal/address", "internal/wire", "internal/page", "internal/claim"},
-	{"users", "terms", "site", "batch", "mirror", "comments", "media", "posts", "editor", "permalink", "abilities", "graphql", "cache/rediscache", "middleware/otelwp"},
+	{"users", "terms", "site", "batch", "mirror", "comments", "media", "posts", "editor", "permalink", "abilities", "graphql", "cache/rediscache", "middleware/otelwp", "companion/plugin"},
 	{"."},
 }
 
