@@ -40,6 +40,7 @@ func (c *WordpressClient) chain(config *configuration) (pipeline.Handler, error)
 		cmp.Or(s.httpClient, new(http.Client)).Transport, s.cache != nil && s.cache.Partition != "")
 	calls := pipeline.Chain(direct,
 		config.prepare(defaults, s.credentials),
+		config.companion.Stage,
 		attach,
 		c.fenceWrites(config),
 		config.cache.Wrap,
@@ -53,7 +54,7 @@ func (c *WordpressClient) chain(config *configuration) (pipeline.Handler, error)
 // senders returns the ends of the chain: for the site, and for the other origins that it names.
 func (c *WordpressClient) senders(config *configuration) (site, elsewhere pipeline.Handler) {
 	s := &config.settings
-	opts := wire.Options{AttemptTimeout: s.attemptTimeout, MaxResponseBytes: s.maxResponseBytes, Rate: config.rate, Hooks: config.hooks, Pool: c.pool}
+	opts := wire.Options{AttemptTimeout: s.attemptTimeout, MaxResponseBytes: s.maxResponseBytes, Rate: config.rate, Hooks: config.hooks, Pool: c.pool, Companion: config.companion}
 	if s.publicSiteOnly {
 		opts.Guard = guard.New(s.privateHosts, nil)
 		site = wire.Send(s.httpClient, opts)

@@ -191,17 +191,18 @@ type configuration struct {
 	// identity differs between two configurations exactly when their calls go to different places.
 	identity string
 	// user counts the changes of credentials.
-	user     int
-	cache    *cache.Stage
-	rate     *rate.Limiter
-	breaker  *concurrency.Breaker
-	hooks    middleware.Hooks
-	observed bool
+	user      int
+	cache     *cache.Stage
+	rate      *rate.Limiter
+	breaker   *concurrency.Breaker
+	companion *pipeline.Companion
+	hooks     middleware.Hooks
+	observed  bool
 }
 
 // configure makes the configuration that b describes, carrying over what still holds from previous, which may be nil.
 func (c *WordpressClient) configure(b *Bootstrapper, previous *configuration) (config *configuration, err error) {
-	config = &configuration{life: c.life}
+	config = &configuration{life: c.life, companion: new(pipeline.Companion)}
 	if config.settings, config.site, err = b.resolve(); err != nil {
 		return nil, err
 	}
@@ -271,7 +272,7 @@ func (c *configuration) inherit(previous *configuration, transportChanged bool) 
 	if c.identity != previous.identity {
 		return
 	}
-	c.site = previous.site
+	c.site, c.companion = previous.site, previous.companion
 	if c.rate != nil && previous.rate != nil && *s.rate == *before.rate {
 		c.rate = previous.rate
 	}

@@ -17,7 +17,6 @@ import (
 	"github.com/wordpress/wordpress/internal/pipeline"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
-	"github.com/wordpress/wordpress/retry"
 )
 
 type batchBody struct {
@@ -68,11 +67,17 @@ func (r *run) request(chunk []pendingOp) *rest.Request {
 	if r.validateAll {
 		body.Validation = "require-all-validate"
 	}
+	once := &reply.Once{NeedsKey: true}
 	for _, op := range chunk {
 		body.Requests = append(body.Requests, op.wireOp)
+		once.HoldsKeys = once.HoldsKeys || op.Headers.Get(keyHeader) != ""
 	}
 	// These would reshape the list of replies; the operations have them instead.
-	req := r.base.With(rest.Param("_fields"), rest.Param("_embed"), rest.Param("_envelope"), rest.Retry(retry.None()))
+	req := r.base.With(rest.Param("_fields"), rest.Param("_embed"), rest.Param("_envelope"), rest.Value(reply.OnceKey{}, once))
+	// The plugin gives each operation a key of its own, made from the request's.
+	if key, given := req.Value(reply.KeyKey{}).(string); given && r.sent > 0 {
+		req = req.With(rest.IdempotencyKey(key + "\x00" + strconv.Itoa(r.sent)))
+	}
 	req.Method, req.Route, req.Body = http.MethodPost, batchRoute, body
 	return req
 }
@@ -97,7 +102,7 @@ func mayHaveRun(resp *rest.Response, err error) bool {
 	return resp.StatusCode < http.StatusBadRequest || bytes.HasPrefix(reading.Payload.JSON, []byte(`{"success":false`)) // wp_send_json_error
 }
 
-var beforeSending = []error{rest.ErrUnauthorized, rest.ErrSiteChanged, rest.ErrCircuitOpen, rest.ErrClosed}
+var beforeSending = []error{rest.ErrUnauthorized, rest.ErrSiteChanged, rest.ErrCircuitOpen, rest.ErrClosed, rest.ErrNoCompanion}
 
 // loginFailure recognises credentials that the site ignores, which it shows only in the items of a 207.
 func loginFailure(results Results) error {

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -103,7 +104,7 @@ func (r Report) Count(outcome Outcome) (n int) {
 // item either way. A job with an invalid item is refused before anything is sent.
 func (s *Service) Import(ctx context.Context, job Job, opts ...rest.Option) (Report, error) {
 	im := newImporter(s, job, opts)
-	err := im.prepare()
+	err := cmp.Or(service.RefuseKey("Import", opts), im.prepare())
 	if err == nil {
 		err = im.run(sitepin.Hold(ctx))
 	}

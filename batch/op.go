@@ -16,11 +16,13 @@ import (
 	"github.com/wordpress/wordpress/internal/phpform"
 	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/internal/pipeline"
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/rest"
 )
 
 // Op is one write. Of the options that its constructors take, those that set parameters and
-// headers apply, such as [rest.Fields] and [rest.Param]. The input is encoded when the batch runs.
+// headers apply, such as [rest.Fields] and [rest.Param], and so does [rest.IdempotencyKey].
+// The input is encoded when the batch runs.
 type Op struct{ req *rest.Request }
 
 // Create adds an item to the collection at route, such as "/wp/v2/posts".
@@ -61,6 +63,9 @@ func itemRoute(route string, id int64) string {
 
 func cleanRoute(route string) string { return "/" + strings.Trim(strings.TrimSpace(route), "/") }
 
+// keyHeader gives the companion plugin an operation's own key.
+const keyHeader = "X-Wpgo-Key"
+
 // wireOp is an operation as the batch route takes it.
 type wireOp struct {
 	Method  string          `json:"method"`
@@ -84,6 +89,11 @@ func (op Op) encode(shared url.Values) (wireOp, error) {
 		for _, value := range values {
 			w.Headers.Add(name, value) // under its canonical name
 		}
+	}
+	if key, given := req.Value(reply.KeyKey{}).(string); given && strings.TrimSpace(key) == "" {
+		return w, errors.New("the idempotency key is empty")
+	} else if given {
+		w.Headers.Set(keyHeader, reply.KeyDigest(key))
 	}
 	switch w.Method {
 	case http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete:

@@ -51,7 +51,7 @@ func ChunkSize(n int) rest.Option { return rest.Value(chunkSizeKey{}, n) }
 // reported only there: see [Results.Err]. The error is why the run stopped early, such as a request that failed in
 // transit; the outcomes then tell which operations are done, which are unknown and which were not run.
 //
-// A request that may have run is never sent again, whatever the retry policy. Parameters in
+// The retry policy applies only on a site with the companion plugin, which runs each operation once. Parameters in
 // opts, such as [rest.Fields], apply to each operation that does not set them itself.
 //
 // https://make.wordpress.org/core/2020/11/20/rest-api-batch-framework-in-wordpress-5-6/
@@ -87,6 +87,7 @@ type run struct {
 	validateAll bool
 	results     Results
 	pending     []pendingOp
+	sent        int
 }
 
 type pendingOp struct {
@@ -112,7 +113,7 @@ func (r *run) sendAll(ctx context.Context) error {
 				continue
 			}
 		}
-		r.pending = r.pending[len(chunk):]
+		r.pending, r.sent = r.pending[len(chunk):], r.sent+len(chunk)
 		if errors.Is(err, rest.ErrTooLarge) && chunk[0].result.Outcome == NotRun && !r.validateAll {
 			*chunk[0].result = Result{Outcome: Refused, Err: err}
 		} else if err != nil {

@@ -58,7 +58,7 @@ func (s *Service) create(ctx context.Context, route string, body any, opts []res
 	asked := new(rest.Request).With(opts...)
 	sent, _ := asked.Value(kept.FormKey{}).(kept.Input)
 	finished := cmp.Or(asked.Capture, new(*rest.Response))
-	opts = append(slices.Clip(service.RequireFields(opts, sent.Fields(route)...)), rest.OnProgress(nil), rest.Capture(finished))
+	opts = append(slices.Clip(service.RequireFields(opts, sent.Fields(route)...)), rest.OnProgress(nil), rest.Capture(finished), service.WithoutKey())
 	for range resumeTries {
 		if item, err = s.PostProcess(ctx, id, opts...); err == nil {
 			return item, notKept(route, id, sent, *finished)

@@ -35,7 +35,7 @@ func (s *Service) Upload(ctx context.Context, file File, in Input, opts ...rest.
 	if err == nil && in.Title == nil {
 		if title, lost := file.lostTitle(item); lost {
 			// The file is stored as it was sent, so a firewall that refuses this title too is no failure.
-			if titled, err := s.Update(ctx, item.ID, Input{Title: &title}, service.Lookup(opts, "id", "title")...); err == nil {
+			if titled, err := s.Update(ctx, item.ID, Input{Title: &title}, service.Lookup(service.Step(opts, "title"), "id", "title")...); err == nil {
 				item.Title = titled.Title
 			}
 		}
@@ -81,7 +81,7 @@ func (s *Service) UploadFromURL(ctx context.Context, address string, in Input, o
 
 // describe gives a new item the fields that the request which made it could not.
 func (s *Service) describe(ctx context.Context, id int64, in Input, opts []rest.Option) (*Item, error) {
-	item, err := s.Update(ctx, id, in, opts...)
+	item, err := s.Update(ctx, id, in, service.Step(opts, "describe")...)
 	if partly, ok := errors.AsType[*rest.NotKeptError](err); ok {
 		partly.Created = true
 		return item, err

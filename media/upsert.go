@@ -36,6 +36,9 @@ type Upserted struct {
 // The item is known by its slug, which is made from the content, so in cannot set one. A Reader that cannot seek is
 // first copied to a temporary file. If the site did not keep all of in, the result comes with a [*rest.NotKeptError].
 func (s *Service) Upsert(ctx context.Context, file File, in Input, opts ...rest.Option) (*Upserted, error) {
+	if err := service.RefuseKey("Upsert", opts); err != nil {
+		return nil, err
+	}
 	if _, inExtra := in.Extra["slug"]; inExtra || in.Slug != nil {
 		return nil, fmt.Errorf("wordpress: cannot upsert the file %q: its slug is made from its content, so the input cannot set one", file.Name)
 	}

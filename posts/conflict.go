@@ -1,6 +1,7 @@
 package posts
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/wordpress/wordpress/internal/kept"
 	"github.com/wordpress/wordpress/internal/phpform"
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
@@ -27,7 +29,8 @@ type ConflictError struct {
 }
 
 func (e *ConflictError) Error() string {
-	return fmt.Sprintf("wordpress: %s/%d changed after it was read (%s), so it was not updated", e.Route, e.ID, strings.Join(e.Fields, ", "))
+	fields := cmp.Or(strings.Join(e.Fields, ", "), "again and again, in data that the API does not show")
+	return fmt.Sprintf("wordpress: %s/%d changed after it was read (%s), so it was not updated", e.Route, e.ID, fields)
 }
 
 // Unwrap returns [rest.ErrConflict].
@@ -40,9 +43,9 @@ func (e *ConflictError) Unwrap() error { return rest.ErrConflict }
 // To write the title, content or excerpt, read must hold their raw text: read with [rest.Edit], or use
 // the result of a write. [Service.Edit] does the reading for you.
 //
-// Writes through the same client wait their turn. WordPress has no conditional write, so an edit from
-// elsewhere that lands between this call's own read and its write is still overwritten. To keep that
-// gap short, the write is not retried unless opts say so.
+// On a site with the companion plugin, no other REST write can come between the comparison and the write.
+// Elsewhere only those through the same client wait their turn, and an edit that lands in that gap is
+// overwritten. To keep the gap short, the write is then not retried unless opts say so.
 func (s *Service[T]) UpdateIfUnchanged(ctx context.Context, read *T, in Input, opts ...rest.Option) (*T, error) {
 	return updateIfUnchanged(ctx, s, read, in, opts)
 }
@@ -72,18 +75,51 @@ func updateIfUnchanged[Read, T any](ctx context.Context, s *Service[T], read *Re
 	defer leave()
 	blank, _ := snapshotOf(new(Read)) // without one, every member is asked for
 	sameFields := service.RequireFields(opts, before.beyond(asked, blank)...)
-	current, err := Of[Read](s.client, s.Route()).Get(ctx, id, append(slices.Clip(sameFields), sameContext, rest.Param("_embed"), rest.NoCache())...)
+	reread := append(slices.Clip(sameFields), sameContext, rest.Param("_embed"), rest.NoCache())
+	for tries := 1; ; tries++ {
+		changed, tag, err := changesTo[Read](ctx, s.client, s.Route(), id, before, in, reread)
+		if err != nil {
+			return nil, err
+		}
+		post, again, err := s.updateIfTagged(ctx, id, in, tag, changed, opts)
+		if !again || tries == maxEdits {
+			return post, err
+		}
+	}
+}
+
+// changesTo reads a post again, and names the fields that differ from before. tag is empty without the companion plugin.
+func changesTo[Read any](ctx context.Context, client rest.Doer, route string, id int64, before snapshot, in Input, opts []rest.Option) (changed []string, tag string, err error) {
+	var resp *rest.Response
+	current, err := Of[Read](service.KeepingReply(client, &resp), route).Get(ctx, id, opts...)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	now, err := snapshotOf(current)
-	if err != nil {
-		return nil, err
+	return differences(before.stored(in), now.stored(in)), reply.PostTag(resp.Header), err
+}
+
+// updateIfTagged writes a post that has just been compared. again reports that nothing was written and that
+// the comparison is void: the post has changed in some way since, or the plugin has been switched off.
+func (s *Service[T]) updateIfTagged(ctx context.Context, id int64, in Input, tag string, changed []string, opts []rest.Option) (post *T, again bool, err error) {
+	_, keyed := service.KeyOf(opts)
+	conflict := &ConflictError{Route: s.Route(), ID: id, Fields: changed}
+	switch {
+	case len(changed) > 0 && !keyed:
+		return nil, false, conflict
+	case len(changed) > 0:
+		tag = reply.NoPostTag // the change may be this very write's, and then the plugin has its reply
+	case tag == "":
+		opts = append([]rest.Option{rest.Retry(retry.None())}, opts...)
 	}
-	if changed := differences(before.stored(in), now.stored(in)); len(changed) > 0 {
-		return nil, &ConflictError{Route: s.Route(), ID: id, Fields: changed}
+	post, err = s.items.Update(ctx, id, in, append(slices.Clip(opts), rest.Value(reply.TagKey{}, tag))...)
+	switch {
+	case errors.Is(err, rest.ErrOutcomeUnknown):
+		return post, false, err
+	case service.HasCode(err, reply.CodePostChanged):
+		return nil, len(changed) == 0, conflict
 	}
-	return s.items.Update(ctx, id, in, append([]rest.Option{rest.Retry(retry.None())}, opts...)...)
+	return post, !keyed && errors.Is(err, rest.ErrNoCompanion), err
 }
 
 // A snapshot is a post of any Go type as JSON members.

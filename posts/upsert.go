@@ -57,6 +57,9 @@ func (e *SlugError) Unwrap() error { return rest.ErrConflict }
 // "feed", the error is a [*SlugError]. A slug that several posts share is [rest.ErrConflict] too. A slug may take
 // 185 bytes once percent-encoded. If the site did not keep all of in, the result comes with a [*rest.NotKeptError].
 func (s *Service[T]) Upsert(ctx context.Context, slug string, in Input, opts ...rest.Option) (*Upserted[T], error) {
+	if err := service.RefuseKey("Upsert", opts); err != nil {
+		return nil, err
+	}
 	slug = strings.TrimSpace(slug)
 	if err := checkSlug(slug); err != nil {
 		return nil, fmt.Errorf("wordpress: cannot upsert in %s: %w", s.Route(), err)

@@ -79,7 +79,9 @@ func (e *Error) Is(target error) bool {
 	case ErrRateLimited:
 		return e.StatusCode == http.StatusTooManyRequests
 	case ErrConflict:
-		return e.StatusCode == http.StatusConflict
+		return e.StatusCode == http.StatusConflict || e.Code == reply.CodePostChanged
+	case ErrNoCompanion:
+		return e.Code == reply.CodeUnavailable
 	case ErrTooLarge:
 		return e.StatusCode == http.StatusRequestEntityTooLarge || errors.Is(e.cause, phpjson.ErrTooDeep) || errors.Is(e.cause, phpjson.ErrTooBig)
 	case ErrNotWordPress:

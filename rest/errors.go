@@ -26,7 +26,7 @@ var (
 	ErrForbidden = errors.New("forbidden")
 	// ErrRateLimited means status 429.
 	ErrRateLimited = errors.New("rate limited")
-	// ErrConflict means status 409, or that an item changed after it was read.
+	// ErrConflict means status 409, as for an [IdempotencyKey] that another request has used, or that an item changed after it was read.
 	ErrConflict = errors.New("conflict")
 	// ErrTooLarge means a reply past the client's limits, or a request past the site's.
 	ErrTooLarge = errors.New("too large")
@@ -36,6 +36,9 @@ var (
 	ErrNotWordPress = errors.New("not a reply from the WordPress API")
 	// ErrOutcomeUnknown means that a write may have run. Look before sending it again.
 	ErrOutcomeUnknown = reply.ErrOutcomeUnknown
+	// ErrNoCompanion means that a write needs the companion plugin, which is missing, inactive or broken on the site.
+	// The write did not run, unless the error also matches [ErrOutcomeUnknown] because an earlier try may have.
+	ErrNoCompanion = errors.New("the site has no working companion plugin")
 	// ErrOtherOrigin means that the call would have taken credentials or a write away from the site's origin.
 	ErrOtherOrigin = errors.New("refused to leave the site's origin")
 	// ErrPrivateAddress means that the call would have reached a loopback, private or link-local

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/wordpress/wordpress/internal/phpform"
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/retry"
 )
 
@@ -60,6 +61,18 @@ func RequireAuth() Option { return Option{func(r *Request) { r.RequireAuth = tru
 
 // Retry replaces the client's retry policy. The policy must not be changed afterwards.
 func Retry(policy *retry.Policy) Option { return Option{func(r *Request) { r.RetryPolicy = policy }} }
+
+// IdempotencyKey runs a write at most once for key, such as a job's id, however often and from wherever
+// the same user repeats it. A repeat gets the first reply. Reads ignore the option.
+//
+// It works on typed writes, on a batch and its operations, and on a request with a Route:
+// client.Raw(ctx, req, rest.IdempotencyKey(key)), or client.Do(ctx, req.With(rest.IdempotencyKey(key))).
+// Upsert, GetOrCreate and Import, which are safe to repeat anyway, refuse it.
+//
+// It needs the companion plugin. Without that the write does not run, and the call's error matches [ErrNoCompanion].
+// A key that another request has used gives [ErrConflict]. After [ErrOutcomeUnknown], repeat the call, unless the
+// [*Error] has the Code "wpgo_outcome_unknown": then the plugin cannot give the outcome, and no repeat will change that.
+func IdempotencyKey(key string) Option { return Value(reply.KeyKey{}, key) }
 
 // NoCache asks WordPress itself: the call passes the client's cache and the host's, and shares no other caller's request.
 func NoCache() Option { return Option{func(r *Request) { r.NoCache = true }} }

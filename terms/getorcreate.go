@@ -21,6 +21,9 @@ import (
 // with levels, the term is looked for under in.Parent, or else at the top level.
 // If the site did not keep all of in, the new term comes with a [*rest.NotKeptError].
 func (s *Service[T]) GetOrCreate(ctx context.Context, name string, in Input, opts ...rest.Option) (term *T, created bool, err error) {
+	if err := service.RefuseKey("GetOrCreate", opts); err != nil {
+		return nil, false, err
+	}
 	name = tidy(name)
 	if name == "" {
 		return nil, false, fmt.Errorf("wordpress: cannot get or create a term in %s: the name is empty", s.Route())

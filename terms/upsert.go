@@ -29,6 +29,9 @@ type Upserted[T any] struct {
 // If WordPress gives a new term another slug, the term is deleted again and the error is [rest.ErrConflict].
 // If the site did not keep all of in, the result comes with a [*rest.NotKeptError].
 func (s *Service[T]) Upsert(ctx context.Context, slug string, in Input, opts ...rest.Option) (*Upserted[T], error) {
+	if err := service.RefuseKey("Upsert", opts); err != nil {
+		return nil, err
+	}
 	sent := kept.InputOf(in)
 	own, stated := sent["slug"]
 	switch text, _ := own.(string); {

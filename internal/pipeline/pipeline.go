@@ -26,6 +26,8 @@ type Call struct {
 	Bare bool
 	// MaybeSigned reports that the user's own transport may add credentials.
 	MaybeSigned bool
+	// Terms, unless nil, are what the write asks of the companion plugin.
+	Terms *Terms
 	// Generation is the cache's at the time of the lookup. Only calls that agree on it may share a reply.
 	Generation string
 	// Waiter, unless nil, hears of each pause between tries, and of the outcome before it.

@@ -1,6 +1,8 @@
 package reply
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"net/http"
 	"strings"
 )
@@ -13,6 +15,19 @@ const (
 	CodeOutcomeUnknown = "wpgo_outcome_unknown"
 	CodePostChanged    = "wpgo_post_changed"
 )
+
+// KeyKey is the key of a request's value that holds the caller's idempotency key, and TagKey
+// of one that holds the tag which the post must still have. Both are strings.
+type (
+	KeyKey struct{}
+	TagKey struct{}
+)
+
+// KeyDigest is the form in which a caller's key is sent, so that any text can be one and none ends up in a log.
+func KeyDigest(key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return hex.EncodeToString(sum[:])
+}
 
 // HasCompanion reports a reply from a site where the companion plugin is active. Every REST reply of such a site shows it.
 func HasCompanion(header http.Header) bool { return header.Get("X-Wpgo-Companion") == "1" }

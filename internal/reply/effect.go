@@ -41,6 +41,8 @@ func effectOf(status int, fault *Fault) Effect {
 		return Claimed
 	case fault == nil:
 		brokeDown = status >= 500 && status != http.StatusNotImplemented
+	case fault.Code == CodeOutcomeUnknown, fault.Code == CodeKeyBusy:
+		brokeDown = true
 	case isAboutMeta(fault):
 		return Partial
 	case fault.Code == "internal_server_error": // a PHP fatal error: what was saved before it stays

@@ -6,6 +6,10 @@ import "sync/atomic"
 type Once struct {
 	// Withheld reports that the retry policy wanted such a try.
 	Withheld atomic.Bool
+	// NeedsKey allows no retry at all unless the companion plugin has a key for the write.
+	NeedsKey bool
+	// HoldsKeys reports a batch whose operations have keys of their own, so that it must not run without the plugin.
+	HoldsKeys bool
 }
 
 // OnceKey is the key of a *[Once].

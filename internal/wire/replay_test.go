@@ -109,7 +109,7 @@ type outcome struct{ Succeeded, Uncertain bool }
 
 func write(ctx context.Context, pool *Pool, client *http.Client, method, address string, body any) outcome {
 	call := pipeline.Call{Request: &rest.Request{Method: method, URL: address, Header: http.Header{}, Body: body}, Tally: new(pipeline.Tally)}
-	_, err := Send(client, Options{Pool: pool, MaxResponseBytes: 1 << 20})(ctx, call)
+	_, err := Send(client, Options{Pool: pool, MaxResponseBytes: 1 << 20, Companion: new(pipeline.Companion)})(ctx, call)
 	return outcome{err == nil, call.Tally.Now().Uncertain}
 }
 

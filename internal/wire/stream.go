@@ -19,6 +19,9 @@ type stream struct {
 	size   int64
 	parts  []part
 	spools []*spool
+	// passing reports a part that is too long to keep, and so cannot be sent twice.
+	passing bool
+	feeder  feeder
 }
 
 // part is one of the readers that make up a stream.
@@ -51,11 +54,11 @@ func (s *stream) partOf(ctx context.Context, content rest.Stream, inForm bool, w
 		return p, err
 	}
 	if sized, ok := content.Reader.(interface{ Len() int }); ok {
-		return passing(content.Reader, int64(sized.Len())), nil
+		return s.passOn(content.Reader, int64(sized.Len())), nil
 	}
 	// PHP discards a form's file that ends early. Any other body it would take as it came, so its Size is checked first.
 	if inForm && content.Size > inMemory {
-		return passing(content.Reader, content.Size), nil
+		return s.passOn(content.Reader, content.Size), nil
 	}
 	if content.Size > 0 {
 		content.Reader = &exact{Reader: content.Reader, size: content.Size}
@@ -92,9 +95,10 @@ func seekable(content io.Reader) (p part, err error) {
 
 var errSpent = errors.New("too much of the request body has been read to send it again")
 
-// passing is a part that is read as it is sent. It keeps its first bytes, since
+// passOn returns a part that is read as it is sent. It keeps its first bytes, since
 // a server that turns a request away does so before it has taken much of it.
-func passing(content io.Reader, size int64) part {
+func (s *stream) passOn(content io.Reader, size int64) part {
+	s.passing = s.passing || size > headSize
 	kept := new(head)
 	return part{size, func() (io.Reader, error) {
 		if kept.overflowed {
@@ -104,13 +108,15 @@ func passing(content io.Reader, size int64) part {
 	}}
 }
 
+const headSize = 2 * inMemory
+
 type head struct {
 	data       []byte
 	overflowed bool
 }
 
 func (h *head) Write(p []byte) (int, error) {
-	if h.overflowed = h.overflowed || len(h.data)+len(p) > 2*inMemory; h.overflowed {
+	if h.overflowed = h.overflowed || len(h.data)+len(p) > headSize; h.overflowed {
 		h.data = nil
 	} else {
 		h.data = append(h.data, p...)

@@ -31,9 +31,7 @@ func (x *exchange) send(callCtx context.Context) (*http.Response, *rest.Response
 		body, err = x.receive(raw, watch)
 	}
 	if err != nil {
-		if mayHaveRun && x.req.IsWrite() {
-			x.call.Tally.SetUncertain()
-		}
+		x.doubt = x.doubt || mayHaveRun && x.req.IsWrite()
 		return nil, nil, withoutQuery(causeOf(callCtx, ctx, err))
 	}
 	if raw.Header == nil {
@@ -44,9 +42,8 @@ func (x *exchange) send(callCtx context.Context) (*http.Response, *rest.Response
 	if x.req.IsWrite() {
 		depth = reply.Whole
 	}
-	if pipeline.Classify(resp, depth).Effect > reply.Claimed && x.req.IsWrite() {
-		x.call.Tally.SetUncertain()
-	}
+	x.doubt = pipeline.Classify(resp, depth).Effect > reply.Claimed && x.req.IsWrite() || x.doubt && !x.isSettled(resp)
+	x.Companion.Notice(resp.Header)
 	return raw, resp, nil
 }
 

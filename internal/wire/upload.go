@@ -18,7 +18,7 @@ const slowToSend = 64 << 10
 func (x *exchange) attachBody(out *http.Request, watch *watcher) (rewind func() (io.ReadCloser, error), err error) {
 	switch body, _ := x.req.Body.(rest.Bytes); {
 	case x.stream != nil && x.stream.size > 0:
-		rewind = (&upload{ctx: out.Context(), watch: watch, size: x.stream.size, open: x.stream.open}).next
+		rewind = (&upload{ctx: out.Context(), watch: watch, size: x.stream.size, open: x.stream.open, feeder: &x.stream.feeder}).next
 		out.ContentLength = x.stream.size
 		out.Body, err = rewind()
 	case len(body.Data) > 0:
@@ -27,7 +27,7 @@ func (x *exchange) attachBody(out *http.Request, watch *watcher) (rewind func() 
 			out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body.Data)), nil }
 		} else {
 			open := func() (io.Reader, error) { return bytes.NewReader(body.Data), nil }
-			out.GetBody = (&upload{ctx: out.Context(), watch: watch, size: out.ContentLength, open: open}).next
+			out.GetBody = (&upload{ctx: out.Context(), watch: watch, size: out.ContentLength, open: open, feeder: new(feeder)}).next
 		}
 		out.Body, err = out.GetBody()
 	}
@@ -41,7 +41,11 @@ type upload struct {
 	watch *watcher
 	size  int64
 	open  func() (io.Reader, error)
+	*feeder
+}
 
+// A feeder lets one feed at a time read a body, across all its tries.
+type feeder struct {
 	turn sync.Mutex
 	last *feed
 }
@@ -50,6 +54,9 @@ type upload struct {
 func (u *upload) next() (io.ReadCloser, error) {
 	u.turn.Lock()
 	defer u.turn.Unlock()
+	if u.ctx.Err() != nil {
+		return nil, context.Cause(u.ctx) // the body may be the next try's by now
+	}
 	if u.last != nil {
 		_ = u.last.Close()
 		select {

@@ -29,6 +29,7 @@ type Options struct {
 	Hooks            middleware.Hooks
 	Guard            *guard.Guard // nil for none
 	Pool             *Pool
+	Companion        *pipeline.Companion
 }
 
 type sender struct {
@@ -56,10 +57,12 @@ type exchange struct {
 	*sender
 	call pipeline.Call
 	req  *rest.Request
-	// intended is what the retry policy judges, and what each try is copied from.
-	intended *http.Request
-	shownURL string
-	stream   *stream // nil unless the body is one
+	// intended is what each try is copied from, and judged what the retry policy is shown.
+	intended, judged *http.Request
+	once             *reply.Once     // nil unless it is a typed write
+	terms            *pipeline.Terms // nil unless it is a write for the companion plugin
+	shownURL         string
+	stream           *stream // nil unless the body is one
 
 	try    middleware.Try
 	result middleware.TryResult
@@ -67,6 +70,7 @@ type exchange struct {
 	resp   *rest.Response
 	err    error
 	final  bool // no further try may be made
+	doubt  bool // some try may have written without saying so
 }
 
 func (s *sender) handle(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
@@ -79,7 +83,8 @@ func (s *sender) handle(ctx context.Context, call pipeline.Call) (pipeline.Reply
 	if host := req.Header["Host"]; len(host) > 0 {
 		intended.Host = host[0]
 	}
-	x := &exchange{sender: s, call: call, req: req, intended: intended, shownURL: redact.URL(req.URL), final: pipeline.IsOneShot(req)}
+	x := &exchange{sender: s, call: call, req: req, intended: intended, shownURL: redact.URL(req.URL)}
+	x.once, _ = req.Value(reply.OnceKey{}).(*reply.Once)
 	if parts, streamed := req.Body.(pipeline.Streams); streamed {
 		x.stream = new(stream)
 		defer x.stream.close()
@@ -87,12 +92,12 @@ func (s *sender) handle(ctx context.Context, call pipeline.Call) (pipeline.Reply
 			return pipeline.Reply{}, err
 		}
 	}
-	if req.RetryPolicy == nil {
-		_, err = x.next(ctx)
+	if x.takeTerms(); req.RetryPolicy == nil {
+		_, err = x.nextOnTerms(ctx)
 	} else {
-		_, err = req.RetryPolicy.Do(retry.Call{Request: intended, Try: x.next, CanRepeat: x.canRepeat, OnWait: x.onWait})
+		_, err = req.RetryPolicy.Do(retry.Call{Request: x.judged, Try: x.nextOnTerms, CanRepeat: x.canRepeat, OnWait: x.onWait})
 	}
-	if err != nil {
+	if err = x.conclude(err); err != nil {
 		return pipeline.Reply{}, err
 	}
 	return pipeline.Reply{Response: x.resp}, nil
@@ -142,18 +147,20 @@ func (x *exchange) awaitTurn(ctx context.Context) error {
 }
 
 func (x *exchange) canRepeat() bool {
-	return !x.final && !errors.Is(x.err, rest.ErrTooLarge) && !errors.Is(x.err, rest.ErrPrivateAddress) &&
+	if x.isKeyed() && (x.lacksCompanion() || x.code() == reply.CodeOutcomeUnknown) || !x.isKeyed() && (x.stream != nil || x.once != nil && x.once.NeedsKey) {
+		return false
+	}
+	return x.canResend() && !errors.Is(x.err, rest.ErrTooLarge) && !errors.Is(x.err, rest.ErrPrivateAddress) &&
 		(x.resp == nil || x.req.Refused == nil || !x.req.Refused(x.resp)) && !x.withholds()
 }
 
 // withholds keeps a typed write from running twice, or from undoing what others did after its first try.
 func (x *exchange) withholds() bool {
-	once, typed := x.req.Value(reply.OnceKey{}).(*reply.Once)
-	keyed := x.req.RetryPolicy.TrustIdempotencyKey && x.req.Header.Get("Idempotency-Key") != ""
-	if !typed || keyed || !x.call.Tally.Now().Uncertain {
+	keyed := x.isKeyed() || x.req.RetryPolicy.TrustIdempotencyKey && x.req.Header.Get("Idempotency-Key") != ""
+	if x.once == nil || keyed || !x.isInDoubt() {
 		return false
 	}
-	once.Withheld.Store(true)
+	x.lookBack()
 	return true
 }
 
@@ -171,6 +178,9 @@ func (x *exchange) outgoing(ctx context.Context) *http.Request {
 	out := x.intended.WithContext(ctx)
 	if x.req.Query.Has(pipeline.MethodParam) {
 		out.Method = http.MethodPost
+	}
+	if x.terms != nil {
+		x.stateTerms(out)
 	}
 	if x.req.Output != nil {
 		out.Header = out.Header.Clone()
