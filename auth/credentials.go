@@ -23,6 +23,7 @@ type credentials struct {
 	problem error
 	grant   grantFunc
 	fixed   bool // grant always gives the same, without a call
+	shopKey bool // it is a WooCommerce consumer key
 }
 
 func newCredentials(kind string, problem error, grant grantFunc) rest.Credentials {

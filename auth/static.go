@@ -16,12 +16,17 @@ import (
 // https://developer.wordpress.org/rest-api/using-the-rest-api/authentication/#basic-authentication-with-application-passwords
 func AppPassword(user, password string) rest.Credentials {
 	user, password = trimPasted(user), trimPasted(password)
-	problem := errors.Join(checkText("user name", user), checkText("application password", password))
+	return basic("AppPassword", user, password, errors.Join(checkText("user name", user), checkText("application password", password)))
+}
+
+func basic(kind, user, password string, problem error) *credentials {
 	if strings.Contains(user, ":") {
 		problem = errors.Join(problem, errors.New("wordpress: the user name holds a colon, which Basic authentication cannot send"))
 	}
 	proof := base64.StdEncoding.EncodeToString([]byte(user + ":" + password))
-	return fixed("AppPassword", http.Header{"Authorization": {"Basic " + proof}}, problem)
+	c := fixed(kind, http.Header{"Authorization": {"Basic " + proof}}, problem)
+	c.shopKey = isShopKey(user, password)
+	return c
 }
 
 // Bearer signs calls with a token that never changes. A leading "Bearer " is ignored.
@@ -30,7 +35,7 @@ func Bearer(token string) rest.Credentials {
 	return fixed("Bearer", header, problem)
 }
 
-func fixed(kind string, header http.Header, problem error) rest.Credentials {
+func fixed(kind string, header http.Header, problem error) *credentials {
 	return &credentials{kind: kind, problem: problem, fixed: true, grant: func(context.Context, rest.Site) (rest.Grant, error) {
 		return rest.Grant{Header: header}, nil
 	}}

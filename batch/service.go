@@ -29,10 +29,7 @@ type Service struct {
 // New returns the batch service of client's site.
 func New(client rest.Doer) *Service { return &Service{client: client} }
 
-type (
-	validationKey struct{}
-	chunkSizeKey  struct{}
-)
+type validationKey struct{}
 
 // RequireAllValidate has WordPress check the arguments of all the operations in a request before it
 // runs any. If one fails, none of that request runs and [Service.Run] stops.
@@ -43,7 +40,7 @@ func RequireAllValidate() rest.Option { return rest.Value(validationKey{}, true)
 
 // ChunkSize sends at most n operations in one request, for sites that are too slow to
 // finish a full one in time. It cannot raise the site's limit. Less than 1 means that limit.
-func ChunkSize(n int) rest.Option { return rest.Value(chunkSizeKey{}, n) }
+func ChunkSize(n int) rest.Option { return rest.Value(service.ChunkSizeKey{}, n) }
 
 // Run carries out ops in order, in as many requests as the site's limit makes necessary, one after another.
 //
@@ -136,7 +133,7 @@ func resultsOf(chunk []pendingOp) Results {
 
 // chunkSize asks the site for its limit only when the answer could save a request.
 func (s *Service) chunkSize(ctx context.Context, base *rest.Request, ops int) int {
-	if most, _ := base.Value(chunkSizeKey{}).(int); most > 0 {
+	if most, _ := base.Value(service.ChunkSizeKey{}).(int); most > 0 {
 		ops = min(ops, most)
 	}
 	known := s.limits.For(s.client)

@@ -38,7 +38,7 @@ type Change[T any] struct {
 // It holds no state of its own and is safe for concurrent use.
 type Feed[T any] struct {
 	// Identify, unless nil, replaces the call of /wp/v2/users/me before and after each run, for sites
-	// that block it and credentials that it does not know, such as WooCommerce's keys.
+	// that block it and credentials that it does not know, such as a plugin's own.
 	// It returns a lasting name for the caller, or an error if the credentials have stopped working.
 	Identify func(ctx context.Context) (string, error)
 
@@ -68,8 +68,8 @@ type Service[T, Q any] interface {
 }
 
 // Of is [New] with the route, item type and query type of a service.
-func Of[T, Q any](client rest.Doer, service Service[T, Q], q Q, opts ...rest.Option) *Feed[T] {
-	return New[T](client, service.Route(), q, opts...)
+func Of[T, Q any](client rest.Doer, items Service[T, Q], q Q, opts ...rest.Option) *Feed[T] {
+	return New[T](service.Adapted(client, items), items.Route(), q, opts...)
 }
 
 // Sync calls handle for each change since a checkpoint, one at a time and removals last, and returns

@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
+	"github.com/wordpress/wordpress/internal/reply"
 )
 
 // A stamp is what a feed needs to know of an item, whatever its type.
@@ -21,7 +21,7 @@ type stamp struct {
 }
 
 // isShop reports a route of WooCommerce, which has its own names for fields.
-func isShop(route string) bool { return strings.HasPrefix(route, "/wc/") }
+func isShop(route string) bool { return reply.IsShopRoute(route) }
 
 // stampFields are the fields of a stamp.
 func stampFields(route string) []string {

@@ -28,6 +28,7 @@ type source struct {
 	parallel int
 	capture  **rest.Response
 	identify func(context.Context) (string, error)
+	shopKey  bool // the caller has a WooCommerce consumer key
 
 	// outlineFields is nil until [source.learnOutline] has run.
 	outlineFields []string
@@ -88,10 +89,15 @@ type outset struct {
 func (s *source) begin(ctx context.Context) (outset, error) {
 	start := outset{now: time.Now().Unix() - clockSlack} // too early is safe
 	// Only the headers matter, so a site may block the index.
-	resp, err := s.get(ctx, "/", url.Values{"_fields": {"gmt_offset"}})
+	probe := "/"
+	if isShop(s.route) {
+		probe = service.ShopProbe // a consumer key on any other route counts as a failed login
+	}
+	resp, err := s.get(ctx, probe, url.Values{"_fields": {"gmt_offset"}})
 	if err != nil {
 		return start, err
 	}
+	s.shopKey = reply.NotesOf(resp).SentShopKey()
 	if date, err := http.ParseTime(resp.Header.Get("Date")); err == nil {
 		start.now = date.Unix()
 	}
@@ -124,8 +130,18 @@ func (s *source) checkMIMEType(ctx context.Context) error {
 // anonymous is the name of a caller without credentials.
 const anonymous = ""
 
+// keyHolder is the name of a caller with any consumer key, since the shop does not say whose it is.
+const keyHolder = "consumer key"
+
 // currentUser is needed because WordPress serves a revoked password as an anonymous visitor.
 func (s *source) currentUser(ctx context.Context) (string, error) {
+	if s.shopKey {
+		resp, err := s.get(ctx, service.ShopProbe, nil)
+		if err == nil {
+			err = resp.Err()
+		}
+		return keyHolder, err
+	}
 	resp, err := s.get(ctx, "/wp/v2/users/me", url.Values{"_fields": {"id"}})
 	if err != nil {
 		return "", err

@@ -74,5 +74,7 @@ func (c *Collection[T, Q, I]) listRequest(q Q, opts []Option) (req *Request, mat
 	if err != nil {
 		return nil, false, err
 	}
-	return (&Request{Route: c.route, Query: query}).With(opts...), matchesNothing, nil
+	req = (&Request{Route: c.route, Query: query}).With(opts...)
+	spellShopDates(c.route, req.Query)
+	return req, matchesNothing, nil
 }

@@ -122,6 +122,8 @@ func (e *Error) hint(r *Response, quote func(string) string) string {
 			`; send it with WithHeader("Authorization", "Basic ..."), and log in to WordPress with auth.Cookie`
 	case e.StatusCode == http.StatusUnauthorized && e.kind != reply.Refusal && r.Header.Get("WWW-Authenticate") != "":
 		return "the server asks for " + quote(r.Header.Get("WWW-Authenticate"))
+	case e.StatusCode == http.StatusUnauthorized && notes.SentShopKey():
+		return e.shopKeyHint(r)
 	case e.StatusCode == http.StatusUnauthorized && notes.Authenticated:
 		return "credentials were sent: either they are wrong, or the host strips the Authorization header before WordPress sees it"
 	case e.StatusCode == http.StatusForbidden && e.isNotAPI():

@@ -90,6 +90,13 @@ func (in Input) Lost(route string, item []byte) map[string]string {
 	return c.lost
 }
 
+// ValueLost is [Input.Lost] for one free-form value, as decoded with json.Number. An exact comparison also notes what may differ.
+func ValueLost(path string, sent, stored any, exact bool) map[string]string {
+	c := comparison{exact: exact}
+	c.value(path, sent, stored)
+	return c.lost
+}
+
 // IsHeld reports whether writing in would provably change nothing about the item.
 func (in Input) IsHeld(route string, item []byte) bool {
 	c := comparison{route: route, exact: true}

@@ -37,7 +37,7 @@ func (e *exam) findAPI(ctx context.Context) Check {
 
 func (e *exam) findGuardedAPI(ctx context.Context, refusal *rest.Error) Check {
 	found := "the REST API is at " + e.client.APIRoot()
-	if e.User != "" {
+	if e.User != "" && !e.hasShopKey() {
 		if index, err := e.client.Discover(ctx); err == nil {
 			e.index, e.membersOnly = index, true
 			return passed(found + ", for logged-in users only")

@@ -30,6 +30,9 @@ func (e *exam) checkCredentials(ctx context.Context) Check {
 		}
 		return check
 	}
+	if e.hasShopKey() {
+		return e.checkShopKey(ctx)
+	}
 	// A page cache may keep the reply, and may leave the library's random parameter out of its key.
 	me, err := e.client.Verify(ctx, rest.Fields("id", "username", "roles", unguessable()))
 	if e.loggedIn = err == nil; e.loggedIn {

@@ -80,6 +80,8 @@ func (e *exam) asUser(check func(context.Context) Check) func(context.Context) C
 		switch {
 		case e.dropsQuery:
 			return skipped("needs the query string")
+		case e.hasShopKey():
+			return skipped("needs an application password")
 		case !e.loggedIn:
 			return skipped("needs working credentials")
 		}

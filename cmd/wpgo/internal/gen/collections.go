@@ -40,6 +40,10 @@ func (p path) below(namespace string) path {
 	return p[min(len(p), strings.Count(namespace, "/")+1):]
 }
 
+func isShop(namespace string) bool {
+	return strings.HasPrefix(namespace, "wc/") || strings.HasPrefix(namespace, "wc-")
+}
+
 // routeModel declares the model of a route's items, once for all the routes that share the schema.
 func (g *generator) routeModel(route site.Route, p path) string {
 	schema := *route.Schema
@@ -48,7 +52,7 @@ func (g *generator) routeModel(route site.Route, p path) string {
 	if g.models[key] == "" {
 		name := g.names.claim(qualified(route, cmp.Or(schema.Title, p.below(route.Namespace).String())))
 		g.models[key] = name
-		g.model(name, "is an item of "+p.String()+".", schema, place{name: name}, baseOf(&schema))
+		g.model(name, "is an item of "+p.String()+".", schema, place{name: name, shop: isShop(route.Namespace)}, baseOf(&schema))
 	}
 	return g.models[key]
 }

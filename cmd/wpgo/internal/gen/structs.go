@@ -39,6 +39,9 @@ func (g *generator) declareStruct(name, purpose string, s *structure) {
 	g.declare("%stype %s struct {\n%s}\n", comment(name, purpose), name, &s.body)
 }
 
+// shopQuantities are integers in WooCommerce's schemas, and fractions in a shop that sells by weight or length.
+var shopQuantities = []string{"quantity", "stock_quantity", "low_stock_amount", "total_items", "items_sold", "num_items_sold"}
+
 // model declares the type into which an object is read. Members that it has no field for go to Extra.
 func (g *generator) model(name, purpose string, schema site.Schema, at place, embedded *base) {
 	s := newStructure()
@@ -60,7 +63,9 @@ func (g *generator) model(name, purpose string, schema site.Schema, at place, em
 			field.Name = s.names.claim(exported(member))
 		}
 		goType := dateType(member, schema.Properties)
-		if goType == "" {
+		if at.shop && slices.Contains(shopQuantities, member) && kindOf(simplified(property)) == kindInteger {
+			goType = "json.Number"
+		} else if goType == "" {
 			goType = g.modelType(property, at.member(member))
 		}
 		options := ""

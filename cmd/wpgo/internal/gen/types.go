@@ -15,9 +15,10 @@ const maxDepth = 16
 type place struct {
 	name  string // what to call a type declared for it
 	depth int
+	shop  bool // it is in one of WooCommerce's items
 }
 
-func (p place) child(name string) place { return place{p.name + name, p.depth + 1} }
+func (p place) child(name string) place { return place{p.name + name, p.depth + 1, p.shop} }
 
 // member names the place of a property.
 func (p place) member(name string) place {
@@ -83,7 +84,7 @@ func (g *generator) modelType(s site.Schema, at place) string {
 		return "rest.Rendered"
 	case kind == kindObject && len(s.Properties) > 0:
 		name := g.names.claim(at.name)
-		g.model(name, "is an object in a reply.", s, place{name, at.depth}, nil)
+		g.model(name, "is an object in a reply.", s, place{name, at.depth, at.shop}, nil)
 		return name
 	case kind == kindObject:
 		if values, _ := s.Additional(); values != nil && len(s.PatternProperties) == 0 {
