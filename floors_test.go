@@ -12,7 +12,7 @@ const module = "github.com/wordpress/wordpress"
 
 // floors lists the library's packages from the bottom up, as docs/architecture.md does.
 var floors = [][]string{
-	{"blocks", "internal/phpjson", "internal/redact", "internal/sitepin", "internal/atomicfile", "internal/noreplay"},
+	{"blocks", "internal/phpjson", "internal/redact", "internal/sitepin", "internal/atomicfile", "internal/fileslug", "internal/noreplay"},
 	{"blocks/markdown", "retry", "internal/kept", "internal/guard", "internal/phpform", "internal/reply"},
 	{"rest"},
 	{"middleware", "internal/pipeline", "internal/service"},

@@ -2,24 +2,19 @@ package media
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 
+	"github.com/wordpress/wordpress/internal/fileslug"
 	"github.com/wordpress/wordpress/internal/kept"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
 )
-
-// slugPrefix and the first half of the file's SHA-256, in hex, make the slug by which Upsert
-// finds an item. That is a stored format: later releases must find the items of this one.
-const slugPrefix = "wpgo-file-v1-"
 
 // Upserted is the outcome of [Service.Upsert].
 type Upserted struct {
@@ -113,7 +108,7 @@ func (s *Service) oldestWithSlug(ctx context.Context, slug string, opts []rest.O
 
 // fingerprint returns the slug for the file's content, and leaves f ready to be read from where it was.
 func (f *File) fingerprint() (slug string, discard func(), err error) {
-	hash, source, start := sha256.New(), f.Reader, int64(0)
+	source, start := f.Reader, int64(0)
 	discard = func() {}
 	seeker, seeks := source.(io.ReadSeeker)
 	if seeks {
@@ -127,9 +122,9 @@ func (f *File) fingerprint() (slug string, discard func(), err error) {
 		discard = func() { _, _ = spool.Close(), os.Remove(spool.Name()) }
 		seeker, start, source = spool, 0, io.TeeReader(source, spool)
 	}
-	if _, err = io.Copy(hash, source); err == nil {
+	if slug, err = fileslug.Of(source); err == nil {
 		_, err = seeker.Seek(start, io.SeekStart)
 	}
 	f.Reader = seeker
-	return slugPrefix + hex.EncodeToString(hash.Sum(nil)[:sha256.Size/2]), discard, err
+	return slug, discard, err
 }

@@ -43,7 +43,7 @@ func (e env) over() []string {
 	return slices.Concat(os.Environ(), login("", "", ""), env{"GOPACKAGE=", "GORACE=atexit_sleep_ms=0"}, e)
 }
 
-func (e env) command(t *testing.T, args ...string) *exec.Cmd {
+func (e env) command(t testing.TB, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), os.Args[0], args...)
 	cmd.Env = append(e.over(), "WPGO_TEST_MAIN=1")
 	return cmd
@@ -136,6 +136,11 @@ func TestMistakesInUsageAreNamedAndExitWith2(t *testing.T) {
 		{nil, []string{"doctor", withPassword}, "put those in WP_USER"},
 		{admin(site), []string{"doctor", "--password=secret"}, "unknown flag"},
 		{admin(site), []string{"export"}, "1 arg"},
+		{admin(site), []string{"export", "posts", "--markdown="}, "--markdown is empty"},
+		{admin(site), []string{"export", "posts", "--force"}, "needs --markdown"},
+		{visitor(site.URL), []string{"export", "posts", "--markdown", t.TempDir()}, "set WP_USER"},
+		{visitor(site.URL), []string{"publish", t.TempDir()}, "set WP_USER"},
+		{admin(site), []string{"publish", ""}, "not a folder"},
 		{admin(site), []string{"export", site.URL + "/wp-json/wp/v2/posts"}, "give a route"},
 		{admin(site), []string{"export", "posts", "-q", "key:secret"}, "name=value"},
 		{admin(site), []string{"export", "posts?page=2"}, "cannot have page"},

@@ -70,6 +70,15 @@ func TestProgressBarIsDrawnOnATerminalAndLeavesNoTrace(t *testing.T) {
 	expect.Equal(t, "error on a line of its own", strings.HasPrefix(screen(printed)[0], "wpgo: "), true)
 }
 
+func TestPublishDrawsABarThatLeavesNoTrace(t *testing.T) {
+	t.Parallel()
+	e := append(admin(wptest.NewServer(t)), "DIR="+articles.save(t))
+	printed := e.shell(t, 0, "script", "-qec", `cd "$DIR" && "$WPGO" publish --dry-run .`, filepath.Join(t.TempDir(), "typescript"))
+	contains(t, printed, "(0/3)")
+	expect.Equal(t, "screen", screen(printed), []string{"would create md-one.md", "would create md-three.md", "would create sub/MD Two.md",
+		"wpgo: dry run: 3 created, 0 updated, 0 unchanged"})
+}
+
 func TestFailedWriteLeavesGensOldFile(t *testing.T) {
 	t.Parallel()
 	for _, flag := range []string{"--output", "--save-schema"} {

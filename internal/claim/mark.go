@@ -13,10 +13,10 @@ import (
 
 // The mark is a stored format: later releases must find, and clear away, the claims of this one. Version 1:
 //
-//   - The slug is markPrefix and a hash of the key. WordPress lets drafts share it, and it never displaces the real one.
+//   - The slug is MarkPrefix and a hash of the key. WordPress lets drafts share it, and it never displaces the real one.
 //   - The date is the site's time when the claim was made, less a number of whole days that tells its maker from others.
 //   - WordPress gives a new post its date as its time of modification, so the two are equal until somebody saves it.
-const markPrefix = "wpgo-claim-v1-"
+const MarkPrefix = "wpgo-claim-v1-"
 
 const (
 	day      = 24 * time.Hour
@@ -30,7 +30,7 @@ func markOf(slug string, parent int64, language string) string {
 	}
 	slug = strings.Join(strings.Fields(strings.ToLower(slug)), "-") // "Hello World" and "hello-world" name one post
 	sum := sha256.Sum256(fmt.Appendf(nil, "%d/%s/%s", parent, language, slug))
-	return markPrefix + hex.EncodeToString(sum[:10])
+	return MarkPrefix + hex.EncodeToString(sum[:10])
 }
 
 // A Row is a post as far as claims are concerned.

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/wordpress/wordpress/cmd/wpgo/internal/export"
+	"github.com/wordpress/wordpress/cmd/wpgo/internal/publish"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
 )
@@ -26,13 +26,15 @@ type exportFlags struct {
 	edit, embed           bool
 	quiet                 bool
 	parallel              int
+	markdownDir           string
+	force                 bool
 }
 
 func exportCommand(conn *connection) *cobra.Command {
 	var f exportFlags
 	cmd := &cobra.Command{
 		Use:   "export ROUTE",
-		Short: "Print a collection as JSON Lines, or only its changes since the last run",
+		Short: "Print a collection as JSON Lines, or only its changes, or write posts as Markdown",
 		Long: `Export prints each item of a collection as one line of JSON, by ascending id. An item that exists
 throughout the run is printed exactly once, whatever else changes on the site meanwhile.
 
@@ -40,10 +42,14 @@ ROUTE is a route such as /wc/v3/orders. A name alone, such as posts, is taken fr
 
 With --checkpoint each line is a change: {"kind":"added"|"changed"|"removed","id":7,"item":{...}}.
 The file is replaced once all the output is written. A run that fails leaves it alone, so the next
-run prints the same changes again.`,
+run prints the same changes again.
+
+With --markdown each post becomes a file that 'wpgo publish' reads back. A file that was edited
+since is reported and left alone.`,
 		Example: `  wpgo export posts > posts.jsonl
   wpgo export posts --edit -q status=any --fields id,title,content
-  wpgo export /wp/v2/events --checkpoint events.checkpoint >> changes.jsonl`,
+  wpgo export /wp/v2/events --checkpoint events.checkpoint >> changes.jsonl
+  wpgo export posts -q status=any --markdown articles`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			job, err := f.resolve(args[0])
@@ -58,10 +64,17 @@ run prints the same changes again.`,
 			if f.edit && s.user == "" {
 				return errors.New("--edit needs credentials: set WP_USER and WP_APP_PASSWORD")
 			}
+			if f.markdownDir != "" && s.user == "" {
+				return errors.New("--markdown needs credentials, to read raw content: set WP_USER and WP_APP_PASSWORD")
+			}
 			if err := export.CheckFilters(cmd.Context(), s, job.Route, f.filters); errors.Is(err, export.ErrUndeclared) {
 				say(fmt.Sprintf("%v, so a misspelt one would go unnoticed", err))
 			} else if err != nil {
 				return failed(err)
+			}
+			if f.markdownDir != "" {
+				files := publish.Job{Dir: f.markdownDir, Force: f.force, Out: os.Stdout, Progress: job.Progress, Say: say, Verify: s.verify}
+				return failed(files.Export(cmd.Context(), s.WordpressClient, job.Route, job.Query, rest.Parallel(f.parallel)))
 			}
 			job.Verify = s.verify
 			count, err := job.Run(cmd.Context(), s, os.Stdout)
@@ -85,7 +98,12 @@ run prints the same changes again.`,
 	flags.StringVar(&f.job.Checkpoint, "checkpoint", "", "print only the changes since the run that wrote this `file`")
 	flags.BoolVar(&f.job.Full, "full", false, "with --checkpoint, compare whole items, to find text that changed without an edit")
 	flags.BoolVar(&f.job.Inexact, "inexact", false, "keep the query's order and page, or read a route without numeric ids")
+	flags.StringVar(&f.markdownDir, "markdown", "", "write each post as a Markdown file in this `folder`")
+	flags.BoolVar(&f.force, "force", false, "with --markdown, overwrite files that were edited")
 	cmd.MarkFlagsMutuallyExclusive("checkpoint", "inexact")
+	for _, other := range []string{"checkpoint", "inexact", "fields", "embed"} {
+		cmd.MarkFlagsMutuallyExclusive("markdown", other)
+	}
 	return cmd
 }
 
@@ -96,6 +114,9 @@ func (f *exportFlags) resolve(typedRoute string) (export.Job, error) {
 	}
 	if job.Full && job.Checkpoint == "" {
 		return job, errors.New("--full needs --checkpoint")
+	}
+	if f.force && f.markdownDir == "" {
+		return job, errors.New("--force needs --markdown")
 	}
 	if f.parallel < 1 || f.parallel > maxParallel {
 		return job, fmt.Errorf("--parallel must be from 1 to %d", maxParallel)
@@ -123,6 +144,9 @@ func (f *exportFlags) resolve(typedRoute string) (export.Job, error) {
 			return job, fmt.Errorf("export reads the whole collection by id, so the query cannot have %s; --inexact allows it", name)
 		}
 	}
+	if f.markdownDir != "" && (job.Query.Has("_fields") || job.Query.Has("context")) {
+		return job, errors.New("--markdown reads whole posts, so the query cannot have _fields or context")
+	}
 	job.Options = []rest.Option{rest.Parallel(f.parallel), rest.Fields(f.fields...)}
 	if f.edit {
 		job.Options = append(job.Options, rest.Edit())
@@ -130,9 +154,7 @@ func (f *exportFlags) resolve(typedRoute string) (export.Job, error) {
 	if f.embed {
 		job.Options = append(job.Options, rest.Embed())
 	}
-	if !f.quiet && term.IsTerminal(int(os.Stderr.Fd())) {
-		job.Progress = os.Stderr
-	}
+	job.Progress = progressTerminal(f.quiet)
 	return job, nil
 }
 

@@ -23,7 +23,8 @@ const (
 	exitClosedPipe  = 141
 )
 
-const rootHelp = `wpgo diagnoses a WordPress site's API, generates Go types for it, exports its content and writes the companion plugin.
+const rootHelp = `wpgo diagnoses a WordPress site's API, generates Go types for it, exports its content, publishes Markdown
+and writes the companion plugin.
 
 Environment:
   WP_URL            the site's address
@@ -66,7 +67,7 @@ func rootCommand() *cobra.Command {
 	}
 	var conn connection
 	conn.addFlags(root)
-	root.AddCommand(doctorCommand(&conn), genCommand(&conn), exportCommand(&conn), pluginCommand())
+	root.AddCommand(doctorCommand(&conn), genCommand(&conn), exportCommand(&conn), publishCommand(&conn), pluginCommand())
 
 	// Cobra's own commands would answer a mistake with help and success.
 	root.InitDefaultHelpCmd()
@@ -92,7 +93,7 @@ func needCommand(cmd *cobra.Command, _ []string) error {
 
 // refuseEmptyFlags keeps an unset shell variable from choosing a default, such as another site.
 func refuseEmptyFlags(cmd *cobra.Command, _ []string) error {
-	for _, name := range []string{"url", "output", "schema", "save-schema", "route", "ability", "checkpoint", "fields"} {
+	for _, name := range []string{"url", "output", "schema", "save-schema", "route", "ability", "checkpoint", "fields", "markdown"} {
 		if flag := cmd.Flag(name); flag != nil && flag.Changed && (flag.Value.String() == "" || flag.Value.String() == "[]") {
 			return fmt.Errorf("--%s is empty", name)
 		}

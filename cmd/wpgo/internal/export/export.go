@@ -40,7 +40,7 @@ type Job struct {
 // Run writes the lines to out and counts them. Even after an error, out ends with a whole line.
 func (j Job) Run(ctx context.Context, client rest.Doer, out *os.File) (int, error) {
 	w := newLineWriter(out, j.Progress)
-	defer w.wipeBar()
+	defer func() { w.bar.Wipe() }()
 	export := j.items
 	if j.Checkpoint != "" {
 		export = j.changes

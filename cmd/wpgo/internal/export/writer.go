@@ -6,18 +6,16 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"github.com/wordpress/wordpress/cmd/wpgo/internal/progress"
 	"github.com/wordpress/wordpress/cmd/wpgo/internal/text"
 )
 
 const flushSize = 64 << 10
 
 // A lineWriter buffers whole lines, so that neither a failure nor the progress bar can split one.
-// It ignores errors in drawing the bar, which must not end an export.
 type lineWriter struct {
 	out     *os.File
 	line    bytes.Buffer // the latest, before escaping
@@ -25,7 +23,7 @@ type lineWriter struct {
 	count   int
 
 	terminal io.Writer // nil for no bar
-	bar      *progressbar.ProgressBar
+	bar      *progress.Bar
 }
 
 func newLineWriter(out *os.File, terminal io.Writer) *lineWriter {
@@ -34,22 +32,9 @@ func newLineWriter(out *os.File, terminal io.Writer) *lineWriter {
 
 // expect starts the bar. A total of 0 is unknown.
 func (w *lineWriter) expect(total int) {
-	if w.terminal == nil || w.bar != nil {
-		return
+	if w.bar == nil {
+		w.bar = progress.New(w.terminal, "exporting", total)
 	}
-	if total <= 0 {
-		total = -1
-	}
-	w.bar = progressbar.NewOptions(total,
-		progressbar.OptionSetWriter(w.terminal),
-		progressbar.OptionSetDescription("exporting"),
-		progressbar.OptionShowCount(),
-		progressbar.OptionSetWidth(30),
-		progressbar.OptionThrottle(100*time.Millisecond),
-		progressbar.OptionSetSpinnerChangeInterval(0), // no goroutine that draws between our writes
-		progressbar.OptionSetRenderBlankState(true),
-		progressbar.OptionClearOnFinish(),
-	)
 }
 
 func (w *lineWriter) write(value any) error {
@@ -61,9 +46,8 @@ func (w *lineWriter) write(value any) error {
 	}
 	w.pending.Write(text.AppendJSON(w.pending.AvailableBuffer(), w.line.Bytes()))
 	w.count++
-	if w.expect(0); w.bar != nil {
-		_ = w.bar.Add(1)
-	}
+	w.expect(0)
+	w.bar.Step()
 	if w.pending.Len() < flushSize {
 		return nil
 	}
@@ -72,7 +56,7 @@ func (w *lineWriter) write(value any) error {
 
 func (w *lineWriter) flush() error {
 	if w.bar != nil && term.IsTerminal(int(w.out.Fd())) {
-		w.wipeBar()
+		w.bar.Wipe()
 	}
 	if _, err := w.pending.WriteTo(w.out); err != nil {
 		return fmt.Errorf("cannot write the output: %w", err)
@@ -89,10 +73,4 @@ func (w *lineWriter) commit() error {
 		return w.out.Sync()
 	}
 	return nil
-}
-
-func (w *lineWriter) wipeBar() {
-	if w.bar != nil {
-		_ = w.bar.Clear()
-	}
 }

@@ -1,0 +1,266 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wordpress/wordpress/internal/claim"
+	"github.com/wordpress/wordpress/media"
+	"github.com/wordpress/wordpress/posts"
+	"github.com/wordpress/wordpress/rest"
+)
+
+const (
+	slugsAtOnce   = 20 // so that the URL stays short enough for any server
+	idsAtOnce     = 100
+	trashedSuffix = "__trashed"
+)
+
+var (
+	everyStatus = []posts.Status{posts.StatusAny, posts.StatusTrash}
+	// plainSlug is stored as it is written.
+	plainSlug = regexp.MustCompile(`^[a-z0-9_]+(-[a-z0-9_]+)*$`)
+)
+
+// isUnfinished recognizes the draft of an Upsert that was cut short. The next one finishes it.
+func isUnfinished(post *posts.Post) bool { return strings.HasPrefix(post.Slug, claim.MarkPrefix) }
+
+// A locator finds the posts of files that are of one type.
+type locator struct {
+	*run
+	service *posts.Service[posts.Post]
+	bySlug  map[string][]*posts.Post
+	owners  map[int64]*file
+	located map[*file]bool
+}
+
+func (l *locator) list(ctx context.Context, q posts.Query, opts ...rest.Option) (found []*posts.Post, err error) {
+	q.Status = everyStatus
+	for post, err := range l.service.Scan(ctx, q, append(opts, rest.Edit())...) {
+		if err != nil {
+			return nil, err
+		}
+		if !isUnfinished(post) {
+			found = append(found, post)
+		}
+	}
+	return found, nil
+}
+
+func (l *locator) byID(ctx context.Context, ids []int64) (map[int64]*posts.Post, error) {
+	all := map[int64]*posts.Post{}
+	for some := range slices.Chunk(ids, idsAtOnce) {
+		found, err := l.list(ctx, posts.Query{Include: some})
+		if err != nil {
+			return nil, err
+		}
+		for _, post := range found {
+			all[post.ID] = post
+		}
+	}
+	return all, nil
+}
+
+// locate goes by an exported file's id, then by the slug, and last by the mark of a post whose slug was changed.
+func (r *run) locate(ctx context.Context, files []*file) error {
+	l := &locator{r, files[0].service, map[string][]*posts.Post{}, map[int64]*file{}, map[*file]bool{}}
+	if err := l.findExported(ctx, files); err != nil {
+		return err
+	}
+	return l.findSlugs(ctx, slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.post != nil }))
+}
+
+func (l *locator) take(f *file, post *posts.Post) {
+	if owner := l.owners[post.ID]; owner != nil {
+		l.mistakes = append(l.mistakes, f.mistake(f.lines[keyExported], fmt.Errorf("it is for post %d, and so is %s", post.ID, owner.shown)))
+	}
+	f.post, l.owners[post.ID] = post, f
+}
+
+func (l *locator) findExported(ctx context.Context, files []*file) error {
+	var ids []int64
+	for _, f := range files {
+		if id := parseID(f.exported[noteID]); id > 0 {
+			ids = append(ids, id)
+		}
+	}
+	found, err := l.byID(ctx, ids)
+	for _, f := range files {
+		if post := found[parseID(f.exported[noteID])]; post != nil && l.exportedFrom(f.exported, post) {
+			l.take(f, post)
+			f.isSource, l.located[f] = true, true
+		}
+	}
+	return err
+}
+
+// exportedFrom reports whether a file with the mark was exported from post. A site that moves keeps its GUIDs.
+func (c *catalog) exportedFrom(m mark, post *posts.Post) bool {
+	return m[noteID] == formatID(post.ID) && (m[noteSite] == hash(c.client.SiteURL()) || m[noteGUID] == hash(post.GUID.Raw))
+}
+
+func (l *locator) findSlugs(ctx context.Context, files []*file) error {
+	var plain []string
+	keys := map[string]*file{}
+	for _, f := range files {
+		if other := keys[f.key()]; other != nil {
+			l.mistakes = append(l.mistakes, f.mistake(f.lines[fieldSlug], fmt.Errorf("%s has the slug %q too", other.shown, f.slug)))
+		}
+		if keys[f.key()] = f; plainSlug.MatchString(f.slug) {
+			plain = append(plain, f.slug, f.slug+trashedSuffix)
+		}
+	}
+	for some := range slices.Chunk(plain, 2*slugsAtOnce) {
+		found, err := l.list(ctx, posts.Query{Slug: some})
+		if err != nil {
+			return err
+		}
+		for _, post := range found {
+			slug := strings.TrimSuffix(post.Slug, trashedSuffix)
+			if !slices.ContainsFunc(l.bySlug[slug], func(p *posts.Post) bool { return p.ID == post.ID }) {
+				l.bySlug[slug] = append(l.bySlug[slug], post)
+			}
+		}
+	}
+	for _, f := range files {
+		if err := l.choose(ctx, f); err != nil {
+			return err
+		}
+	}
+	maps.DeleteFunc(keys, func(_ string, f *file) bool { return f.post != nil || f.obstacle != nil })
+	if err := l.findMoved(ctx, keys); err != nil {
+		return err
+	}
+	for _, f := range keys {
+		if f.post == nil && f.exported[noteSite] == hash(l.client.SiteURL()) && !l.Force {
+			f.obstacle = errors.New("its post was deleted on the site; --force creates it again")
+		}
+	}
+	return nil
+}
+
+func (l *locator) choose(ctx context.Context, f *file) (err error) {
+	if l.located[f] {
+		return nil
+	}
+	l.located[f] = true
+	var parentID int64
+	if f.parent != nil {
+		if err := l.choose(ctx, f.parent); err != nil || f.parent.post == nil {
+			return err
+		}
+		parentID = f.parent.post.ID
+	}
+	candidates := l.bySlug[f.slug]
+	if !plainSlug.MatchString(f.slug) { // only the site knows how it spells this one
+		if candidates, err = l.list(ctx, posts.Query{Slug: []string{f.slug, f.slug + trashedSuffix}}); err != nil {
+			return err
+		}
+	}
+	// Its own post comes first, and one in the trash last.
+	var best []*posts.Post
+	bestRank := 0
+	for _, post := range candidates {
+		rank := 1
+		if _, m := unstamp(post.Content.Raw); m[noteKey] == f.key() {
+			rank++
+		} else if post.Parent != parentID {
+			continue
+		}
+		if post.Status != posts.StatusTrash {
+			rank += 2
+		}
+		if rank > bestRank {
+			best, bestRank = nil, rank
+		}
+		if rank == bestRank {
+			best = append(best, post)
+		}
+	}
+	switch {
+	case len(best) > 1:
+		f.obstacle = fmt.Errorf("posts %d and %d both have the slug %q", best[0].ID, best[1].ID, f.slug)
+	case len(best) == 1:
+		l.take(f, best[0])
+		f.hasSlug = true
+	}
+	return nil
+}
+
+// findMoved keeps an editor's change of a slug from leading to a second post. WordPress's search looks into marks.
+func (l *locator) findMoved(ctx context.Context, missing map[string]*file) error {
+	if len(missing) == 0 {
+		return nil
+	}
+	marked, err := l.list(ctx, posts.Query{Search: markVersion}, rest.Fields("id"))
+	if err != nil {
+		return err
+	}
+	var ids []int64
+	for _, post := range marked {
+		if l.owners[post.ID] == nil {
+			ids = append(ids, post.ID)
+		}
+	}
+	found, err := l.byID(ctx, ids)
+	for _, id := range slices.Sorted(maps.Keys(found)) {
+		_, m := unstamp(found[id].Content.Raw)
+		if f := missing[m[noteKey]]; f != nil && f.post == nil {
+			l.take(f, found[id])
+		}
+	}
+	return err
+}
+
+// findUploads learns which files the library has.
+func (r *run) findUploads(ctx context.Context) error {
+	items := map[string]*media.Item{}
+	for _, u := range r.uploads {
+		items[u.slug] = nil
+	}
+	for some := range slices.Chunk(slices.Sorted(maps.Keys(items)), idsAtOnce/2) {
+		q := media.Query{Slug: some, Status: []rest.Status{rest.StatusInherit, rest.StatusPrivate}}
+		for item, err := range r.client.Media.Scan(ctx, q, rest.Fields("id", "slug", "source_url")) {
+			if err != nil {
+				return err
+			}
+			if items[item.Slug] == nil {
+				items[item.Slug] = item
+			}
+		}
+	}
+	for _, u := range r.uploads {
+		u.item = items[u.slug]
+	}
+	return nil
+}
+
+// findMedia returns the id of the item whose file is at url, or 0.
+func (r *run) findMedia(ctx context.Context, url string, likely int64) (int64, error) {
+	if id, asked := r.mediaIDs[url]; asked {
+		return id, nil
+	}
+	queries := []media.Query{{Include: []int64{likely}}, {Search: path.Base(url)}}
+	if likely == 0 {
+		queries = queries[1:]
+	}
+	r.mediaIDs[url] = 0
+	for _, q := range queries {
+		for item, err := range r.client.Media.All(ctx, q, rest.Fields("id", "source_url")) {
+			if err != nil {
+				return 0, err
+			}
+			if item.SourceURL == url || strings.HasPrefix(url, "/") && strings.HasSuffix(item.SourceURL, url) {
+				r.mediaIDs[url] = item.ID
+				return item.ID, nil
+			}
+		}
+	}
+	return 0, nil
+}
