@@ -173,6 +173,10 @@ func (b bench) batchGoesOn(t *testing.T) {
 		}
 		expect.Equal(t, name+": posts", b.count(t, "once-"+name), "3")
 	}
+	invalid := object{"validation": "require-all-validate", "requests": []object{{"path": "/wp/v2/posts", "body": object{"status": "nonsense"}}}}
+	for range 2 {
+		expect.Equal(t, "a batch that fails validation", statusesOf(t, b.send(t, "POST /batch/v1", invalid, key, "invalid")), []int{400})
+	}
 	other := object{"requests": []object{{"path": "/wp/v2/pages"}}}
 	expect.Equal(t, "another batch", b.send(t, "POST /batch/v1", other, key, "batch").outcome(), "409 wpgo_key_reused")
 }

@@ -49,7 +49,7 @@ final class KeyedWrite
         if (!$this->lock) {
             throw Refusal::keyBusy();
         }
-        Lock::requireSupport();
+        $this->lock->requireHeld();
         $row = KeyTable::find($this->key);
         $this->looked = true;
         if (!$row) {
@@ -133,11 +133,12 @@ final class KeyedWrite
         if ($this->mark) {
             $this->mark->stop();
         }
-        if ($this->begun && !$this->endpoint->isBatch()) {
-            $this->store($response);
-        } elseif (!$this->begun && $this->unfinished) {
+        $ran = $this->begun && !($this->endpoint->isBatch() && isset($response->get_data()['failed']));
+        if (!$ran && $this->unfinished) {
             // This refusal would pass for the outcome of the earlier request.
             $response = ($response->get_status() === 503 ? Refusal::keyBusy() : $this->diedHalfway())->response();
+        } elseif ($this->begun) {
+            $this->store($response, $ran);
         }
         if ($this->lock) {
             $this->lock->release();
@@ -148,16 +149,16 @@ final class KeyedWrite
         return $response;
     }
 
-    private function store(WP_REST_Response $response): void
+    private function store(WP_REST_Response $response, bool $ran): void
     {
         try {
             // "Come back later" is no outcome, and would be repeated for ever.
-            if (!$this->unfinished && in_array($response->get_status(), [429, 503], true) && !$this->hasMadePost()) {
+            if (!$ran || !$this->unfinished && in_array($response->get_status(), [429, 503], true) && !$this->hasMadePost()) {
                 KeyTable::forget($this->key);
-                return;
+            } elseif (!$this->endpoint->isBatch()) {
+                KeyTable::finish($this->key, ''); // in case the reply is too large for the database, or for PHP's memory
+                KeyTable::finish($this->key, StoredReply::pack($response, $this->key, $this->endpoint->postsController() !== null));
             }
-            KeyTable::finish($this->key, ''); // in case the reply is too large for the database, or for PHP's memory
-            KeyTable::finish($this->key, StoredReply::pack($response, $this->key, $this->endpoint->postsController() !== null));
         } catch (DatabaseError $error) {
             error_log('wpgo Companion cannot store a reply: ' . $error->getMessage());
         }

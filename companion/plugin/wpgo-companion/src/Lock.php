@@ -53,6 +53,14 @@ final class Lock
         }
     }
 
+    /** @throws DatabaseError */
+    public function requireHeld(): void
+    {
+        if (!$this->isHeld()) {
+            throw new DatabaseError('the database does not keep named locks');
+        }
+    }
+
     /** Ends the request if the lock is gone, since another may be doing the same work by now. */
     public function holdOrDie(): void
     {

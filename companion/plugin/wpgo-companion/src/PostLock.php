@@ -38,9 +38,7 @@ final class PostLock
     /** @throws Refusal|DatabaseError */
     public function check(string $condition): void
     {
-        if (!$this->lock->isHeld()) {
-            throw new DatabaseError('the database does not keep named locks');
-        }
+        $this->lock->requireHeld();
         if (!PostTag::matches($this->id, $condition)) {
             throw Refusal::postChanged();
         }

@@ -4,16 +4,31 @@ declare(strict_types=1);
 
 namespace Wpgo\Companion;
 
+use WP_REST_Response;
+
 /** A hash of a post's row, meta and terms. modified_gmt counts whole seconds, and overlooks meta and terms. */
 final class PostTag
 {
-    public const HEADER = 'X-Wpgo-Tag';
-
+    /** It is not an ETag, which caches and web servers would act on. */
+    private const HEADER = 'X-Wpgo-Tag';
     /** These change when nobody has edited the post. */
     private const HOUSEKEEPING = ['comment_count', 'filter', 'to_ping', 'pinged', '_edit_lock', '_edit_last', '_pingme', '_encloseme', '_trackbackme'];
 
+    /**
+     * Gives a successful reply its post's tag, unless the plugin could not set itself up and so may not be able to check one.
+     *
+     * @param mixed $result what the route returned
+     */
+    public static function attach($result, int $id): void
+    {
+        $succeeded = $result instanceof WP_REST_Response && !$result->is_error();
+        if ($id !== 0 && $succeeded && Schema::installedVersion() > 0 && current_user_can('edit_post', $id)) {
+            $result->header(self::HEADER, '"' . self::of($id) . '"');
+        }
+    }
+
     /** Reads through the request's object cache, as the controller does, so that a reply and its tag agree. */
-    public static function of(int $id): ?string
+    private static function of(int $id): ?string
     {
         $post = get_post($id);
         if (!$post) {

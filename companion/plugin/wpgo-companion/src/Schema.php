@@ -32,7 +32,7 @@ final class Schema
     {
         $installed = self::installedVersion();
         if ($installed !== self::VERSION) {
-            throw new DatabaseError($installed === 0 ? 'its tables could not be made' : "its tables have version $installed, not " . self::VERSION);
+            throw new DatabaseError($installed === 0 ? 'it could not set itself up in the database' : "its tables have version $installed, not " . self::VERSION);
         }
     }
 
@@ -71,6 +71,11 @@ final class Schema
     public function problems(): array
     {
         $problems = [];
+        try {
+            Lock::requireSupport();
+        } catch (DatabaseError $error) {
+            $problems[] = $error->getMessage();
+        }
         foreach ($this->tables as $name => $lines) {
             $columns = array_map(fn(string $line) => explode(' ', $line)[0], preg_grep('/^[a-z]/', $lines));
             try {

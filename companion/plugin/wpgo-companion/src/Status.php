@@ -32,8 +32,8 @@ final class Status
     {
         $problems = $this->schema->problems();
         $report = ['version' => Plugin::VERSION, 'schema' => Schema::installedVersion()];
-        $checks = [[Schema::class, 'requireCurrent'], [Lock::class, 'requireSupport']];
-        foreach (array_merge($checks, array_map(fn(Feature $feature) => [$feature, 'status'], $this->features)) as $check) {
+        $checks = array_map(fn(Feature $feature) => [$feature, 'status'], $this->features);
+        foreach ([[Schema::class, 'requireCurrent'], ...$checks] as $check) {
             try {
                 $report += $check() ?? [];
             } catch (DatabaseError $error) {

@@ -59,11 +59,8 @@ final class Write
     public function end($result)
     {
         $result = $this->answer ?? $result;
-        if ($this->lock && $result instanceof WP_REST_Response && !$result->is_error()) {
-            $tag = PostTag::of($this->endpoint->postId($this->request) ?: -1);
-            if ($tag !== null) {
-                $result->header(PostTag::HEADER, "\"$tag\"");
-            }
+        if ($this->lock) {
+            PostTag::attach($result, $this->endpoint->postId($this->request));
         }
         if ($this->keyed) {
             $result = $this->keyed->end(is_wp_error($result) ? rest_convert_error_to_response($result) : rest_ensure_response($result));

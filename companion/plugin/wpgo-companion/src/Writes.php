@@ -5,7 +5,6 @@ declare(strict_types=1);
 namespace Wpgo\Companion;
 
 use WP_REST_Request;
-use WP_REST_Response;
 
 /** Idempotency keys and conditional updates. Its hooks also run for each item of a batch. */
 final class Writes implements Feature
@@ -63,10 +62,7 @@ final class Writes implements Feature
         if ($write) {
             return $write->end($result);
         }
-        $post = (new Endpoint($handler))->postId($request);
-        if ($post !== 0 && $result instanceof WP_REST_Response && !$result->is_error() && current_user_can('edit_post', $post)) {
-            $result->header(PostTag::HEADER, '"' . PostTag::of($post) . '"');
-        }
+        PostTag::attach($result, (new Endpoint($handler))->postId($request));
         return $result;
     }
 

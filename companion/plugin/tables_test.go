@@ -1,0 +1,70 @@
+package plugin_test
+
+import (
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/wordpress/wordpress/internal/testing/expect"
+	"github.com/wordpress/wordpress/internal/testing/livewp"
+	"github.com/wordpress/wordpress/rest"
+)
+
+func (b bench) problems(t *testing.T) []string {
+	t.Helper()
+	return expect.Must(rest.Send[struct{ Problems []string }](t.Context(), b.client, rest.Request{Route: "/wpgo/v1/status"}))(t).Problems
+}
+
+func TestLiveTablesOfVersion1StillOpen(t *testing.T) {
+	b := newBench(t, livewp.Main(t))
+	b.Plugin(t, `add_filter('salt', fn($salt, $scheme) => $scheme === 'secure_auth' ? 'the salt of the sample' : $salt, 10, 2);`)
+	b.PHP(t, `global $wpdb; foreach (explode(";\n", <<<'SQL'
+`+string(expect.Must(os.ReadFile("testdata/schema-1.sql"))(t))+`
+SQL) as $statement) trim($statement) === '' || $wpdb->query($statement) !== false || livewp_fail($wpdb->last_error);`)
+
+	repeat := b.send(t, create+"?_fields=id", object{"title": "once-sample"}, key, "sample")
+	expect.Equal(t, "a stored reply", []any{repeat.outcome(), repeat.Item.ID}, []any{"201", int64(4242)})
+	expect.Equal(t, "a write that died", b.send(t, "POST /wp/v2/tags", object{"name": "once-sample"}, key, "sample-died").outcome(), lost)
+	expect.Equal(t, "problems", b.problems(t), []string{})
+}
+
+func TestLiveTablesArePrunedAndMayBreak(t *testing.T) {
+	b := newBench(t, livewp.Main(t))
+	body := object{"title": "once-pruned"}
+	afterDays := func(days int) string {
+		b.sql(t, fmt.Sprintf(`UPDATE $keys SET expires = expires - 86400 * %d, reply_expires = reply_expires - 86400 * %[1]d`, days))
+		b.PHP(t, `wp_next_scheduled('wpgo_companion_prune') || livewp_fail('not scheduled'); do_action('wpgo_companion_prune');`)
+		return b.send(t, create, body, key, "pruned").outcome() + ", posts: " + b.count(t, "once-pruned")
+	}
+	b.send(t, create, body, key, "pruned")
+	expect.Equal(t, "after 6, 89 and 91 days", []string{afterDays(6), afterDays(83), afterDays(2)}, []string{"201, posts: 1", lost + ", posts: 1", "201, posts: 2"})
+
+	for i, damage := range []string{`ALTER TABLE $keys DROP COLUMN state`, `DROP TABLE $keys`} {
+		b.sql(t, damage)
+		refused := b.send(t, create, object{"title": "once-refused"}, key, "broken")
+		expect.Equal(t, damage, []any{refused.outcome(), b.count(t, "once-refused"), len(b.problems(t))}, []any{"501 wpgo_unavailable", "0", 1})
+		update := b.send(t, "PUT "+b.newPost(t, "once-ordinary"), object{"content": "x"})
+		expect.Equal(t, "an ordinary write", []any{update.outcome(), len(update.Warnings)}, []any{"200", 0})
+
+		b.SwitchCompanion(t, false)
+		b.SwitchCompanion(t, true)
+		expect.Equal(t, "after activating it again", b.send(t, create, body, key, fmt.Sprint("repaired-", i)).outcome(), "201")
+	}
+}
+
+func TestLiveEachSiteOfANetworkHasItsOwnKeys(t *testing.T) {
+	network := livewp.Variant(t, livewp.Multisite)
+	const tables = `global $wpdb; echo implode(' ', $wpdb->get_col("SHOW TABLES LIKE '%wpgo_keys'"));`
+	t.Cleanup(func() { expect.Equal(t, "tables after uninstalling", network.PHP(t, tables), "") })
+	for _, b := range []bench{newBench(t, network), benchOn(t, network.Members[0])} {
+		b.eightMakeOne(t)
+	}
+	member := benchOn(t, network.Members[1])
+	member.oneOfEightWins(t)
+
+	made := network.PHP(t, `$id = wpmu_create_blog(get_network()->domain, '/gamma/', 'Gamma', 1);
+		switch_to_blog($id); do_action('activate_`+livewp.CompanionFile+`'); restore_current_blog(); global $wpdb;
+		$exists = fn() => (int) (bool) $wpdb->get_var("SHOW TABLES LIKE 'wp_{$id}_wpgo_keys'");
+		echo $exists(); wp_delete_site($id); echo $exists();`)
+	expect.Equal(t, "a site's table before and after deleting the site", made, "10")
+}
