@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -26,6 +27,9 @@ import (
 // keyedSite is the main site, from which the posts and tags whose names start with "keyed-" are removed afterwards.
 func keyedSite(t *testing.T) *livewp.Site {
 	site := livewp.Main(t)
+	if !site.AtLeast("7.0") && os.Getenv("LIVEWP_EVERY_VERSION") == "" {
+		t.Skip("the plugin's own tests cover what depends on the version")
+	}
 	t.Cleanup(func() {
 		site.PHP(t, `global $wpdb;
 			foreach ($wpdb->get_col("SELECT ID FROM $wpdb->posts WHERE post_title LIKE 'keyed-%'") as $id) wp_delete_post($id, true);

@@ -47,10 +47,11 @@ func (e *ConflictError) Unwrap() error { return rest.ErrConflict }
 // Elsewhere only those through the same client wait their turn, and an edit that lands in that gap is
 // overwritten. To keep the gap short, the write is then not retried unless opts say so.
 func (s *Service[T]) UpdateIfUnchanged(ctx context.Context, read *T, in Input, opts ...rest.Option) (*T, error) {
-	return updateIfUnchanged(ctx, s, read, in, opts)
+	return updateIfUnchanged(ctx, s, read, "", in, opts)
 }
 
-func updateIfUnchanged[Read, T any](ctx context.Context, s *Service[T], read *Read, in Input, opts []rest.Option) (*T, error) {
+// updateIfUnchanged need not read the post again if it has the tag that the companion plugin gave read.
+func updateIfUnchanged[Read, T any](ctx context.Context, s *Service[T], read *Read, tag string, in Input, opts []rest.Option) (*T, error) {
 	before, err := snapshotOf(read)
 	if err != nil {
 		return nil, err
@@ -77,9 +78,11 @@ func updateIfUnchanged[Read, T any](ctx context.Context, s *Service[T], read *Re
 	sameFields := service.RequireFields(opts, before.beyond(asked, blank)...)
 	reread := append(slices.Clip(sameFields), sameContext, rest.Param("_embed"), rest.NoCache())
 	for tries := 1; ; tries++ {
-		changed, tag, err := changesTo[Read](ctx, s.client, s.Route(), id, before, in, reread)
-		if err != nil {
-			return nil, err
+		var changed []string
+		if tries > 1 || tag == "" {
+			if changed, tag, err = changesTo[Read](ctx, s.client, s.Route(), id, before, in, reread); err != nil {
+				return nil, err
+			}
 		}
 		post, again, err := s.updateIfTagged(ctx, id, in, tag, changed, opts)
 		if !again || tries == maxEdits {

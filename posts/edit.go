@@ -5,7 +5,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/wordpress/wordpress/internal/claim"
 	"github.com/wordpress/wordpress/internal/kept"
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
@@ -46,9 +48,16 @@ func (s *Service[T]) Edit(ctx context.Context, id int64, change func(post *T) (I
 			post := new(T)
 			return post, resp.Decode(post)
 		}
-		post, err := updateIfUnchanged(ctx, s, before, in, opts)
+		tag := reply.PostTag(resp.Header)
+		post, err := updateIfUnchanged(ctx, s, before, tag, in, opts)
 		if _, conflict := errors.AsType[*ConflictError](err); !conflict || tries == maxEdits {
 			return post, err
+		}
+		// The plugin lets only one of several editors through, and they would meet again at once.
+		if tag != "" {
+			if err := claim.Pause(ctx, tries); err != nil {
+				return nil, err
+			}
 		}
 	}
 }

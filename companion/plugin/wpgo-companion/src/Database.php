@@ -13,6 +13,14 @@ final class Database
         return $wpdb->get_blog_prefix($site) . "wpgo_$name";
     }
 
+    /** Makes get_option ask the database again, for an option that was loaded before a lock was taken. */
+    public static function forgetOption(string $name): void
+    {
+        foreach (['alloptions', 'notoptions', $name] as $entry) {
+            wp_cache_delete($entry, 'options');
+        }
+    }
+
     /**
      * Returns how many rows the statement changed.
      *

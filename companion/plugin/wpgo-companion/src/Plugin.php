@@ -4,8 +4,6 @@ declare(strict_types=1);
 
 namespace Wpgo\Companion;
 
-use WP_REST_Server;
-
 /** Puts the features together, and looks after what they share from activation to uninstalling. */
 final class Plugin
 {
@@ -36,7 +34,7 @@ final class Plugin
         add_action('init', [$this, 'prepareSite'], PHP_INT_MIN);
         add_action(self::PRUNE_EVENT, [$this, 'prune']);
         add_action('rest_api_init', [new Status($this->schema, $this->features), 'register']);
-        add_filter('rest_pre_serve_request', [$this, 'announce'], PHP_INT_MIN, 4);
+        add_filter('rest_pre_serve_request', [$this, 'announce'], PHP_INT_MIN);
         add_filter('wpmu_drop_tables', fn(array $tables, $site) => array_merge($tables, $this->schema->names((int) $site)), 10, 2);
         foreach ($this->features as $feature) {
             $feature->register();
@@ -56,10 +54,10 @@ final class Plugin
     }
 
     /** Lets a client notice the plugin without asking. */
-    public function announce($served, $response, $request, WP_REST_Server $server)
+    public function announce($served)
     {
         if (!headers_sent()) {
-            $server->send_header('X-Wpgo-Companion', self::PROTOCOL);
+            rest_get_server()->send_header('X-Wpgo-Companion', self::PROTOCOL);
         }
         return $served;
     }

@@ -50,10 +50,7 @@ final class PostTag
     /** Takes an If-Match header's list, and allows for the W/ that a compressing proxy adds. */
     public static function matches(int $id, string $condition): bool
     {
-        // The list of sticky posts is an option, which was loaded before the lock was taken.
-        foreach (['alloptions', 'notoptions', 'sticky_posts'] as $entry) {
-            wp_cache_delete($entry, 'options');
-        }
+        Database::forgetOption('sticky_posts');
         $tag = self::of($id);
         $wanted = array_map(fn(string $part) => trim(preg_replace('~^\s*W/~', '', $part), " \t\""), explode(',', $condition));
         return $tag !== null && (in_array($tag, $wanted, true) || $wanted === ['*']);

@@ -11,6 +11,7 @@ final class Schema
 
     private const VERSION_OPTION = Plugin::PREFIX . 'schema';
     private const RETRY_OPTION = Plugin::PREFIX . 'schema_retry';
+    private const WAIT_SECONDS = 10;
 
     /** @var array<string, list<string>> */
     private array $tables;
@@ -39,8 +40,20 @@ final class Schema
     /** Does not replace a table that has gone: with an empty one, writes that have run would run again. */
     public function upgrade(): void
     {
-        if (self::installedVersion() < self::VERSION && (int) get_option(self::RETRY_OPTION, 0) <= time()) {
+        if (self::installedVersion() >= self::VERSION || (int) get_option(self::RETRY_OPTION, 0) > time()) {
+            return;
+        }
+        try {
+            $lock = Lock::take('schema', self::WAIT_SECONDS);
+        } catch (DatabaseError $error) {
+            $lock = null; // install notes the failure
+        }
+        Database::forgetOption(self::VERSION_OPTION); // another request may have done the work meanwhile
+        if (self::installedVersion() < self::VERSION) {
             $this->install();
+        }
+        if ($lock) {
+            $lock->release();
         }
     }
 

@@ -28,8 +28,10 @@ final class StoredReply
             $reply->body->password = '';
             $reply->protected = true;
         }
-        // A refusal names the parameters that it is about, such as a password, but does not hold their values.
-        $reply->withheld = $response->is_error() ? [] : array_merge(self::removeSecrets($reply->body), self::removeSecrets($reply->headers));
+        if ($ofPost && !empty($reply->body->previous->password)) {
+            $reply->body->previous->password = ''; // the post is gone, and the password opens nothing
+        }
+        $reply->withheld = array_merge(self::removeSecrets($reply->body), self::removeSecrets($reply->headers));
         $nonce = random_bytes(SODIUM_CRYPTO_SECRETBOX_NONCEBYTES);
         return base64_encode($nonce . sodium_crypto_secretbox((string) json_encode($reply), $nonce, $key->secret('reply')));
     }
