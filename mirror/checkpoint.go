@@ -23,7 +23,9 @@ type Checkpoint struct {
 	binding binding
 	// compared is the Unix time, by this machine's clock, at which the latest first or full run ended. It is 0 if unknown.
 	compared int64
-	entries  []entry // by ascending id
+	// cursor is the place in the companion plugin's change log up to which all is delivered, or empty.
+	cursor  string
+	entries []entry // by ascending id
 }
 
 // binding holds digests of what a checkpoint belongs to.
@@ -61,7 +63,7 @@ func (c Checkpoint) IDs() iter.Seq[int64] {
 
 // Equal reports whether c and other would be stored alike.
 func (c Checkpoint) Equal(other Checkpoint) bool {
-	return c.binding == other.binding && c.compared == other.compared && slices.Equal(c.entries, other.entries)
+	return c.binding == other.binding && c.compared == other.compared && c.cursor == other.cursor && slices.Equal(c.entries, other.entries)
 }
 
 // LogValue keeps a large checkpoint out of logs.

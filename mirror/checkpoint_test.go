@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wordpress/wordpress/companion"
 	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/mirror"
@@ -24,6 +25,7 @@ import (
 const (
 	savedV1 = "testdata/checkpoint-v1.txt"
 	savedV2 = "testdata/checkpoint-v2.txt"
+	savedV3 = "testdata/checkpoint-v3.txt" // with the companion plugin
 )
 
 // frozenSite gives every item whatever is asked, after the replacements in edits. It notes the requests for whole items.
@@ -65,7 +67,7 @@ func TestAVersion1CheckpointLosesNoChangeAndRepeatsNone(t *testing.T) {
 	copied := frozenFollower(t, savedV1, &downloads)
 	copied.expect(t)
 	expect.Equal(t, "downloads", downloads, []string{"all"})
-	expect.Equal(t, "version", copied.stored[:11], "wpmirror.2.")
+	expect.Equal(t, "version", copied.stored[:11], "wpmirror.3.")
 
 	// Version 1 could not have told of this change, which leaves the date alone.
 	edit := []string{`"_links":{}`, `"meta":{"colour":"red"}`}
@@ -79,12 +81,43 @@ func TestAVersion2CheckpointStillWorks(t *testing.T) {
 	t.Parallel()
 	var downloads []string
 	copied := frozenFollower(t, savedV2, &downloads)
-	saved := strings.TrimSpace(copied.stored)
+	saved := expect.Must(mirror.ParseCheckpoint(copied.stored))(t).String()
 	copied.expect(t)
 	expect.Equal(t, "the first download, of the fresh upload", downloads[0], "5000000000")
 	expect.Equal(t, "checkpoint", copied.stored, saved)
 	copied.full = true
 	copied.expect(t)
+}
+
+// withLog gives a site the companion plugin, whose log names the given ids after the cursor 1.5.a.
+func withLog(site rest.Doer, ids ...int64) rest.Doer {
+	return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+		resp, err := site.Do(ctx, req)
+		if resp.Header != nil {
+			resp.Header.Set("X-Wpgo-Companion", "1")
+		}
+		if req.Route == "/wpgo/v1/changes" {
+			page := companion.Page{Cursor: "1.5.a"}
+			if req.Query.Get("after") == page.Cursor {
+				page.Cursor = "1.9.b"
+				for _, id := range ids {
+					page.Changes = append(page.Changes, companion.Change{ID: id})
+				}
+			}
+			resp.Body, err = json.Marshal(page)
+		}
+		return resp, err
+	})
+}
+
+func TestAVersion3CheckpointGoesOnFromItsCursor(t *testing.T) {
+	t.Parallel()
+	var downloads []string
+	copied := frozenFollower(t, savedV3, &downloads)
+	expect.Equal(t, "saved again", expect.Must(mirror.ParseCheckpoint(copied.stored))(t).String(), strings.TrimSpace(copied.stored))
+	copied.feed = mirror.New[json.RawMessage](withLog(frozenSite(&downloads, "Caf", "Th"), 1), postsRoute, url.Values{"status": {"publish,future"}}, rest.Edit())
+	copied.expect(t, "changed 1")
+	expect.Equal(t, "the first download", downloads[0], "1")
 }
 
 func TestACheckpointOpensAsPeopleSaveIt(t *testing.T) {
@@ -108,7 +141,7 @@ func TestACheckpointOpensAsPeopleSaveIt(t *testing.T) {
 
 func TestADamagedCheckpointIsRefused(t *testing.T) {
 	t.Parallel()
-	for _, saved := range []string{savedV1, savedV2} {
+	for _, saved := range []string{savedV1, savedV2, savedV3} {
 		wantDamageRefused(t, strings.TrimSpace(string(expect.Must(os.ReadFile(saved))(t))))
 	}
 }
@@ -128,7 +161,7 @@ func wantDamageRefused(t *testing.T, text string) {
 			t.Errorf("%q: error %v", bad, err)
 		}
 	}
-	if _, err := mirror.ParseCheckpoint("wpmirror.3." + text[11:]); err == nil || !strings.Contains(err.Error(), "upgrade") {
+	if _, err := mirror.ParseCheckpoint("wpmirror.4." + text[11:]); err == nil || !strings.Contains(err.Error(), "upgrade") {
 		t.Errorf("a later format: error %v", err)
 	}
 }

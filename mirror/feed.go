@@ -81,6 +81,7 @@ func Of[T, Q any](client rest.Doer, items Service[T, Q], q Q, opts ...rest.Optio
 // Where items have a modified date, Sync lists that date with their meta, terms and other short fields,
 // and downloads only the items that are new or differ in these.
 // Other items, such as terms, comments and users, are all downloaded and compared.
+// On a site with the companion plugin, it downloads only what the plugin's change log names.
 func (f *Feed[T]) Sync(ctx context.Context, since Checkpoint, handle func(Change[T]) error) (Checkpoint, error) {
 	return f.sync(ctx, since, false, handle)
 }

@@ -9,25 +9,26 @@ import (
 	"strings"
 )
 
-// A stored checkpoint is "wpmirror.", a version, a dot, and unpadded base64url. Version 2 holds:
+// A stored checkpoint is "wpmirror.", a version, a dot, and unpadded base64url. Version 3 holds:
 //
 //	8 bytes each   digests of the site, the query and the user
 //	8 bytes        the time of the latest full run
+//	a uvarint      the length of the change log's cursor, which follows
 //	for each item  a uvarint of its id less the one before (-1 for the first), 6 bytes of digest and 4 of outline
 //	4 bytes        CRC-32 (IEEE) of all the above
 //
-// Version 1 has 10 bytes about modified dates in place of the time, and no outlines. Some of its items are preceded
+// Version 2 has no cursor. Version 1 also has 10 bytes about modified dates in place of the time, and no outlines. Some of its items are preceded
 // by a zero byte and a state of at most 2. Only its ids and digests are kept, so the next run compares every item.
 //
 // Numbers of fixed size are big-endian. Neither a version's layout nor what goes into a digest may change.
 const (
 	formatPrefix  = "wpmirror."
-	formatVersion = 2
+	formatVersion = 3
 	bindingSize   = 3 * 8
 )
 
 // headerSizes are by version.
-var headerSizes = map[int]int{1: bindingSize + 10, 2: bindingSize + 8}
+var headerSizes = map[int]int{1: bindingSize + 10, 2: bindingSize + 8, 3: bindingSize + 8}
 
 // String returns the checkpoint as text for [ParseCheckpoint]. That of the zero checkpoint is empty.
 func (c Checkpoint) String() string {
@@ -37,6 +38,7 @@ func (c Checkpoint) String() string {
 	data := make([]byte, 0, headerSizes[formatVersion]+12*len(c.entries)+crc32.Size)
 	data = append(append(append(data, c.binding.site[:]...), c.binding.query[:]...), c.binding.user[:]...)
 	data = binary.BigEndian.AppendUint64(data, uint64(c.compared))
+	data = append(binary.AppendUvarint(data, uint64(len(c.cursor))), c.cursor...)
 	previous := int64(-1)
 	for _, e := range c.entries {
 		data = binary.AppendUvarint(data, uint64(e.id-previous))
@@ -100,8 +102,15 @@ func parse(text string) (c Checkpoint, fault string) {
 	if version > 1 {
 		c.compared = int64(binary.BigEndian.Uint64(data[bindingSize:]))
 	}
+	if data = data[headerSize:]; version > 2 {
+		length, size := binary.Uvarint(data)
+		if size <= 0 || length > uint64(len(data)-size) {
+			return c, damaged
+		}
+		c.cursor, data = string(data[size:][:length]), data[size:][length:]
+	}
 	var whole bool
-	if c.entries, whole = parseEntries(data[headerSize:], version); !whole || c.IsZero() {
+	if c.entries, whole = parseEntries(data, version); !whole || c.IsZero() {
 		return c, damaged
 	}
 	return c, ""

@@ -27,7 +27,8 @@ type run[T any] struct {
 	since  Checkpoint
 	handle func(Change[T]) error
 
-	known map[int64]tracked
+	known  map[int64]tracked
+	cursor string // for the next checkpoint
 }
 
 type tracked struct {
@@ -46,17 +47,29 @@ func newRun[T any](src *source, start outset, since Checkpoint, handle func(Chan
 	return r
 }
 
-func (r *run[T]) run(ctx context.Context, full bool) error {
+func (r *run[T]) run(ctx context.Context, full bool) (err error) {
+	// The log is read first, so that the next run hears of whatever changes during this one.
+	var logged news
+	if r.start.hasLog {
+		if !full {
+			r.cursor = r.since.cursor
+		}
+		if logged, err = r.readLog(ctx, r.cursor); err != nil {
+			return err
+		}
+	}
+	if !logged.complete {
+		r.cursor = ""
+	} else if len(logged.ids) == 0 {
+		r.cursor = logged.cursor
+		return nil
+	}
 	if err := r.src.checkMIMEType(ctx); err != nil {
 		return err
 	}
-	items := r.src.scan(ctx, r.src.whole())
-	if !full && slices.ContainsFunc(r.since.entries, func(e entry) bool { return e.outline != outline{} }) {
-		stale, err := r.findStale(ctx)
-		if err != nil {
-			return err
-		}
-		items = r.src.lookUp(ctx, r.src.whole(), stale)
+	items, err := r.suspects(ctx, full, logged)
+	if err != nil {
+		return err
 	}
 	if err := r.compare(ctx, items); err != nil {
 		return err
@@ -76,7 +89,28 @@ func (r *run[T]) run(ctx context.Context, full bool) error {
 		}
 		delete(r.known, id)
 	}
+	if len(r.unlisted()) == 0 { // or else a removal is in doubt, and the next run must look at it again
+		r.cursor = logged.cursor
+	}
 	return nil
+}
+
+// suspects yields the items that may be new or changed.
+func (r *run[T]) suspects(ctx context.Context, full bool, logged news) (iter.Seq2[item, error], error) {
+	switch {
+	case logged.complete:
+		for id, was := range r.known {
+			_, changed := slices.BinarySearch(logged.ids, id)
+			was.listed = !changed
+			r.known[id] = was
+		}
+		return r.src.lookUp(ctx, r.src.whole(), logged.ids), nil
+	// A new cursor vouches for all that came before it, which outlines do not show.
+	case full || logged.cursor != "" || !slices.ContainsFunc(r.since.entries, func(e entry) bool { return e.outline != outline{} }):
+		return r.src.scan(ctx, r.src.whole()), nil
+	}
+	stale, err := r.findStale(ctx)
+	return r.src.lookUp(ctx, r.src.whole(), stale), err
 }
 
 // findStale returns the ids of the listed items that are new or may have changed, without downloading any.
@@ -166,7 +200,7 @@ func (r *run[T]) checkpoint(complete bool) Checkpoint {
 	if !complete && r.since.IsZero() && len(r.known) == 0 {
 		return Checkpoint{}
 	}
-	next := Checkpoint{binding: r.start.binding, compared: r.since.compared}
+	next := Checkpoint{binding: r.start.binding, compared: r.since.compared, cursor: r.cursor}
 	next.entries = make([]entry, 0, len(r.known))
 	for _, id := range slices.Sorted(maps.Keys(r.known)) {
 		was := r.known[id]

@@ -84,6 +84,7 @@ type outset struct {
 	binding binding
 	user    string
 	now     int64 // by the site's clock
+	hasLog  bool  // the site has the companion plugin
 }
 
 func (s *source) begin(ctx context.Context) (outset, error) {
@@ -98,6 +99,7 @@ func (s *source) begin(ctx context.Context) (outset, error) {
 		return start, err
 	}
 	s.shopKey = reply.NotesOf(resp).SentShopKey()
+	start.hasLog = reply.HasCompanion(resp.Header) && !isShop(s.route)
 	if date, err := http.ParseTime(resp.Header.Get("Date")); err == nil {
 		start.now = date.Unix()
 	}
@@ -175,8 +177,8 @@ func (s *source) only(fields ...string) url.Values {
 	return (&rest.Request{Query: s.asked}).With(rest.Param("_embed"), rest.Param("_fields"), rest.Fields(fields...)).Query
 }
 
-func (s *source) scan(ctx context.Context, query url.Values) iter.Seq2[item, error] {
-	// The caller's options hold parameters too, which must not undo those of query.
+// optionsWith returns the caller's options, with the parameters of query in place of theirs.
+func (s *source) optionsWith(query url.Values) []rest.Option {
 	opts := slices.Clip(s.opts)
 	for name := range s.asked {
 		opts = append(opts, rest.Param(name))
@@ -184,7 +186,11 @@ func (s *source) scan(ctx context.Context, query url.Values) iter.Seq2[item, err
 	for name, values := range query {
 		opts = append(opts, rest.Param(name, values...))
 	}
-	opts = append(opts, rest.Capture(&s.latest))
+	return opts
+}
+
+func (s *source) scan(ctx context.Context, query url.Values) iter.Seq2[item, error] {
+	opts := append(s.optionsWith(query), rest.Capture(&s.latest))
 	return func(yield func(item, error) bool) {
 		defer func() {
 			if s.capture != nil {

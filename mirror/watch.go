@@ -15,6 +15,8 @@ type WatchOptions struct {
 	// FullInterval is how often a run is a [Feed.FullSync]. Zero means an hour.
 	// The checkpoint keeps the time of the latest, so a restart does not put the next off.
 	FullInterval time.Duration
+	// Wake, unless nil, ends a pause early with each value that it gives, such as those of [companion.Webhook].
+	Wake <-chan struct{}
 	// Save, unless nil, is called after every run that moved the checkpoint, a failed or cancelled
 	// one included. Its error ends the watch.
 	Save func(Checkpoint) error
@@ -55,6 +57,10 @@ func (f *Feed[T]) Watch(ctx context.Context, since Checkpoint, opts WatchOptions
 		select {
 		case <-ctx.Done():
 			return since, ctx.Err()
+		case _, open := <-opts.Wake:
+			if !open {
+				opts.Wake = nil
+			}
 		case <-time.After(cmp.Or(opts.Interval, time.Minute)):
 		}
 	}

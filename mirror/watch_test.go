@@ -103,3 +103,20 @@ func TestWatchComparesEverythingHourlyAcrossRestarts(t *testing.T) {
 		expect.Equal(t, "found after", found, []time.Duration{time.Hour})
 	})
 }
+
+func TestWakeEndsAPauseEarly(t *testing.T) {
+	t.Parallel()
+	site, wake := newFixture(t, 1), make(chan struct{}, 1)
+	done := errors.New("done")
+	_, err := site.follow(posts.Query{}).feed.Watch(t.Context(), mirror.Checkpoint{}, mirror.WatchOptions{Interval: time.Hour, Wake: wake}, func(c mirror.Change[posts.Post]) error {
+		if c.Kind == mirror.Changed {
+			return done
+		}
+		site.retitle(1, "New")
+		wake <- struct{}{}
+		return nil
+	})
+	if !errors.Is(err, done) {
+		t.Error(err)
+	}
+}

@@ -23,6 +23,8 @@ final class Plugin
     {
         $this->features = [
             new Writes(),
+            new ChangeLog(),
+            new Webhooks(),
         ];
         $this->schema = new Schema(array_merge(...array_map(fn(Feature $feature) => $feature->tables(), $this->features)));
     }
@@ -30,6 +32,7 @@ final class Plugin
     public function register(string $file): void
     {
         register_activation_hook($file, [$this->schema, 'install']);
+        register_activation_hook($file, [Cursor::class, 'expireAll']);
         register_deactivation_hook($file, [$this, 'deactivate']);
         add_action('init', [$this, 'prepareSite'], PHP_INT_MIN);
         add_action(self::PRUNE_EVENT, [$this, 'prune']);
@@ -75,7 +78,11 @@ final class Plugin
 
     public function deactivate(?bool $networkWide): void
     {
-        $networkWide ? self::onEverySite([self::class, 'unschedule']) : self::unschedule();
+        $stop = function (): void {
+            self::unschedule();
+            Cursor::expireAll();
+        };
+        $networkWide ? self::onEverySite($stop) : $stop();
     }
 
     public function uninstall(): void
