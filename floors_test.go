@@ -17,7 +17,7 @@ var floors = [][]string{
 	{"rest"},
 	{"middleware", "internal/pipeline", "internal/service"},
 	{"auth", "cache", "dedup", "concurrency", "internal/address", "internal/wire", "internal/page", "internal/claim"},
-	{"users", "terms", "site", "batch", "mirror", "comments", "media", "posts", "editor", "permalink", "abilities", "graphql", "cache/rediscache", "middleware/otelwp", "companion/plugin"},
+	{"users", "terms", "site", "batch", "mirror", "companion", "comments", "media", "posts", "editor", "permalink", "abilities", "graphql", "cache/rediscache", "middleware/otelwp", "companion/plugin"},
 	{"."},
 }
 
@@ -29,7 +29,7 @@ var besides = map[string][]string{
 	"posts":     {"terms", "comments", "media", "users", "internal/claim"},
 	"editor":    {"posts", "terms", "media"},
 	"permalink": {"posts", "site", "internal/page"},
-	"abilities": {"site"}, "graphql": {"batch"}, "cache/rediscache": {"cache"},
+	"mirror":    {"companion"}, "abilities": {"site"}, "graphql": {"batch"}, "cache/rediscache": {"cache"},
 }
 
 func floorOf(name string) int {

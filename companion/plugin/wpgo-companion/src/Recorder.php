@@ -46,8 +46,10 @@ final class Recorder
         });
         foreach (['post_updated', 'attachment_updated'] as $hook) {
             self::on($hook, function ($id, WP_Post $after, WP_Post $before): array {
-                $changes = [Change::ofPost($before)->spreading([$before->post_name, $before->post_parent] !== [$after->post_name, $after->post_parent])];
-                if ([$before->post_status, $before->post_password, $before->post_author] !== [$after->post_status, $after->post_password, $after->post_author]) {
+                $moved = [$before->post_name, $before->post_parent] !== [$after->post_name, $after->post_parent];
+                $changes = [Change::ofPost($before)->spreading($moved)];
+                $access = fn(WP_Post $post) => [$post->post_status, $post->post_password, $post->post_author];
+                if ($access($before) !== $access($after)) {
                     array_push($changes, self::author($before), self::author($after), ...Dependents::following($before));
                 }
                 return $changes;
