@@ -19,6 +19,7 @@ var floors = [][]string{
 	{"auth", "cache", "dedup", "concurrency", "internal/address", "internal/wire", "internal/page", "internal/claim"},
 	{"users", "terms", "site", "batch", "mirror", "companion", "comments", "media", "posts", "editor", "permalink", "abilities", "graphql", "cache/rediscache", "middleware/otelwp", "companion/plugin"},
 	{"."},
+	{"outbox"},
 }
 
 const stageFloor, serviceFloor = 4, 5
@@ -47,6 +48,8 @@ func mayImport(from, to string) bool {
 		return under(to, "wptest")
 	case under(from, "internal/testing"):
 		return true
+	case under(from, "cmd") && to == "outbox": // only its own users compile SQLite
+		return false
 	case under(from, "cmd", "examples", "scripts"):
 		return !under(to, "internal/testing")
 	case upper == serviceFloor && lower >= stageFloor:
