@@ -48,8 +48,6 @@ func mayImport(from, to string) bool {
 		return under(to, "wptest")
 	case under(from, "internal/testing"):
 		return true
-	case under(from, "cmd") && to == "outbox": // only its own users compile SQLite
-		return false
 	case under(from, "cmd", "examples", "scripts"):
 		return !under(to, "internal/testing")
 	case upper == serviceFloor && lower >= stageFloor:
@@ -88,6 +86,16 @@ func TestClientCompilesNoOptionalLibrary(t *testing.T) {
 	for _, path := range strings.Fields(goList(t, "-deps", ".")) {
 		if under(path, "github.com/redis", "go.opentelemetry.io", "github.com/spf13") {
 			t.Errorf("importing the client compiles %s", path)
+		}
+	}
+}
+
+func TestOnlyTheOutboxCompilesADatabase(t *testing.T) {
+	for line := range strings.Lines(goList(t, "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")) {
+		paths := strings.Fields(line)
+		isDatabase := func(path string) bool { return under(path, "github.com/riverqueue", "github.com/jackc", "modernc.org") }
+		if uses := slices.ContainsFunc(paths[1:], isDatabase); uses != (paths[0] == module+"/outbox") {
+			t.Errorf("%s compiles a database: %v", paths[0], uses)
 		}
 	}
 }
