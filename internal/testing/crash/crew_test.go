@@ -83,7 +83,7 @@ func (c *crew) end(pid int) {
 func (c *crew) kill(pid int, site string, due int) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.workers[pid] == nil || c.frozen != 0 || c.kills >= due {
+	if c.workers[pid] == nil || pid == c.frozen || c.kills >= due {
 		return false
 	}
 	c.end(pid)
