@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -27,7 +26,7 @@ import (
 // keyedSite is the main site, from which the posts and tags whose names start with "keyed-" are removed afterwards.
 func keyedSite(t *testing.T) *livewp.Site {
 	site := livewp.Main(t)
-	if !site.AtLeast("7.0") && os.Getenv("LIVEWP_EVERY_VERSION") == "" {
+	if !site.AtLeast("7.0") {
 		t.Skip("the plugin's own tests cover what depends on the version")
 	}
 	t.Cleanup(func() {

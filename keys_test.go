@@ -90,6 +90,7 @@ func TestWritesUseThePluginAndNeverRunTwiceWithoutIt(t *testing.T) {
 		return errOf(c.Batch.Run(ctx, []batch.Op{batch.Create("/wp/v2/posts", posts.Input{})}))
 	}
 	own, endless := rest.IdempotencyKey("job"), strings.Repeat("x", 8<<20)
+	blocked := fakesite.Page(403)
 	unknown, missing := []error{rest.ErrOutcomeUnknown}, []error{rest.ErrNoCompanion}
 
 	for name, c := range map[string]struct {
@@ -103,7 +104,7 @@ func TestWritesUseThePluginAndNeverRunTwiceWithoutIt(t *testing.T) {
 		"the caller's own header":  {create(rest.Header("Idempotency-Key", "k")), []reply{lost}, "POST", unknown},
 		"a visitor":                {create(rest.Anonymous()), []reply{lost}, "POST", unknown},
 		"refusal settles doubt":    {create(), []reply{lost, checked(fakesite.Refusal(403, "rest_cannot_create"))}, "POST key, POST key", []error{rest.ErrForbidden}},
-		"a firewall does not":      {create(), []reply{fromPlugin(fakesite.Page(502)), fakesite.Page(403)}, "POST key, POST key", []error{rest.ErrOutcomeUnknown, rest.ErrForbidden}},
+		"a firewall does not":      {create(), []reply{fromPlugin(fakesite.Page(502)), blocked}, "POST key, POST key", []error{rest.ErrOutcomeUnknown, rest.ErrForbidden}},
 		"key stays busy":           {create(), []reply{fromPlugin(fakesite.Refusal(503, "wpgo_key_busy"))}, "POST key, POST key, POST key", unknown},
 		"final answer":             {create(rest.Retry(retry.Broad())), []reply{checked(fakesite.Refusal(500, "wpgo_outcome_unknown"))}, "POST key", unknown},
 		"switched off":             {create(), []reply{gone, lost}, "POST key, POST", unknown},
@@ -111,9 +112,11 @@ func TestWritesUseThePluginAndNeverRunTwiceWithoutIt(t *testing.T) {
 		"switched off in doubt":    {create(), []reply{lost, gone}, "POST key, POST key", []error{rest.ErrOutcomeUnknown, rest.ErrNoCompanion}},
 		"own key, switched off":    {create(own), []reply{gone}, "POST key", missing},
 		"own key, broken":          {create(own, rest.Retry(retry.Broad())), []reply{broken}, "POST key", missing},
-		"firewall hates header":    {create(own), []reply{fakesite.Page(403), checked(item)}, "POST key, POST key headless", nil},
-		"firewall hates both":      {create(), []reply{fakesite.Page(403), fakesite.Page(403), item}, "POST key, POST key headless, POST", nil},
-		"own key, firewall":        {create(own), []reply{fakesite.Page(403)}, "POST key, POST key headless", []error{rest.ErrForbidden}},
+		"firewall hates header":    {create(own), []reply{blocked, checked(item)}, "POST key, POST key headless", nil},
+		"firewall hates both":      {create(), []reply{blocked, blocked, blocked, item}, "POST key, POST key headless, POST key headless, POST", nil},
+		"firewall hates the reply": {create(), []reply{blocked, blocked, fromPlugin(gone)}, "POST key, POST key headless, POST key headless", []error{rest.ErrOutcomeUnknown, rest.ErrForbidden}},
+		"a route's own 403":        {create(), []reply{checked(reply{Status: 403, Body: `{"error":"no"}`})}, "POST key", []error{rest.ErrForbidden}},
+		"own key, firewall":        {create(own), []reply{blocked}, "POST key, POST key headless", []error{rest.ErrForbidden}},
 		"upload":                   {upload(media.File{Name: "a.txt", Reader: strings.NewReader("text")}), []reply{lost, item}, "POST key, POST key", nil},
 		"upload that cannot recur": {upload(media.File{Name: "a.txt", Size: 8 << 20, Reader: io.MultiReader(strings.NewReader(endless))}), []reply{lost}, "POST", unknown},
 		"batch":                    {run, []reply{lost, {Body: `{"responses":[{"status":201,"body":{"id":7}}]}`}}, "POST key, POST key", nil},

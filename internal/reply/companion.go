@@ -16,12 +16,11 @@ const (
 	CodePostChanged    = "wpgo_post_changed"
 )
 
-// KeyKey is the key of a request's value that holds the caller's idempotency key, and TagKey
-// of one that holds the tag which the post must still have. Both are strings.
-type (
-	KeyKey struct{}
-	TagKey struct{}
-)
+// KeyKey is the key of a request's value that holds the caller's idempotency key, a string.
+type KeyKey struct{}
+
+// TagKey is the key of a request's value that holds the tag which the post must still have, a string.
+type TagKey struct{}
 
 // KeyDigest is the form in which a caller's key is sent, so that any text can be one and none ends up in a log.
 func KeyDigest(key string) string {

@@ -59,16 +59,16 @@ func (x *exchange) nextOnTerms(ctx context.Context) (*http.Response, error) {
 	for {
 		before := x.try.Number
 		raw, err := x.next(ctx)
-		if err != nil || x.try.Number == before || !x.isGuarded() || !x.easeTerms() {
+		if err != nil || x.try.Number == before || !x.isGuarded() || !x.easeTerms(ctx) {
 			return raw, err
 		}
 	}
 }
 
 // easeTerms gives up only what the write does not depend on, and reports whether it did.
-func (x *exchange) easeTerms() bool {
+func (x *exchange) easeTerms(ctx context.Context) bool {
 	code := x.code()
-	blocked := code == "" && !x.Companion.Reached.Load() && slices.Contains(firewallStatuses, x.resp.StatusCode)
+	blocked := !x.Companion.Reached.Load() && x.isBlocked()
 	switch {
 	case blocked && !x.terms.Discreet && x.canResend():
 		x.terms.Discreet = true // OWASP's rules forbid the header
@@ -81,7 +81,7 @@ func (x *exchange) easeTerms() bool {
 		}
 		return false
 	}
-	if !x.isKeyed() || x.terms.Required || x.isInDoubt() || !x.canResend() {
+	if !x.isKeyed() || x.terms.Required || x.isInDoubt() || !x.canResend() || blocked && (x.terms.Tag != "" || !x.isBlockedUnread(ctx)) {
 		return false
 	}
 	x.terms.Key = ""
@@ -89,7 +89,25 @@ func (x *exchange) easeTerms() bool {
 	return x.terms.Tag == "" || code == reply.CodeUnavailable
 }
 
-var firewallStatuses = []int{http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusNotAcceptable, http.StatusNotImplemented}
+// isBlocked reports a refusal that did not come from WordPress.
+func (x *exchange) isBlocked() bool {
+	statuses := []int{http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusNotAcceptable, http.StatusNotImplemented}
+	return x.resp != nil && slices.Contains(statuses, x.resp.StatusCode) && x.code() == "" && !reply.HasCompanion(x.resp.Header)
+}
+
+// isBlockedUnread tells a firewall that stops the request from one that withholds the reply
+// of a write that ran. It sends the request under a method that not even the plugin runs.
+func (x *exchange) isBlockedUnread(ctx context.Context) bool {
+	raw, resp, method, before := x.raw, x.resp, x.terms.Method, x.try.Number
+	x.terms.Method = "NONE"
+	_, err := x.next(ctx)
+	unread := err == nil && x.try.Number > before && x.isBlocked()
+	x.raw, x.resp, x.err, x.terms.Method, x.doubt = raw, resp, nil, method, !unread
+	if unread {
+		x.Companion.Fail()
+	}
+	return unread
+}
 
 // code is WordPress's error code in the latest reply, or "".
 func (x *exchange) code() string {

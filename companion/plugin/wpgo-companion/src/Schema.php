@@ -33,7 +33,7 @@ final class Schema
     {
         $installed = self::installedVersion();
         if ($installed !== self::VERSION) {
-            throw new DatabaseError($installed === 0 ? 'it could not set itself up in the database' : "its tables have version $installed, not " . self::VERSION);
+            throw new DatabaseError($installed === 0 ? 'it could not set up the database' : "its tables have version $installed, not " . self::VERSION);
         }
     }
 
