@@ -35,10 +35,10 @@ func (d *decoder) readStruct(p *plan, v reflect.Value) error {
 		d.value() // PHP's spelling of {}
 		return nil
 	}
-	if !d.take('{') {
+	if d.peek() != '{' {
 		return d.readEmpty(p, v)
 	}
-	for d.more() {
+	for closer := d.open(); d.more(closer); {
 		name := d.name()
 		d.enter(step{name: name})
 		d.exit(d.readMember(p.fields, name, v))
@@ -90,7 +90,7 @@ func (d *decoder) readQuoted(p *plan, v reflect.Value) error {
 	start := d.pos
 	inner := unquote(d.value())
 	after := d.cursor
-	if checkSyntax(inner) != nil {
+	if checkSyntax(inner) != nil && !d.broken {
 		d.pos = start
 		return d.read(p, v)
 	}
@@ -104,8 +104,7 @@ func (d *decoder) readQuoted(p *plan, v reflect.Value) error {
 // and notes its errors. In a list, name is nil. It skips the values once the budget is spent.
 func (d *decoder) eachEntry(read func(name []byte, index int) error) {
 	isObject := d.peek() == '{'
-	d.pos++
-	for i := 0; d.more(); i++ {
+	for i, closer := 0, d.open(); d.more(closer); i++ {
 		var name []byte
 		if isObject {
 			name = d.name()

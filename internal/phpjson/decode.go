@@ -1,6 +1,7 @@
 package phpjson
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -34,6 +35,9 @@ func (b *Budget) Unmarshal(data []byte, v any) ([]Problem, error) {
 	if target.Kind() != reflect.Pointer || target.IsNil() {
 		return nil, fmt.Errorf("cannot decode into %T: need a non-nil pointer", v)
 	}
+	if err := checkSyntax(data); err != nil {
+		return nil, err
+	}
 	return b.decode(data, func(d *decoder) error {
 		return d.read(planFor(target.Type().Elem()), target.Elem())
 	})
@@ -64,6 +68,9 @@ func UnmarshalList[T any](data []byte, wantIDs bool) (items []T, ids []string, p
 				items = items[:last]
 				return err
 			}
+			if d.broken {
+				return nil
+			}
 			if last == 0 {
 				// Items are much alike, so the first tells about how many follow, up to a full page.
 				if more := min(2*(len(d.data)-d.pos)/(len(start)-len(d.data)+d.pos), 99); d.spend(uintptr(more) * list.elem.typ.Size()) {
@@ -82,9 +89,9 @@ func UnmarshalList[T any](data []byte, wantIDs bool) (items []T, ids []string, p
 	return items, ids, problems, nil
 }
 
-// A decoder assigns JSON of valid syntax to Go values.
+// A decoder assigns JSON to Go values.
 type decoder struct {
-	cursor
+	scanner
 	journal
 	scratch    []byte // the string last unescaped
 	inEmbedded bool   // below an _embedded member, where errors stand in for items
@@ -98,11 +105,11 @@ var errUnset = errors.New("unset")
 func failed(err error) bool { return err != nil && !errors.Is(err, errUnset) }
 
 func (b *Budget) decode(data []byte, read func(*decoder) error) ([]Problem, error) {
-	if err := checkSyntax(data); err != nil {
-		return nil, err
-	}
-	d := &decoder{cursor: cursor{data: data}, Budget: *b}
+	d := &decoder{scanner: scanner{cursor: cursor{data: data}}, Budget: *b}
 	err := read(d)
+	if !d.finished() {
+		return nil, cmp.Or(checkSyntax(data), ErrSyntax)
+	}
 	if *b = d.Budget; b.left < 0 {
 		return nil, ErrTooBig
 	}
@@ -135,8 +142,11 @@ func setEmpty(raw []byte, p *plan, v reflect.Value) error {
 	return errUnset
 }
 
-// isEmpty reports whether data, valid JSON, starts with [], {}, false, "" or null.
+// isEmpty reports whether data starts with [], {}, false, "" or null.
 func isEmpty(data []byte) bool {
+	if len(data) < 2 {
+		return false
+	}
 	switch data[0] {
 	case 'n', 'f':
 		return true

@@ -6,8 +6,8 @@
 // that they accept PHP's spellings and that a value they cannot read costs only
 // that value. [Marshal] encodes like encoding/json and merges Extra fields.
 //
-// The JSON library checks syntax and repairs invalid Unicode. Unescaping and
-// assigning values are done here, because the library stops at the first
+// The JSON library locates faults of syntax and repairs invalid Unicode. Reading
+// and assigning values are done here, because the library stops at the first
 // mismatch and its per-value hook would slow down clean replies.
 package phpjson
 

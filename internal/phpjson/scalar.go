@@ -23,11 +23,12 @@ func (d *decoder) numeral(raw []byte) []byte { return bytes.TrimSpace(d.text(raw
 func isStringOrNumber(raw []byte) bool { return raw[0] == '"' || raw[0] == '-' || isDigit(raw[0]) }
 
 func (d *decoder) readString(p *plan, v reflect.Value) error {
-	raw := d.value()
-	if !isStringOrNumber(raw) {
-		return setEmpty(raw, p, v)
+	var text []byte
+	if d.peek() == '"' {
+		text = d.readText(&d.scratch)
+	} else if text = d.value(); !isStringOrNumber(text) {
+		return setEmpty(text, p, v)
 	}
-	text := d.text(raw)
 	d.spend(uintptr(len(text)))
 	v.SetString(string(text))
 	return nil

@@ -41,7 +41,8 @@ func (c *checker) measure(data []byte) (int, error) {
 
 // checkSyntax returns an error matching ErrSyntax unless data is one JSON value.
 func checkSyntax(data []byte) error {
-	if jsontext.Value(data).IsValid(laxSyntax) {
+	s := scanner{cursor: cursor{data: data}}
+	if s.skip(); s.finished() {
 		return nil
 	}
 	offset, err := new(checker).measure(data)

@@ -2,10 +2,6 @@ package phpjson
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math/bits"
-	"slices"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,63 +15,20 @@ func unquote(quoted []byte) []byte {
 
 // unquoteInto is unquote with a buffer to reuse if the text needs unescaping.
 func unquoteInto(buffer *[]byte, quoted []byte) []byte {
-	text := quoted[1 : len(quoted)-1]
-	if utf8.Valid(text) {
-		if bytes.IndexByte(text, '\\') < 0 {
-			return text
-		}
-		*buffer = slices.Grow((*buffer)[:0], len(text))[:len(text)] // unescaping only shortens
-		if n, done := unescape(*buffer, text); done {
-			return (*buffer)[:n]
-		}
+	if text := quoted[1 : len(quoted)-1]; bytes.IndexByte(text, '\\') < 0 && utf8.Valid(text) {
+		return text
 	}
-	// The only error is invalid Unicode, which has been replaced by U+FFFD.
-	*buffer, _ = jsontext.AppendUnquote((*buffer)[:0], quoted)
-	return *buffer
+	s := scanner{cursor: cursor{data: quoted}}
+	return s.readText(buffer)
+}
+
+// repaired returns the text of a string with invalid Unicode, which becomes U+FFFD.
+func repaired(quoted []byte) []byte {
+	text, _ := jsontext.AppendUnquote(nil, quoted) // the error only reports that
+	return text
 }
 
 var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
-
-// unescape copies eight bytes at a time, where the library would check every byte a second time. That
-// matters because PHP escapes each slash and each non-ASCII letter of a post. It gives up on anything invalid.
-func unescape(out, text []byte) (n int, done bool) {
-	for i := 0; i < len(text); {
-		if i+8 <= len(text) {
-			word := binary.LittleEndian.Uint64(text[i:])
-			binary.LittleEndian.PutUint64(out[n:], word)
-			plain := bytesBeforeBackslash(word)
-			if i, n = i+plain, n+plain; plain == 8 {
-				continue
-			}
-		} else if text[i] != '\\' {
-			out[n] = text[i]
-			i, n = i+1, n+1
-			continue
-		}
-		if i+1 < len(text) && unescaped[text[i+1]] != 0 {
-			out[n] = unescaped[text[i+1]]
-			i, n = i+2, n+1
-			continue
-		}
-		r := escapedUnit(text[i:])
-		if i += unitLength; utf16.IsSurrogate(r) {
-			r = utf16.DecodeRune(r, escapedUnit(text[i:]))
-			i += unitLength
-		}
-		if r < 0 || r == utf8.RuneError {
-			return 0, false
-		}
-		n += utf8.EncodeRune(out[n:], r)
-	}
-	return n, true
-}
-
-func bytesBeforeBackslash(word uint64) int {
-	const ones = 0x0101010101010101
-	word ^= ones * '\\'
-	// Of the bytes whose top bit this sets, the lowest is the first zero.
-	return bits.TrailingZeros64((word-ones)&^word&(ones<<7)) / 8
-}
 
 const unitLength = len(`\uXXXX`)
 
