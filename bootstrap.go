@@ -240,6 +240,19 @@ func (b *Bootstrapper) WithoutRequestDeduplication() *Bootstrapper {
 	return b
 }
 
+// WithGetMerging reads in one request the posts, pages, media, categories, tags, users or comments that
+// calls of Get ask for within 3 ms of each other, up to 100 of a kind. Each call gets what it would have got alone.
+func (b *Bootstrapper) WithGetMerging() *Bootstrapper {
+	b.settings.merge = true
+	return b
+}
+
+// WithoutGetMerging restores the default.
+func (b *Bootstrapper) WithoutGetMerging() *Bootstrapper {
+	b.settings.merge = false
+	return b
+}
+
 // WithMaxConcurrentRequests admits at most n requests at a time, of every kind, in order of arrival.
 // A request keeps its slot while it waits to retry.
 func (b *Bootstrapper) WithMaxConcurrentRequests(n int) *Bootstrapper {

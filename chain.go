@@ -22,9 +22,12 @@ import (
 func (c *WordpressClient) chain(config *configuration) (pipeline.Handler, error) {
 	s := &config.settings
 	defaults := pipeline.Defaults{Header: s.header, UserAgent: []string{s.userAgent}, RetryPolicy: s.retry}
-	var sharing pipeline.Stage
+	var sharing, merging pipeline.Stage
 	if s.dedup {
 		sharing = dedup.Stage(&c.writes)
+	}
+	if s.merge {
+		merging = dedup.MergeStage(&c.writes)
 	}
 
 	send, sendElsewhere := c.senders(config)
@@ -45,6 +48,7 @@ func (c *WordpressClient) chain(config *configuration) (pipeline.Handler, error)
 		c.fenceWrites(config),
 		config.cache.Wrap,
 		sharing,
+		merging,
 		confirm,
 		page.Stage,
 	)

@@ -38,6 +38,7 @@ type settings struct {
 	retry   *retry.Policy
 	cache   *cache.Options
 	dedup   bool
+	merge   bool
 	limit   *int
 	rate    *rateLimit
 	breaker *concurrency.BreakerOptions

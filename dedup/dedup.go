@@ -1,6 +1,6 @@
-// Package dedup is the stage that lets identical GETs in flight share one request.
+// Package dedup holds the stage that lets identical GETs in flight share one request, and the one that merges reads of single items.
 //
-// Turn it on with the bootstrapper's WithRequestDeduplication.
+// Turn them on with the bootstrapper's WithRequestDeduplication and WithGetMerging.
 package dedup
 
 import (

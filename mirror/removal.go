@@ -29,10 +29,61 @@ func (r *run[T]) findGone(ctx context.Context) (gone []int64, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.compare(ctx, r.src.lookUp(ctx, r.src.whole(), ids)); err != nil {
+	answered, err := r.lookAgain(ctx, ids)
+	if err != nil {
 		return nil, err
 	}
-	ids = r.unlisted()
+	if ids = r.unlisted(); len(ids) > manyRemovals && answered {
+		var sample []int64
+		for run := range slices.Chunk(ids, sampleEvery) {
+			sample = append(sample, run[len(run)-1])
+		}
+		if gone, err := r.confirmGone(ctx, sample, listWorks); err != nil || len(gone) == len(sample) {
+			return ids, err
+		}
+	}
+	return r.confirmGone(ctx, ids, listWorks)
+}
+
+// Beyond manyRemovals, the items' own routes are asked about one in sampleEvery, and about all only if one of those is still there.
+// What misleads a list, such as a failed query or a plugin's filter, takes runs of items with it.
+const (
+	manyRemovals = 200
+	sampleEvery  = 25
+)
+
+// lookAgain asks the list for ids. Each request for many also names an item that is listed, and
+// answered reports that this always came, so that no answer was empty because the query failed.
+func (r *run[T]) lookAgain(ctx context.Context, ids []int64) (answered bool, err error) {
+	witness := int64(-1)
+	for id, was := range r.known {
+		if was.listed {
+			witness = max(witness, id)
+		}
+	}
+	if len(ids) <= manyRemovals || witness < 0 {
+		return true, r.compare(ctx, r.src.lookUp(ctx, r.src.whole(), ids))
+	}
+	answered = true
+	for chunk := range slices.Chunk(ids, idsPerRequest-1) {
+		came := false
+		asked := slices.Sorted(slices.Values(append(slices.Clip(chunk), witness)))
+		if err := r.compare(ctx, func(yield func(item, error) bool) {
+			for it, err := range r.src.lookUp(ctx, r.src.whole(), asked) {
+				if came = came || it.ID == witness; (it.ID != witness || err != nil) && !yield(it, err) {
+					return
+				}
+			}
+		}); err != nil {
+			return false, err
+		}
+		answered = answered && came
+	}
+	return answered, nil
+}
+
+// confirmGone returns those of ids whose own routes bear the list out.
+func (r *run[T]) confirmGone(ctx context.Context, ids []int64, listWorks bool) (gone []int64, err error) {
 	confirmed := make([]bool, len(ids))
 	group, asking := errgroup.WithContext(ctx)
 	group.SetLimit(max(r.src.parallel, 1))

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -96,6 +97,51 @@ func TestAWronglyEmptyListRemovesNothing(t *testing.T) {
 		copied.expect(t)
 		site.intercept = nil
 		copied.expect(t, "changed 2")
+	}
+}
+
+func TestManyRemovalsTakeFewRequests(t *testing.T) {
+	t.Parallel()
+	site := newFixture(t, 1010)
+	copied := (&follower[struct{}]{feed: mirror.New[struct{}](site.client, postsRoute, nil)}).catchUp(t)
+	for id := range int64(1000) {
+		site.DeletePost(id + 1)
+	}
+	before := len(site.Requests())
+	expect.Equal(t, "removals", len(expect.Must(copied.try(t))(t)), 1000)
+	if made := len(site.Requests()) - before; made > 60 {
+		t.Errorf("%d requests", made)
+	}
+}
+
+func TestAmongManyRemovalsTheItemsThatAListLosesStay(t *testing.T) {
+	t.Parallel()
+	for name, tc := range map[string]struct {
+		first, last int64
+		queryFails  bool
+	}{"a filter hides a run": {301, 330, false}, "a query fails": {301, 301, true}} {
+		site := newFixture(t, 400)
+		copied := (&follower[struct{}]{feed: mirror.New[struct{}](site.client, postsRoute, nil)}).catchUp(t)
+		var hidden []string
+		for id := int64(1); id < 400; id++ {
+			if id < tc.first || id > tc.last {
+				site.DeletePost(id)
+			} else {
+				hidden = append(hidden, strconv.FormatInt(id, 10))
+			}
+		}
+		site.intercept = func(req *rest.Request) *rest.Response {
+			if tc.queryFails && strings.Contains(req.Query.Get("include"), ",301,") {
+				return emptyList()
+			} else if req.Route == postsRoute {
+				req.Query.Set("exclude", strings.Join(hidden, ","))
+				if req.Query.Has("include") {
+					req.Query.Set("include", "400")
+				}
+			}
+			return nil
+		}
+		expect.Equal(t, name, len(expect.Must(copied.try(t))(t)), 399-len(hidden))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wordpress/wordpress/internal/phpform"
+	"github.com/wordpress/wordpress/internal/reply"
 )
 
 // Collection is a route that follows WordPress's conventions for a list of items with numeric ids.
@@ -46,8 +47,10 @@ func (c *Collection[T, Q, I]) List(ctx context.Context, q Q, opts ...Option) (*P
 
 // Get returns one item.
 func (c *Collection[T, Q, I]) Get(ctx context.Context, id int64, opts ...Option) (*T, error) {
-	return send[T](ctx, c.client, (&Request{Route: c.itemRoute(id)}).With(opts...), dueItem)
+	return send[T](ctx, c.client, (&Request{Route: c.itemRoute(id), values: oneItem}).With(opts...), dueItem)
 }
+
+var oneItem = &value{key: reply.ItemKey{}, value: true}
 
 // Create adds an item. After [ErrOutcomeUnknown], look for it before creating it again.
 // If the site did not keep all of in, the item comes with a [*NotKeptError], as it does from Update.

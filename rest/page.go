@@ -3,6 +3,7 @@ package rest
 import (
 	"context"
 	"net/http"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -56,7 +57,7 @@ func readPage[T any](ctx context.Context, client Doer, req *Request, wantIDs boo
 	if req.Refused == nil {
 		req.Refused = lacksItems
 	}
-	if page.resp, page.err = client.Do(ctx, req); page.err != nil {
+	if page.resp, page.err = client.Do(ctx, narrowed(req, reflect.TypeFor[T](), listRoute)); page.err != nil {
 		return page
 	}
 	page.err = page.resp.decode(func(data []byte) (problems []phpjson.Problem, err error) {

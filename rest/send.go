@@ -44,7 +44,11 @@ func send[T any](ctx context.Context, client Doer, req *Request, expected due) (
 			requireFields(req.Query, "id") // it shows that the item was stored
 		}
 	}
-	resp, err := client.Do(ctx, req)
+	sent := narrowed(req, reflect.TypeFor[T](), itemRoute)
+	if t := reflect.TypeFor[T](); t.Kind() == reflect.Slice && t.Name() == "" {
+		sent = narrowed(req, t.Elem(), listRoute)
+	}
+	resp, err := client.Do(ctx, sent)
 	if w != nil {
 		if read := w.shownDone(ctx, client); read != nil {
 			resp, err = read, nil

@@ -117,8 +117,13 @@ func (w *walk[T]) complete(ctx context.Context, visit visitor[T]) error {
 
 func (w *walk[T]) run(ctx context.Context, visit visitor[T]) error {
 	defer w.stop()
-	for at := w.pageAt(w.origin); ; {
-		page := w.fetch(ctx, at, w.foreseen())
+	for at, first := w.pageAt(w.origin), true; ; first = false {
+		var page fetchedPage[T]
+		if first && w.base.Parallel > 1 && w.byID && w.maxSize >= defaultPerPage {
+			page = w.fetchHoping(ctx, at)
+		} else {
+			page = w.fetch(ctx, at, w.foreseen())
+		}
 		if instead, again := w.adapt(at, page); again {
 			w.stop()
 			at = instead
@@ -149,6 +154,14 @@ func (w *walk[T]) run(ctx context.Context, visit visitor[T]) error {
 		}
 		at = w.after(at)
 	}
+}
+
+// fetchHoping starts the pages after the first beside it, as they would be if that turns out full. If not, they are dropped.
+// It is for the order by id, in which a new item cannot push a row past a page that was served early.
+func (w *walk[T]) fetchHoping(ctx context.Context, first window) fetchedPage[T] {
+	w.sized = true
+	defer func() { w.sized = false }()
+	return w.fetch(ctx, first, first.start+min(w.base.Parallel, maxPerPage)*w.size)
 }
 
 // adapt learns from a page that is of no use what the route allows, and returns the window to read instead.

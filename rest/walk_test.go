@@ -1,6 +1,7 @@
 package rest_test
 
 import (
+	"context"
 	"encoding/json"
 	"iter"
 	"net/url"
@@ -95,6 +96,18 @@ func TestAllOrdersByIDUnlessToldOtherwiseOrRefused(t *testing.T) {
 		list+"order=asc&orderby=id&page=1&per_page=100", list+"order=asc&page=1&per_page=100")
 }
 
+func TestParallelPagesDoNotWaitForTheFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		site, began := newScanSite(1, 350, nil), time.Now()
+		slow := rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+			time.Sleep(time.Second)
+			return site.Do(ctx, req)
+		})
+		wantEachOnce(t, rowsOf(slow).All(t.Context(), nil, rest.Parallel(4)), site.lasting)
+		expect.Equal(t, "time", time.Since(began), time.Second)
+	})
+}
+
 func TestItemsWithoutIDsAreAllKept(t *testing.T) {
 	header := map[string]string{"X-WP-TotalPages": "2"}
 	ids, err := idsOf(things(t, fakesite.Script(fakesite.Reply{Header: header, Body: `[{"slug":"a"},{"slug":"a"}]`},
@@ -115,7 +128,8 @@ func TestParallelPagesKeepTheirOrderAndStopWithTheLoop(t *testing.T) {
 			if last++; err != nil || item.ID != last {
 				t.Fatalf("got %v, %v; want item %d", item, err, last)
 			}
-			if synctest.Wait(); len(site.Requests()) > int(last)+4 {
+			// Three were begun beside the first, and dropped when that was not full.
+			if synctest.Wait(); len(site.Requests()) > int(last)+4+3 {
 				t.Errorf("%d pages were fetched by item %d", len(site.Requests()), last)
 			}
 			if last == 12 {

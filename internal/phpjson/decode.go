@@ -78,7 +78,7 @@ func UnmarshalList[T any](data []byte, wantIDs bool) (items []T, ids []string, p
 				}
 			}
 			if wantIDs {
-				ids, _ = Append(&d.Budget, ids, idOf(start))
+				ids, _ = Append(&d.Budget, ids, IDOf(start))
 			}
 			return nil
 		})

@@ -81,8 +81,8 @@ func errorMembers(data []byte) (isError, hasData bool) {
 	return hasCode && hasMessage, hasData
 }
 
-// idOf returns the id member of the object that data starts with, or "".
-func idOf(data []byte) string {
+// IDOf returns the id member of the object that data starts with, or "".
+func IDOf(data []byte) string {
 	for name, at := range members(data) {
 		if string(name) != "id" {
 			continue

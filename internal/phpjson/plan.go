@@ -98,3 +98,16 @@ func (p *plan) hasField(name string) bool {
 	}
 	return p.fields != nil && p.fields.lookup([]byte(name)) != nil
 }
+
+// MemberNames returns the names of the only members that a value of type t can take from an object.
+// It returns false unless t is a struct that drops all others.
+func MemberNames(t reflect.Type) (names []string, only bool) {
+	p := planFor(pointee(t))
+	if p.fields == nil || p.fields.extra != nil {
+		return nil, false
+	}
+	for _, f := range p.fields.ordered {
+		names = append(names, string(f.name))
+	}
+	return names, true
+}

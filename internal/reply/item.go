@@ -106,3 +106,6 @@ func CheckDeleted(payload []byte, core bool) error {
 	}
 	return nil
 }
+
+// ItemKey marks the request of a typed Get, whose caller sees the item and not the reply.
+type ItemKey struct{}

@@ -2,6 +2,7 @@ package bench_test
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,9 +25,11 @@ import (
 	"github.com/wordpress/wordpress/internal/testing/fakesite"
 	"github.com/wordpress/wordpress/internal/testing/livewp"
 	"github.com/wordpress/wordpress/internal/testing/livewp/liveclient"
+	"github.com/wordpress/wordpress/mirror"
 	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 	"github.com/wordpress/wordpress/retry"
+	"github.com/wordpress/wordpress/wptest"
 )
 
 const user, password = "admin", "abcd efgh ijkl mnop qrst uvwx"
@@ -140,6 +143,26 @@ func BenchmarkParallelPages(b *testing.B) {
 	}
 	for b.Loop() {
 		b.ReportMetric(walk(1)/walk(8), "x-speed")
+	}
+}
+
+func BenchmarkManyRemovals(b *testing.B) {
+	for b.Loop() {
+		site := wptest.NewServer(b, wptest.InProcess())
+		for range 5100 {
+			site.AddPost(wptest.Post{Title: "Post", Slug: rand.Text(), Date: time.Now().Add(-time.Hour)})
+		}
+		client := fakesite.Build(b, wordpress.Bootstrap(site.URL).WithHTTPClient(site.HTTPClient()))
+		feed, removed := mirror.New[struct{}](client, "/wp/v2/posts", nil), 0
+		since := expect.Must(feed.Sync(b.Context(), mirror.Checkpoint{}, func(mirror.Change[struct{}]) error { return nil }))(b)
+		for id := range int64(5000) {
+			site.DeletePost(id + 1)
+		}
+		before := len(site.Requests())
+		expect.Must(feed.Sync(b.Context(), since, func(mirror.Change[struct{}]) error { removed++; return nil }))(b)
+		expect.Equal(b, "removals", removed, 5000)
+		b.ReportMetric(float64(len(site.Requests())-before), "requests")
+		b.ReportMetric(0, "ns/op")
 	}
 }
 
