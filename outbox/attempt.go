@@ -185,7 +185,7 @@ func (a *attempt) sendPlain(ctx context.Context) (result, error) {
 // lookBack finds out whether a plain write has run.
 func (a *attempt) lookBack(ctx context.Context) (result, error) {
 	if !a.Differed {
-		return result{}, a.park("the site has no companion plugin to ask")
+		return result{}, a.park("it was sent without the companion plugin, so the site cannot say")
 	}
 	res, err := a.req.read(ctx, a.survey.client, a.req.fullRoute())
 	if err != nil || a.req.isHeldBy(res.raw) {
