@@ -92,6 +92,22 @@ func (s *shield) prepare(parent *html.Node, inLink bool) {
 			s.prepare(n, inLink || n.Data == "a")
 		}
 	}
+	joinText(parent)
+}
+
+// joinText does in linear time what the library would do in quadratic.
+func joinText(parent *html.Node) {
+	for n := range parent.ChildNodes() {
+		if n.Type != html.TextNode {
+			continue
+		}
+		pieces := []string{n.Data}
+		for next := n.NextSibling; next != nil && next.Type == html.TextNode; next = n.NextSibling {
+			pieces = append(pieces, next.Data)
+			parent.RemoveChild(next)
+		}
+		n.Data = strings.Join(pieces, "")
+	}
 }
 
 func (s *shield) text(n *html.Node, inLink bool) {

@@ -139,6 +139,7 @@ func TestFromBlocks(t *testing.T) {
 		paragraph("[live]"):                                               "",
 		paragraph(`<a href="page.md">relative</a>`):                       "",
 		`<!-- wp:acme/box {"a":"` + "```" + `"} /-->`:                     "",
+		"<script>" + paragraph("a") + "</script>":                         "",
 		"<!-- wp:group --><div>never closed":                              "",
 	} {
 		if want == "" {

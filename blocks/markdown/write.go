@@ -23,6 +23,11 @@ func FromBlocks(content string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	for source, token := range tokens(content) {
+		if token.Type == html.TextToken && delimiter.MatchString(source) { // in a script, a block's spelling matters
+			return fence(content) + "\n", nil
+		}
+	}
 	var parts []part
 	classic := !hasBlocks(content)
 	for _, b := range doc.Blocks() {

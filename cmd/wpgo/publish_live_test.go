@@ -58,11 +58,15 @@ func TestLivePublish(t *testing.T) {
 	expect.Equal(t, "the site", strings.Split(got, "\n"), []string{"Salt &amp; &lt;pepper&gt;", "2024-03-01 09:30:00", "2024-03-01 08:30:00", "draft",
 		"MD News/MD Local", "MD R&amp;D,md-shop", "1", "5", "1", "1", "1", "1", "1", "0"})
 
-	marked := gutenberg.PHP[[]string](t, nil, phpPost+`return [post('md-one')->post_content, post('md-child')->post_content];`)
-	if site.AtLeast("7.0") {
-		for _, v := range gutenberg.Judge(t, marked) {
-			expect.Equal(t, "faults in the editor", len(v.Invalid)+len(v.Migrated)+len(v.Unknown), 0)
+	// Opening a post in the editor and saving it is no edit.
+	if site.AtLeast("6.8") {
+		saved := map[string]string{}
+		slugs := []string{"md-one", "md-two", "md-child"}
+		for i, v := range gutenberg.Judge(t, gutenberg.PHP[[]string](t, slugs, phpPost+`return array_map(fn($slug) => post($slug)->post_content, $input);`)) {
+			expect.Equal(t, "faults in the editor", len(v.Invalid)+len(v.Unknown), 0)
+			saved[slugs[i]] = v.Saved
 		}
+		gutenberg.PHP[any](t, saved, phpPost+`foreach ($input as $slug => $content) wp_update_post(wp_slash(['ID' => post($slug)->ID, 'post_content' => $content]));`)
 	}
 
 	before := database(t, site)

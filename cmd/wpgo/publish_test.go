@@ -168,6 +168,7 @@ func TestPublishNamesEveryBadFileBeforeAnyRequest(t *testing.T) {
 		"source.md":   {"[a](key.pem)", ":1: key.pem is neither"},
 		"missing.md":  {"a\r\nb [c](gone.md)", ":2: the folder has no gone.md"},
 		"date.md":     {"---\ntitle: a\ndate: 01/02/2024\n---", `:3: date: "01/02/2024" is not like`},
+		"empty.md":    {"\ufeff\r\n", ":1: the file is empty"},
 		"twice.md":    {"---\ntitle: a\nTitle: b\n---", ":3: line 2 has already set title"},
 		"yaml.md":     {"---\nslug: a\ntitle: a: b\n---", ":3: in the front matter"},
 		"encoding.md": {"a\ncaf\xe9", ":2: the text is not UTF-8"},
@@ -186,7 +187,7 @@ func TestPublishNamesEveryBadFileBeforeAnyRequest(t *testing.T) {
 		contains(t, got.stderr, name+c[1])
 	}
 	contains(t, got.stderr, "linked.md: cannot read linked.md: path escapes")
-	contains(t, admin(site).run(t, 1, "publish", files{"a.md": "", "b/A.md": ""}.save(t)).stderr, `has the slug "a" too`)
+	contains(t, admin(site).run(t, 1, "publish", files{"a.md": "x", "b/A.md": "x"}.save(t)).stderr, `has the slug "a" too`)
 	expect.Equal(t, "requests", len(site.Requests()), 0)
 
 	got = admin(site).run(t, 1, "publish", files{"a.md": "---\nstaus: x\n---", "b.md": "---\ntype: pgae\n---", "c.md": "---\n\nstatus: live\n---"}.save(t))

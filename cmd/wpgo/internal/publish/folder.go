@@ -151,6 +151,9 @@ func (d *folder) read(f *file) (err error) {
 	if f.source, err = d.readText(f.name); err != nil {
 		return fmt.Errorf("%s: %w", f.shown, err)
 	}
+	if strings.TrimSpace(f.source) == "" { // more likely a failed save than a wish to blank a post
+		return f.mistake(1, errors.New("the file is empty"))
+	}
 	if strings.HasPrefix(f.source, "+++\n") {
 		return f.mistake(1, errors.New("front matter must be YAML, between two lines of ---"))
 	}

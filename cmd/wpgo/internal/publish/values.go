@@ -3,6 +3,7 @@ package publish
 import (
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -114,6 +115,9 @@ func (v values) input() posts.Input {
 	return in
 }
 
+// anchorCopy repeats a block's id in its comment. Editors before WordPress 7 drop it when they save.
+var anchorCopy = regexp.MustCompile(`,?"anchor":"[^"]*"`)
+
 // hash is the same for a value as it is sent and as WordPress usually respells it.
 func (v values) hash(name string) string {
 	switch value := v[name]; {
@@ -123,6 +127,9 @@ func (v values) hash(name string) string {
 		var plain strings.Builder
 		for z := html.NewTokenizer(strings.NewReader(strings.TrimSpace(value))); z.Next() != html.ErrorToken; {
 			token := z.Token()
+			if token.Type == html.CommentToken {
+				token.Data = strings.Replace(anchorCopy.ReplaceAllString(token.Data, ""), " {} ", " ", 1)
+			}
 			fmt.Fprintf(&plain, "%c%q", token.Type.String()[0], token.Data)
 			for _, a := range token.Attr {
 				fmt.Fprintf(&plain, " %q=%q", a.Key, a.Val)
