@@ -181,9 +181,7 @@ func substance(content string) (text string, marks []string) {
 			marks = append(marks, token.Data)
 		}
 		for _, a := range token.Attr {
-			for _, word := range strings.Fields(unescapeURL(a.Val)) {
-				marks = append(marks, word)
-			}
+			marks = append(marks, strings.Fields(unescapeURL(a.Val))...)
 		}
 	}
 	return text, marks

@@ -11,6 +11,7 @@ import (
 	"github.com/wordpress/wordpress/rest"
 )
 
+// MarkPrefix begins the slug of a claim.
 // The mark is a stored format: later releases must find, and clear away, the claims of this one. Version 1:
 //
 //   - The slug is MarkPrefix and a hash of the key. WordPress lets drafts share it, and it never displaces the real one.

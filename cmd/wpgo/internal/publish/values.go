@@ -131,6 +131,7 @@ func (v values) hash(name string) string {
 				token.Data = strings.Replace(anchorCopy.ReplaceAllString(token.Data, ""), " {} ", " ", 1)
 			}
 			fmt.Fprintf(&plain, "%c%q", token.Type.String()[0], token.Data)
+			slices.SortStableFunc(token.Attr, func(a, b html.Attribute) int { return strings.Compare(a.Key, b.Key) })
 			for _, a := range token.Attr {
 				fmt.Fprintf(&plain, " %q=%q", a.Key, a.Val)
 			}
