@@ -17,7 +17,7 @@ var floors = [][]string{
 	{"rest"},
 	{"middleware", "internal/pipeline", "internal/service"},
 	{"auth", "cache", "dedup", "concurrency", "internal/address", "internal/wire", "internal/page", "internal/claim"},
-	{"users", "terms", "site", "batch", "mirror", "companion", "comments", "media", "posts", "editor", "permalink", "abilities", "graphql", "cache/rediscache", "middleware/otelwp", "companion/plugin"},
+	{"users", "terms", "site", "batch", "mirror", "companion", "comments", "media", "posts", "editor", "permalink", "abilities", "graphql", "woocommerce", "cache/rediscache", "middleware/otelwp", "companion/plugin"},
 	{"."},
 	{"outbox"},
 }
@@ -27,10 +27,11 @@ const stageFloor, serviceFloor = 4, 5
 // besides lists what a package on the services' floor may import from that floor and from the stages'.
 var besides = map[string][]string{
 	"comments": {"users"}, "media": {"users"}, "batch": {"internal/claim"},
-	"posts":     {"terms", "comments", "media", "users", "internal/claim"},
-	"editor":    {"posts", "terms", "media"},
-	"permalink": {"posts", "site", "internal/page"},
-	"mirror":    {"companion"}, "abilities": {"site"}, "graphql": {"batch"}, "cache/rediscache": {"cache"},
+	"posts":       {"terms", "comments", "media", "users", "internal/claim"},
+	"editor":      {"posts", "terms", "media"},
+	"permalink":   {"posts", "site", "internal/page"},
+	"woocommerce": {"batch", "site", "users"},
+	"mirror":      {"companion"}, "abilities": {"site"}, "graphql": {"batch"}, "cache/rediscache": {"cache"},
 }
 
 func floorOf(name string) int {
