@@ -87,13 +87,11 @@ func AuthorizeShop(ctx context.Context, client rest.Doer, app ShopApp, opts ...r
 		return nil, errKeyOverHTTP
 	case strings.Contains(resp.URL, "?rest_route="):
 		return nil, errors.New("wordpress: WooCommerce ignores a consumer key under plain permalinks; ask for an application password with auth.Authorize")
+	case strings.Contains(resp.URL, "/index.php/"):
+		return nil, errors.New("wordpress: WooCommerce's approval page does not work under permalinks with index.php; have the user make a key by hand")
 	}
 	site := reply.NotesOf(resp).Site
-	page := site
-	if strings.HasPrefix(resp.URL, site+"/index.php/") {
-		page += "/index.php"
-	}
-	return &ShopAuthorization{URL: page + "/wc-auth/v1/authorize?" + params.Encode(), Site: site, State: state}, nil
+	return &ShopAuthorization{URL: site + "/wc-auth/v1/authorize?" + params.Encode(), Site: site, State: state}, nil
 }
 
 func (a ShopApp) params(state string) (url.Values, error) {

@@ -182,7 +182,7 @@ func (b *batchRun[T]) take(ctx context.Context, size int) (chunk []entry[T], err
 	for ; len(chunk) < size && len(b.pending) > 0; b.pending = b.pending[1:] {
 		e := b.pending[0]
 		if e.write != nil && e.write.complete != nil {
-			if slices.ContainsFunc(chunk, func(earlier entry[T]) bool { return earlier.id == e.id }) {
+			if slices.ContainsFunc(chunk, func(earlier entry[T]) bool { return e.id != nil && earlier.id == e.id }) {
 				break
 			}
 			err := e.write.complete(ctx, e.target, b.opts)

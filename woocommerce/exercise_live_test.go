@@ -1,7 +1,9 @@
 package woocommerce_test
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -75,7 +77,6 @@ func exerciseTerms(t *testing.T, s liveShop) {
 	change := woo.TermInput{Description: new("Green & <b>fresh</b>"), Slug: new("Über neu")}
 	size := expect.Must(s.Attributes.Create(ctx, woo.AttributeInput{Name: "Größe"}))(t)
 	for _, terms := range []*woo.Service[woo.Term, woo.TermQuery, woo.TermInput]{s.Categories, s.Tags, s.Brands, s.ShippingClasses.Service, s.Attributes.Terms(size.ID)} {
-		t.Log(terms.Route())
 		lifecycle(t, terms, woo.TermQuery{}, named, change)
 	}
 	lifecycle(t, s.Attributes, 0, func(n int) woo.AttributeInput { return woo.AttributeInput{Name: fmt.Sprint("Roast ", n)} },
@@ -92,8 +93,9 @@ func exerciseTerms(t *testing.T, s liveShop) {
 	wantHolder(t, err, top.ID)
 	_, err = s.Tags.Create(ctx, woo.TermInput{Name: new("Flat"), Display: "both"})
 	wantLost(t, err, "display")
-	_, err = s.Attributes.Create(ctx, woo.AttributeInput{Name: "Größe"})
-	t.Log(err)
+	sorted := expect.Must(s.Attributes.Update(ctx, size.ID, woo.AttributeInput{OrderBy: "id", HasArchives: new(true)}))(t)
+	renamed := expect.Must(s.Attributes.Update(ctx, size.ID, woo.AttributeInput{Name: "Maß"}))(t)
+	expect.Equal(t, "left alone", []any{sorted.Name, renamed.Slug, renamed.OrderBy, renamed.HasArchives}, []any{"Größe", size.Slug, "id", true})
 }
 
 func exerciseProducts(t *testing.T, s liveShop) {
@@ -106,7 +108,7 @@ func exerciseProducts(t *testing.T, s liveShop) {
 	full := func(n int) woo.ProductInput {
 		return woo.ProductInput{
 			Name: new(`Tea & "mint"`), Slug: new("tea"), Type: woo.ProductSimple, Status: rest.StatusPublish, SKU: new(fmt.Sprint("TEA-", n)), GlobalUniqueID: new(fmt.Sprint(4006381333930 + n)),
-			Description: new("<p>It's <em>green</em></p>\n\nC:\\tea"), ShortDescription: new("抹茶"), Created: new(from.AddDate(-9, 0, 0)), Featured: new(true), CatalogVisibility: "search",
+			Description: new("<p>It's <em>green</em></p>\n\nAnd fresh"), ShortDescription: new("抹茶"), Created: new(from.AddDate(-9, 0, 0)), Featured: new(true), CatalogVisibility: "search",
 			MenuOrder: new(2), Password: new("open"), PurchaseNote: new("Thanks"), ReviewsAllowed: new(false),
 			RegularPrice: new(dec("12.50")), SalePrice: new(dec("0.1234567")), SaleFrom: &from, SaleTo: new(from.AddDate(0, 1, 0)), TaxStatus: "none", TaxClass: new("reduced-rate"),
 			ManageStock: new(true), StockQuantity: woo.Whole(7), LowStockAmount: new(woo.Whole(2)), Backorders: "notify", SoldIndividually: new(true),
@@ -222,15 +224,19 @@ func exerciseOrders(t *testing.T, s liveShop) {
 	line := expect.Must(refunds.Get(ctx, refund.ID))(t).Lines[0]
 	expect.Equal(t, "refunded line", []woo.Decimal{line.Quantity, line.Total, line.TotalTax}, []woo.Decimal{dec("-1"), dec("-9"), dec("-1.71")})
 	expect.Equal(t, "refunds", idsOf(collect(t, refunds.Scan(ctx, woo.RefundQuery{}))), []int64{refund.ID})
-	expect.Equal(t, "order of refund", collect(t, s.Refunds.All(ctx, woo.RefundQuery{Parent: []int64{order.ID}}))[0].OrderID, order.ID)
-	expect.Equal(t, "refunds of another", len(collect(t, s.Refunds.All(ctx, woo.RefundQuery{Parent: []int64{missing}}))), 0)
+	expect.Equal(t, "order of refund", collect(t, s.Refunds.All(ctx, woo.RefundQuery{Include: []int64{refund.ID}}))[0].OrderID, order.ID)
 	_, err = s.Orders.Get(ctx, refund.ID)
 	fakesite.WantError(t, err, rest.ErrNotFound)
 
-	sales := expect.Must(s.Reports.Sales(ctx, woo.ReportQuery{Period: "week"}))(t)
-	expect.Equal(t, "sales", []any{sales.Orders, sales.Sales, sales.Refunds}, []any{1, dec("28.87"), dec("10.71")})
-	top := expect.Must(s.Reports.TopSellers(ctx, woo.ReportQuery{From: time.Now().AddDate(0, 0, -2), To: time.Now().AddDate(0, 0, 2)}))(t)
-	expect.Equal(t, "top sellers", len(top), 1)
+	sales, err := s.Reports.Sales(ctx, woo.ReportQuery{Period: "week"})
+	top, topErr := s.Reports.TopSellers(ctx, woo.ReportQuery{From: time.Now().AddDate(0, 0, -2), To: time.Now().AddDate(0, 0, 2)})
+	if s.tables {
+		fakesite.WantError(t, err, errors.ErrUnsupported, "compatibility mode")
+		fakesite.WantError(t, topErr, errors.ErrUnsupported)
+	} else {
+		expect.NoError(t, errors.Join(err, topErr))
+		expect.Equal(t, "sales", []any{sales.Orders, sales.Sales, sales.Refunds, top[0].ProductID}, []any{1, dec("28.87"), dec("10.71"), product.ID})
+	}
 	counts := expect.Must(s.Reports.Totals(ctx, "orders"))(t)
 	expect.Equal(t, "processing", []any{counts[1].Slug, counts[1].Total}, []any{"processing", 1})
 	expect.NoError(t, refunds.Delete(ctx, refund.ID))
@@ -273,7 +279,7 @@ func exercisePeople(t *testing.T, s liveShop) {
 func exerciseSetup(t *testing.T, s liveShop) {
 	ctx := t.Context()
 	lifecycle(t, s.Webhooks, woo.WebhookQuery{Status: "disabled"}, func(int) woo.WebhookInput {
-		return woo.WebhookInput{Name: "ERP", Status: "paused", Topic: "order.created", DeliveryURL: s.site.URL + "/?hook=1&a=b", Secret: users.NewSecret("secret")}
+		return woo.WebhookInput{Name: "ERP", Topic: "order.created", DeliveryURL: s.site.URL + "/?hook=1&a=b", Secret: users.NewSecret("secret")}
 	}, woo.WebhookInput{Status: "disabled", Topic: "order.updated", DeliveryURL: s.site.URL + "/?hook=2"})
 
 	class := expect.Must(s.TaxClasses.Create(ctx, "Books & maps"))(t)
@@ -312,7 +318,10 @@ func exerciseSetup(t *testing.T, s liveShop) {
 	expect.Equal(t, "group", expect.Must(s.Settings.List(ctx, "general"))(t)[0].ID, "woocommerce_store_address")
 	city, unit := woo.SettingChange{Group: "general", ID: "woocommerce_store_city", Value: "Köln"}, woo.SettingChange{Group: "products", ID: "woocommerce_weight_unit", Value: "stone"}
 	expect.Must(s.Settings.Update(ctx, city))(t)
-	expect.NoError(t, expect.Must(s.Settings.Batch(ctx, []woo.SettingChange{city}))(t).Err())
+	across := rest.Request{Method: "POST", Route: "/wc/v3/settings/batch", Body: map[string]any{"update": []any{city}}}
+	if reply := expect.Must(s.client.Do(ctx, &across))(t); !bytes.Contains(reply.Body, []byte("invalid-method")) {
+		t.Errorf("the batch across groups now works, so Settings.Batch could use it: %s", reply.Body)
+	}
 	city.Value = "Bonn"
 	expect.Equal(t, "outcomes", outcomes(expect.Must(s.Settings.Batch(ctx, []woo.SettingChange{city, unit}))(t)), []batch.Outcome{batch.Done, batch.Refused})
 	var name string

@@ -72,7 +72,7 @@ var rivals = map[string]map[string][]string{
 }
 
 // withoutParents are the routes that take a parent filter and do nothing with it.
-var withoutParents = []string{"/products/tags", "/products/shipping_classes", "/products/attributes/{id}/terms", "/orders/{id}/refunds", "/products/{id}/variations"}
+var withoutParents = []string{"/products/tags", "/products/shipping_classes", "/products/attributes/{id}/terms", "/refunds", "/orders/{id}/refunds", "/products/{id}/variations"}
 
 func checkFilters(ctx context.Context, client rest.Doer, route string, req *rest.Request) error {
 	has := func(name string) bool { return len(phpform.Names(req.Query, name)) > 0 }

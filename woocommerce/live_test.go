@@ -4,9 +4,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"iter"
-	"maps"
-	"slices"
 	"strings"
 	"testing"
 
@@ -14,7 +11,6 @@ import (
 	"github.com/wordpress/wordpress/auth"
 	"github.com/wordpress/wordpress/internal/testing/coverage"
 	"github.com/wordpress/wordpress/internal/testing/expect"
-	"github.com/wordpress/wordpress/internal/testing/fakesite"
 	"github.com/wordpress/wordpress/internal/testing/livewp"
 	"github.com/wordpress/wordpress/internal/testing/livewp/liveclient"
 	"github.com/wordpress/wordpress/rest"
@@ -46,12 +42,14 @@ foreach (get_terms(['taxonomy' => ['product_cat', 'product_tag', 'product_brand'
 foreach (get_users(['role' => 'customer']) as $user) wp_delete_user($user->ID);
 foreach (WC_Shipping_Zones::get_zones() as $zone) WC_Shipping_Zones::delete_zone($zone['id']);
 foreach (['wc_webhooks', 'woocommerce_tax_rates', 'woocommerce_api_keys', 'wc_product_meta_lookup'] as $table) $wpdb->query("DELETE FROM $wpdb->prefix$table");
+delete_transient('wc_report_sales_by_date');
 delete_option('paid_out');`
 
 type liveShop struct {
 	*woo.Shop
 	site   *livewp.Site
 	client *wordpress.WordpressClient
+	tables bool
 }
 
 func needShop(t *testing.T, wp *livewp.Site) {
@@ -72,9 +70,9 @@ func openShop(t *testing.T, storage string, adjust ...func(*wordpress.Bootstrapp
 	wp.Plugin(t, shopPlugin+fmt.Sprintf(`add_filter('pre_option_woocommerce_custom_orders_table_enabled', fn() => %t ? 'yes' : 'no');`, storage == "tables"))
 	t.Cleanup(func() { wp.PHP(t, emptyShop) })
 	client := liveclient.Admin(t, wp, adjust...)
-	s := liveShop{woo.New(client), wp, client}
+	s := liveShop{woo.New(client), wp, client, storage == "tables"}
 	status := expect.Must(s.System.Status(t.Context(), rest.Fields("settings")))(t)
-	expect.Equal(t, "orders in tables", status.Settings.HPOSEnabled, storage == "tables")
+	expect.Equal(t, "orders in tables", status.Settings.HPOSEnabled, s.tables)
 	return s
 }
 
@@ -109,33 +107,7 @@ func (s liveShop) paidOrder(t *testing.T, product *woo.Product, quantity int64) 
 
 func (s liveShop) picture() string { return s.site.URL + "/wp-includes/images/w-logo-blue.png" }
 
-func collect[T any](t testing.TB, items iter.Seq2[*T, error]) (all []T) {
-	t.Helper()
-	for item, err := range items {
-		expect.NoError(t, err)
-		all = append(all, *item)
-	}
-	return all
-}
-
-func wantLost(t *testing.T, err error, fields ...string) {
-	t.Helper()
-	if lost, ok := errors.AsType[*rest.NotKeptError](err); !ok {
-		t.Errorf("got %v, want %q not kept", err, fields)
-	} else {
-		expect.Equal(t, "not kept", slices.Sorted(maps.Keys(lost.Fields)), fields)
-	}
-}
-
-func wantHolder(t *testing.T, err error, id int64) {
-	t.Helper()
-	fakesite.WantError(t, err, rest.ErrConflict)
-	if conflict, ok := errors.AsType[*woo.ConflictError](err); ok {
-		expect.Equal(t, "holder", conflict.ID, id)
-	}
-}
-
-// TestLiveEveryOperation sends all 154 operations through the typed methods, and fails on any that it has not sent.
+// TestLiveEveryOperation sends every operation through the typed methods, and fails on any that it has not sent.
 func TestLiveEveryOperation(t *testing.T) {
 	inBothStorages(t, func(t *testing.T, s liveShop) {
 		s.site.Plugin(t, coverage.Plugin)

@@ -190,9 +190,10 @@ type CouponLine struct {
 
 // RefundSummary is a refund as its order shows it. Total is negative.
 type RefundSummary struct {
-	ID     int64   `json:"id"`
-	Reason string  `json:"reason"`
-	Total  Decimal `json:"total"`
+	ID       int64   `json:"id"`
+	Reason   string  `json:"reason"`
+	Total    Decimal `json:"total"`
+	TotalTax Decimal `json:"total_tax"`
 	Extensions
 }
 

@@ -30,16 +30,16 @@ const (
 )
 
 // Goods is what a [Product] and a [Variation] have in common.
+// A variation without a SKU, weight, dimensions or shipping class of its own shows its parent's.
 type Goods struct {
 	ID       int64       `json:"id"`
 	ParentID int64       `json:"parent_id"`
 	Type     ProductType `json:"type"`
 	Status   rest.Status `json:"status"`
 	// Name is escaped for HTML, as in "Tea &amp; mint".
-	Name        string `json:"name"`
-	Description string `json:"description"`
-	Permalink   string `json:"permalink"`
-	// SKU is the parent's in a variation that has none, except under [rest.Edit].
+	Name           string `json:"name"`
+	Description    string `json:"description"`
+	Permalink      string `json:"permalink"`
 	SKU            string `json:"sku"`
 	GlobalUniqueID string `json:"global_unique_id"`
 	MenuOrder      int    `json:"menu_order"`

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"path"
 	"slices"
 	"time"
 
@@ -122,7 +121,7 @@ func (in RefundInput) shape(w *write) error {
 
 // checkLines reads the order, because the shop would pay, and skip a line that it does not know.
 func (in RefundInput) checkLines(ctx context.Context, refunds resource, opts []rest.Option) error {
-	order, err := readLines(ctx, resource{refunds.client, path.Dir(refunds.route)}, opts)
+	order, err := readLines(ctx, refunds.above(), opts)
 	if err != nil {
 		return err
 	}
@@ -167,11 +166,8 @@ type RefundQuery struct {
 	Before         time.Time `url:"before,omitempty"`
 	ModifiedAfter  time.Time `url:"modified_after,omitempty"`
 	ModifiedBefore time.Time `url:"modified_before,omitempty"`
-	// Parent and ParentExclude hold the ids of orders.
-	Parent        []int64  `url:"parent,omitempty,comma"`
-	ParentExclude []int64  `url:"parent_exclude,omitempty,comma"`
-	IncludeMeta   []string `url:"include_meta,omitempty"`
-	ExcludeMeta   []string `url:"exclude_meta,omitempty"`
+	IncludeMeta    []string  `url:"include_meta,omitempty"`
+	ExcludeMeta    []string  `url:"exclude_meta,omitempty"`
 
 	Extra url.Values `url:"-"`
 }

@@ -2,8 +2,11 @@ package woocommerce
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -62,9 +65,27 @@ type SalesTotals struct {
 	Customers int     `json:"customers"`
 }
 
-// Sales returns the sales of some days.
+// fromPosts reads a report that the shop makes from posts, even if its orders are elsewhere.
+func fromPosts[T any](ctx context.Context, root resource, name string, q ReportQuery, opts []rest.Option) ([]T, error) {
+	r := root.below("reports", name)
+	rows, err := list[T](ctx, r, q, opts)
+	if err != nil {
+		return nil, err
+	}
+	status, err := get[SystemStatus](ctx, root.below("system_status"), nil, service.Lookup(opts, "settings"))
+	if err != nil {
+		return nil, err
+	} else if status.Settings.HPOSEnabled && !status.Settings.HPOSSyncEnabled {
+		return nil, fmt.Errorf("wordpress: GET %s: %w: the report leaves out orders that are in tables of their own, as this shop's are; "+
+			"turn on compatibility mode under WooCommerce > Settings > Advanced > Features, or add up the orders", r.route, errors.ErrUnsupported)
+	}
+	return rows, nil
+}
+
+// Sales returns the sales of some days. A shop that keeps orders only in tables of
+// their own would leave those out, so there the error is [errors.ErrUnsupported].
 func (s *ReportService) Sales(ctx context.Context, q ReportQuery, opts ...rest.Option) (*SalesReport, error) {
-	return only(list[SalesReport](ctx, s.root.below("reports", "sales"), q, opts))
+	return only(fromPosts[SalesReport](ctx, s.root, "sales", q, opts))
 }
 
 // TopSeller is a product and how much of it was sold.
@@ -75,9 +96,9 @@ type TopSeller struct {
 	Extensions
 }
 
-// TopSellers returns the 12 products that sold most in some days.
+// TopSellers returns the 12 products that sold most in some days. It fails where [ReportService.Sales] does.
 func (s *ReportService) TopSellers(ctx context.Context, q ReportQuery, opts ...rest.Option) ([]TopSeller, error) {
-	return list[TopSeller](ctx, s.root.below("reports", "top_sellers"), q, opts)
+	return fromPosts[TopSeller](ctx, s.root, "top_sellers", q, opts)
 }
 
 // Count is how many items are of one status or kind.

@@ -1,14 +1,18 @@
 package woocommerce_test
 
 import (
+	"bytes"
 	"compress/gzip"
-	"encoding/json"
+	"errors"
+	"io"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
+	"github.com/wordpress/wordpress/internal/phpjson"
 	"github.com/wordpress/wordpress/internal/testing/coverage"
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/site"
@@ -92,7 +96,18 @@ var bindings = []coverage.Binding{
 
 // waived gives the reason for each gap, by a pattern for its subject and name.
 var waived = map[string]string{
-	`^(GET|DELETE) .* (dp|dates_are_gmt|force)$`: "the client sets it",
+	`^(GET|DELETE) .* (dp|dates_are_gmt|force)$`:                                                                                                                            "the client sets it",
+	`^DELETE .* reassign$|^GET .* order_item_display_meta$`:                                                                                                                 "rest.Param sends it",
+	`^FIELDS .*/batch (create|update|delete)$`:                                                                                                                              "they become Results",
+	`^FIELDS .*(meta_data\.(display_)?value|/settings/.* (value|default))$|^POST .* settings$`:                                                                              "it is free-form",
+	`^FIELDS .*[ .](password|secret|set_paid|manual_update|added_by_user|api_refund|api_restock|refund_total|wccom_connected)$`:                                             "the shop never sends it",
+	`^FIELDS .*(/slug-suggestion |/actions/send.* message$)`:                                                                                                                "the reply is one text",
+	`/taxes.* (city|postcode)$|^POST .* (date_created|date_on_sale_from|date_on_sale_to|date_expires_gmt|expiration_days)$`:                                                 "its twin says the same",
+	`^(GET /data/|GET /settings/|POST /settings/).* (continent|location|group)$`:                                                                                            "the route has it",
+	`/slug-suggestion name$|/send_email template_id$|^POST /taxes/classes name$|^POST .*/refunds api_refund$|/generate (delete|default_values|meta_data)$`:                  "a parameter or field of another name sets it",
+	`^GET .*/refunds parent|^POST .*/refunds (fee_lines|shipping_lines|refunded_by)$|^POST .*(display_key|display_value|parent_name|product_name|coupon_lines\.meta_data)$`: "the shop ignores it",
+	`^POST .*/variations.* tax_status$|^POST /system_status/tools/|^GET .*/slug-suggestion (slug|description)$`:                                                             "the shop ignores it",
+	`^GET /products/suggested-products |^POST .*/(duplicate|generate) `:                                                                                                     "the route borrows the arguments of another, which serves them better",
 }
 
 func checkGaps(t *testing.T, recorder *coverage.Recorder, sent bool) {
@@ -106,6 +121,10 @@ func checkGaps(t *testing.T, recorder *coverage.Recorder, sent bool) {
 	for _, binding := range bindings {
 		routes = append(routes, binding.Routes...)
 	}
+	patterns := map[string]*regexp.Regexp{}
+	for pattern := range waived {
+		patterns[pattern] = regexp.MustCompile(pattern)
+	}
 	unsent, used := 0, map[string]bool{}
 	for _, route := range slices.Compact(slices.Sorted(slices.Values(routes))) {
 		for _, gap := range recorder.Gaps(route) {
@@ -113,8 +132,9 @@ func checkGaps(t *testing.T, recorder *coverage.Recorder, sent bool) {
 			if excused {
 				unsent++
 			}
+			excused = excused || gap.Name == "" && route == "/wc/v3/settings/batch" // see exerciseSetup
 			for pattern := range waived {
-				if gap.Name != "" && regexp.MustCompile(pattern).MatchString(strings.Replace(gap.Subject, "/wc/v3", "", 1)+" "+gap.Name) {
+				if gap.Name != "" && patterns[pattern].MatchString(strings.Replace(gap.Subject, "/wc/v3", "", 1)+" "+gap.Name) {
 					excused, used[pattern] = true, true
 				}
 			}
@@ -130,14 +150,23 @@ func checkGaps(t *testing.T, recorder *coverage.Recorder, sent bool) {
 }
 
 // readSchema returns the routes of WooCommerce 10.9, without their descriptions.
-func readSchema(t testing.TB) (routes site.Routes) {
-	file := expect.Must(os.Open("testdata/routes.json.gz"))(t)
-	defer file.Close()
-	expect.NoError(t, json.NewDecoder(expect.Must(gzip.NewReader(file))(t)).Decode(&routes))
+var readSchema = sync.OnceValue(func() (routes site.Routes) {
+	packed, err := os.ReadFile("testdata/routes.json.gz")
+	if err != nil {
+		panic(err)
+	}
+	unpacked, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		panic(err)
+	}
+	data, err := io.ReadAll(unpacked)
+	if _, decodeErr := phpjson.Unmarshal(data, &routes); err != nil || decodeErr != nil {
+		panic(errors.Join(err, decodeErr))
+	}
 	return routes
-}
+})
 
 func TestTypesCoverTheSchema(t *testing.T) {
 	t.Parallel()
-	checkGaps(t, coverage.NewRecorder(readSchema(t), bindings), false)
+	checkGaps(t, coverage.NewRecorder(readSchema(), bindings), false)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"path"
 	"reflect"
 	"slices"
 
@@ -26,6 +27,8 @@ func (r resource) below(segments ...any) resource {
 	}
 	return r
 }
+
+func (r resource) above() resource { return resource{r.client, path.Dir(r.route)} }
 
 func (r resource) named(segments ...string) (_ resource, err error) {
 	r.route, err = rest.Path(r.route, segments...)

@@ -47,13 +47,7 @@ type SettingChange struct {
 }
 
 type settingInput struct {
-	Group string `json:"group_id"`
-	Value any    `json:"value"`
-}
-
-func (settingInput) shape(w *write) error {
-	w.unchecked("group_id")
-	return nil
+	Value any `json:"value"`
 }
 
 // SettingService serves the shop's settings.
@@ -90,24 +84,28 @@ func (s *SettingService) Update(ctx context.Context, change SettingChange, opts 
 	if err != nil {
 		return nil, err
 	}
-	return save[Setting](ctx, http.MethodPut, r, settingInput{change.Group, change.Value}, opts)
+	return save[Setting](ctx, http.MethodPut, r, settingInput{change.Value}, opts)
 }
 
 // Batch changes settings of any groups, as [Service.Batch] does items. The shop checks their values itself.
 func (s *SettingService) Batch(ctx context.Context, changes []SettingChange, opts ...rest.Option) (Results[Setting], error) {
+	// The route for several groups refuses every change, so each group gets requests of its own.
 	b := newBatchRun[Setting](s.at, len(changes), opts)
-	oneGroup := len(changes) > 0
-	for _, change := range changes {
-		b.add("update", change.ID, s.at.below(change.Group, change.ID), settingInput{change.Group, change.Value})
-		oneGroup = oneGroup && change.Group == changes[0].Group
-	}
-	if oneGroup {
+	ctx = sitepin.Hold(ctx)
+	for i, change := range changes {
+		b.add("update", change.ID, s.at.below(change.Group, change.ID), settingInput{change.Value})
+		if i+1 < len(changes) && changes[i+1].Group == change.Group {
+			continue
+		}
 		var err error
-		if b.at, err = s.at.named(changes[0].Group); err != nil {
+		if b.at, err = s.at.named(change.Group); err == nil {
+			err = b.run(ctx)
+		}
+		if err != nil {
 			return b.results, err
 		}
 	}
-	return b.results, b.run(sitepin.Hold(ctx))
+	return b.results, nil
 }
 
 // Gateway is a way to pay.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/url"
 
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -99,6 +100,19 @@ type AttributeInput struct {
 	OrderBy     string         `json:"order_by,omitzero"`
 	HasArchives *bool          `json:"has_archives,omitzero"`
 	Extra       map[string]any `json:"-"`
+}
+
+func (in AttributeInput) shape(w *write) error {
+	if !w.creates && in.Slug == "" { // the shop would make a new slug from the name, and so move the attribute's pages
+		w.complete = func(ctx context.Context, attribute resource, opts []rest.Option) error {
+			held, err := get[Attribute](ctx, attribute, nil, service.Lookup(opts, "id", "slug"))
+			if err == nil {
+				w.body["slug"] = held.Slug
+			}
+			return err
+		}
+	}
+	return nil
 }
 
 // AttributeService serves shared attributes. Deleting one deletes its terms.

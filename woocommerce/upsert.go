@@ -9,8 +9,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/wordpress/wordpress/batch"
+	"github.com/wordpress/wordpress/internal/reply"
 	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
@@ -29,7 +31,7 @@ type Upserted struct {
 // holds is not sent. It can be repeated, also after [rest.ErrOutcomeUnknown], and run by several callers at once.
 //
 // An image given by Src is copied once: it gets a name that stands for its address, so it cannot have another.
-// A SKU that a variation or a trashed product holds is a [*ConflictError].
+// A SKU that a variation, a trashed product or two products hold is a [*ConflictError].
 // If the shop did not keep all of in, the result comes with a [*rest.NotKeptError].
 func (s *ProductService) Upsert(ctx context.Context, sku string, in ProductInput, opts ...rest.Option) (*Upserted, error) {
 	if in.SKU != nil && foldSKU(*in.SKU) != foldSKU(sku) {
@@ -43,7 +45,7 @@ func (s *ProductService) Upsert(ctx context.Context, sku string, in ProductInput
 }
 
 func (s *ProductService) upsert(ctx context.Context, in ProductInput, opts []rest.Option) (*Upserted, error) {
-	for raced := false; ; raced = true {
+	for try := 0; ; try++ {
 		found, err := s.lookUp(ctx, []ProductInput{in}, opts)
 		if err != nil {
 			return nil, err
@@ -58,8 +60,12 @@ func (s *ProductService) upsert(ctx context.Context, in ProductInput, opts []res
 		case held != nil:
 			product, err = s.Update(ctx, held.ID, in, opts...)
 		default:
-			if product, err = s.Create(ctx, in, opts...); errors.Is(err, rest.ErrConflict) && !raced {
+			if product, err = s.Create(ctx, in, opts...); awaitRival(ctx, err, try) {
 				continue
+			} else if err == nil {
+				made := Result[Product]{ID: product.ID, Item: product}
+				s.checkAlone(ctx, []*Result[Product]{&made}, opts)
+				err = made.Err
 			}
 		}
 		if product == nil {
@@ -69,7 +75,21 @@ func (s *ProductService) upsert(ctx context.Context, in ProductInput, opts []res
 	}
 }
 
-// Import upserts products by the SKU in each input, with one lookup and one batch for each 100.
+// awaitRival reports whether to look again after a create's error. It waits for a holder that the shop is still saving.
+func awaitRival(ctx context.Context, err error, try int) bool {
+	const maxTries, firstPause = 5, 200 * time.Millisecond
+	conflict, taken := errors.AsType[*ConflictError](err)
+	if !taken || conflict.ID != 0 || try >= maxTries {
+		return taken && try == 0
+	}
+	select {
+	case <-time.After(firstPause << try):
+	case <-ctx.Done(): // the next lookup reports it
+	}
+	return true
+}
+
+// Import upserts products by the SKU in each input, with one batch for each 100.
 // After a crash or an error, run it again: what is done is not written twice.
 //
 // The error is nil only if every product is in the shop in full. There is a result for each either way,
@@ -124,18 +144,37 @@ func (s *ProductService) importChunk(ctx context.Context, products []ProductInpu
 		}
 	}
 	written, err := s.Batch(ctx, writes, opts...)
+	var made []*Result[Product]
 	for n, i := range append(creates, updates...) {
 		results[i] = written[n]
 		switch result, created := &results[i], n < len(creates); {
 		case result.Err == nil && created:
-			result.Outcome = batch.Created
+			result.Outcome, made = batch.Created, append(made, result)
 		case result.Err == nil:
 			result.Outcome = batch.Updated
 		case created && err == nil && errors.Is(result.Err, rest.ErrConflict): // another run has just made it
 			*result = resultOf(s.upsert(ctx, products[i], opts))
 		}
 	}
+	s.checkAlone(ctx, made, opts)
 	return err
+}
+
+// checkAlone fails each new product whose SKU another was given at the same time. The shop prevents
+// that with a lock, but not under plain permalinks.
+func (s *ProductService) checkAlone(ctx context.Context, made []*Result[Product], opts []rest.Option) {
+	products := make([]ProductInput, len(made))
+	for i, result := range made {
+		products[i].SKU = &result.Item.SKU
+	}
+	found, err := s.lookUp(ctx, products, opts, "id", "sku")
+	for _, result := range made {
+		if held := found[foldSKU(result.Item.SKU)]; err != nil {
+			result.Outcome, result.Err = batch.Unknown, reply.Doubt(fmt.Errorf("wordpress: cannot check that new product %d alone has its SKU: %w", result.ID, err))
+		} else if held != nil && held.twin != 0 {
+			result.Outcome, result.Err = batch.Partial, reply.Doubt(held.shared())
+		}
+	}
 }
 
 func resultOf(upserted *Upserted, err error) Result[Product] {
@@ -161,6 +200,8 @@ func (s *ProductService) checkKeyed(in ProductInput) error {
 	switch {
 	case in.SKU == nil || foldSKU(*in.SKU) == "" || replaced:
 		return errors.New("wordpress: the product needs a SKU to be found by")
+	case foldSKU(*in.SKU) == "0":
+		return errors.New(`wordpress: the shop takes the SKU "0" for none, and does not keep it unique`)
 	case in.Status == rest.StatusTrash:
 		return errors.New("wordpress: a product in the trash cannot be found by its SKU; use Trash")
 	case slices.ContainsFunc(in.Images, func(image ImageInput) bool { return image.ID == 0 && image.Name != "" }):
@@ -174,10 +215,16 @@ func (s *ProductService) checkKeyed(in ProductInput) error {
 type holder struct {
 	Product
 	raw json.RawMessage
+	// twin is another product with the same SKU, or 0.
+	twin int64
+}
+
+func (h *holder) shared() error {
+	return &ConflictError{ID: h.ID, Err: fmt.Errorf("wordpress: product %d shares the SKU %.80q; delete one of the two", h.twin, h.SKU)}
 }
 
 // lookUp returns the products that have the inputs' SKUs, by [foldSKU].
-func (s *ProductService) lookUp(ctx context.Context, products []ProductInput, opts []rest.Option) (map[string]*holder, error) {
+func (s *ProductService) lookUp(ctx context.Context, products []ProductInput, opts []rest.Option, fields ...string) (map[string]*holder, error) {
 	var plain, lists []string
 	for _, in := range products {
 		if sku := strings.TrimSpace(*in.SKU); strings.Contains(sku, ",") {
@@ -191,7 +238,7 @@ func (s *ProductService) lookUp(ctx context.Context, products []ProductInput, op
 	}
 	var resp *rest.Response
 	items := newLister[json.RawMessage, ProductQuery](s.at)
-	opts = append(service.Lookup(opts), rest.Edit(), rest.Parallel(1), rest.Capture(&resp))
+	opts = append(service.Lookup(opts, fields...), rest.Edit(), rest.Parallel(1), rest.Capture(&resp))
 	found := map[string]*holder{}
 	for _, skus := range lists {
 		for raw, err := range items.All(ctx, ProductQuery{SKU: skus}, opts...) {
@@ -202,8 +249,10 @@ func (s *ProductService) lookUp(ctx context.Context, products []ProductInput, op
 			if err := resp.DecodePart("", held.raw, &held.Product); err != nil {
 				return nil, err
 			}
-			if found[foldSKU(held.SKU)] == nil {
+			if first := found[foldSKU(held.SKU)]; first == nil {
 				found[foldSKU(held.SKU)] = held
+			} else if first.ID != held.ID {
+				first.twin = held.ID
 			}
 		}
 	}
@@ -212,7 +261,9 @@ func (s *ProductService) lookUp(ctx context.Context, products []ProductInput, op
 
 // plan returns the input to write to held, which may be nil, and whether that would change nothing.
 func (s *ProductService) plan(in ProductInput, held *holder) (_ ProductInput, unchanged bool, err error) {
-	if held != nil && held.Type == ProductVariation {
+	if held != nil && held.twin != 0 {
+		return in, false, held.shared()
+	} else if held != nil && held.Type == ProductVariation {
 		return in, false, &ConflictError{ID: held.ID, Err: fmt.Errorf("wordpress: the SKU %.80q is that of a variation", *in.SKU)}
 	}
 	in.Images = slices.Clone(in.Images)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/internal/sitepin"
 	"github.com/wordpress/wordpress/rest"
 )
@@ -73,7 +74,23 @@ type VariationInput struct {
 	Extra map[string]any `json:"-"`
 }
 
-func (in VariationInput) shape(w *write) error { return shapeGoods(w, in.SaleFrom, in.SaleTo) }
+func (in VariationInput) shape(w *write) error {
+	if w.creates && len(in.Attributes) == 0 { // only to set those does the shop look for the product
+		w.complete = func(ctx context.Context, variations resource, opts []rest.Option) error {
+			_, err := get[Product](ctx, variations.above(), nil, service.Lookup(opts, "id"))
+			return err
+		}
+	}
+	err := shapeGoods(w, in.SaleFrom, in.SaleTo)
+	// What is cleared shows the parent's value.
+	inherited := func(name string, value any) bool {
+		return value == "" && slices.Contains([]string{"sku", "weight", "shipping_class", "length", "width", "height"}, name) || name == "tax_class" && value == "parent"
+	}
+	dimensions, _ := w.want["dimensions"].(object)
+	maps.DeleteFunc(dimensions, inherited)
+	maps.DeleteFunc(w.want, inherited)
+	return err
+}
 
 // GenerateInput says what the variations that [VariationService.Generate] makes start with.
 type GenerateInput struct {

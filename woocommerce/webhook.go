@@ -28,7 +28,8 @@ type Webhook struct {
 
 // WebhookInput is the body of a create or an update. A new webhook needs a Topic, a DeliveryURL and a Secret.
 type WebhookInput struct {
-	Name   string `json:"name,omitzero"`
+	Name string `json:"name,omitzero"`
+	// Status can be set only in an update.
 	Status string `json:"status,omitzero"`
 	// Topic is "order", "product", "customer" or "coupon" with ".created", ".updated", ".deleted" or
 	// ".restored", or "action." and a hook whose name begins with "woocommerce_".
@@ -47,6 +48,9 @@ func (in WebhookInput) LogValue() slog.Value {
 }
 
 func (in WebhookInput) shape(w *write) error {
+	if w.creates && in.Status != "" && in.Status != "active" {
+		return errors.New("the shop makes every new webhook active; give it another Status with Update")
+	}
 	w.unchecked("secret")
 	if secret := strings.TrimSpace(in.Secret.Reveal()); secret != "" {
 		w.body["secret"] = secret // as Receive takes it

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"reflect"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/wordpress/wordpress/internal/phpjson"
@@ -162,8 +163,8 @@ func save[T any](ctx context.Context, method string, target resource, in any, op
 
 // forStep returns opts for one of a call's several writes, each of which needs an idempotency key of its own.
 func forStep(opts []rest.Option, step int) []rest.Option {
-	if key, given := new(rest.Request).With(opts...).Value(reply.KeyKey{}).(string); given && step > 0 {
-		return append(slices.Clip(opts), rest.IdempotencyKey(fmt.Sprint(key, "\x00", step)))
+	if step > 0 {
+		opts = service.Step(opts, strconv.Itoa(step))
 	}
 	return slices.Clip(opts)
 }
