@@ -74,3 +74,13 @@ func (it item) sum(covers func(member string) bool) []byte {
 	}
 	return sum.Sum(nil)
 }
+
+// sorted returns the item with its members in the order of their names.
+func (it item) sorted() item {
+	members := map[string]json.RawMessage{}
+	for name, value := range phpjson.Members(it.raw) {
+		members[name] = value()
+	}
+	it.raw, _ = json.Marshal(members) // they have been read as JSON
+	return it
+}

@@ -18,10 +18,8 @@ import (
 // These fields can change without an edit, and cost the site no rendering. Most are stored as meta or terms.
 var (
 	postOutline = []string{"meta", "acf", "featured_media", "template", "format", "sticky", "alt_text", "slug", "author", "parent", "post", "menu_order"}
-	shopOutline = []string{
-		"meta_data", "categories", "tags", "brands", "sku", "price", "regular_price", "sale_price", "stock_quantity", "stock_status",
-		"featured", "catalog_visibility", "total_sales", "average_rating", "rating_count", "usage_count", "total", "slug", "menu_order",
-	}
+	// A shop dates every save, so this is only what sales and stock feeds write past it.
+	shopOutline = []string{"meta_data", "price", "stock_quantity", "stock_status", "total_sales", "usage_count", "total"}
 )
 
 // learnOutline settles, once in a run, which fields make an item's outline.
@@ -92,6 +90,9 @@ func (s *source) listsOfIDs(ctx context.Context) (fields []string, err error) {
 
 // outline is the same for a whole item and for its line in a list of the outline's fields. It is never zero.
 func (s *source) outline(it item) outline {
+	if isShop(s.route) {
+		it = it.sorted() // a shop sends chosen fields in another order than it does all
+	}
 	sum := outline(it.sum(func(member string) bool {
 		return slices.ContainsFunc(s.outlineFields, func(field string) bool { return topField(field) == member })
 	}))

@@ -138,11 +138,13 @@ func TestSyncFollowsAShopByItsOwnDatesAndFields(t *testing.T) {
 	site := newFixture(t, 0)
 	related, stock, downloads := 0, 5, 0
 	site.Handle("GET /wc/v3/products", func(w http.ResponseWriter, r *http.Request) {
+		item := `[{"stock_quantity":%d,"id":7,"date_modified_gmt":"2020-01-01T00:00:00","related_ids":[%d]}]`
 		if related++; !r.URL.Query().Has("_fields") {
+			item = `[{"id":7,"date_modified_gmt":"2020-01-01T00:00:00","stock_quantity":%d,"related_ids":[%d]}]`
 			downloads++
 		}
 		w.Header().Set("X-WP-Total", "1")
-		fmt.Fprintf(w, `[{"id":7,"date_modified_gmt":"2020-01-01T00:00:00","stock_quantity":%d,"related_ids":[%d]}]`, stock, related)
+		fmt.Fprintf(w, item, stock, related)
 	})
 	copied := &follower[json.RawMessage]{feed: mirror.New[json.RawMessage](site.client, "/wc/v3/products", nil)}
 	copied.expect(t, "added 7")

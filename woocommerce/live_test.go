@@ -38,7 +38,8 @@ foreach (wc_get_orders(['limit' => -1, 'status' => [...array_keys(wc_get_order_s
 foreach ($wpdb->get_col("SELECT ID FROM $wpdb->posts WHERE post_type IN ('product', 'product_variation', 'shop_coupon')
 	OR post_type = 'attachment' AND guid LIKE '%w-logo%'") as $id) wp_delete_post($id, true);
 foreach (wc_get_attribute_taxonomy_ids() as $id) wc_delete_attribute($id);
-foreach (get_terms(['taxonomy' => ['product_cat', 'product_tag', 'product_brand', 'product_shipping_class'], 'hide_empty' => false]) as $term) wp_delete_term($term->term_id, $term->taxonomy);
+foreach (get_terms(['taxonomy' => ['product_cat', 'product_tag', 'product_brand', 'product_shipping_class'], 'hide_empty' => false,
+	'exclude' => get_option('default_product_cat')]) as $term) wp_delete_term($term->term_id, $term->taxonomy);
 foreach (get_users(['role' => 'customer']) as $user) wp_delete_user($user->ID);
 foreach (WC_Shipping_Zones::get_zones() as $zone) WC_Shipping_Zones::delete_zone($zone['id']);
 foreach (['wc_webhooks', 'woocommerce_tax_rates', 'woocommerce_api_keys', 'wc_product_meta_lookup'] as $table) $wpdb->query("DELETE FROM $wpdb->prefix$table");
