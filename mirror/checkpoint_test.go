@@ -3,9 +3,12 @@ package mirror_test
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"net/http"
 	"net/url"
 	"os"
@@ -192,4 +195,23 @@ func TestCheckpointFiles(t *testing.T) {
 	if err := mirror.WriteFile(dir, saved); err == nil {
 		t.Error("replaced a directory")
 	}
+}
+
+// FuzzParseCheckpoint gives every input a checksum, so that the parser reads on past that.
+func FuzzParseCheckpoint(f *testing.F) {
+	for version, saved := range []string{savedV1, savedV2, savedV3} {
+		text := strings.TrimSpace(string(expect.Must(os.ReadFile(saved))(f)))
+		data := expect.Must(base64.RawURLEncoding.DecodeString(text[len("wpmirror.1."):]))(f)
+		f.Add(uint8(version+1), data[:len(data)-crc32.Size])
+	}
+	f.Fuzz(func(t *testing.T, version uint8, data []byte) {
+		data = binary.BigEndian.AppendUint32(slices.Clip(data), crc32.ChecksumIEEE(data))
+		c, err := mirror.ParseCheckpoint(fmt.Sprintf("wpmirror.%d.%s", version, base64.RawURLEncoding.EncodeToString(data)))
+		if err != nil {
+			return
+		}
+		if again, err := mirror.ParseCheckpoint(c.String()); err != nil || !again.Equal(c) || !slices.IsSorted(slices.Collect(c.IDs())) {
+			t.Errorf("%s does not survive being saved: %v", c, err)
+		}
+	})
 }

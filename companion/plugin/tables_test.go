@@ -5,6 +5,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/wordpress/wordpress/companion"
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/internal/testing/livewp"
 	"github.com/wordpress/wordpress/rest"
@@ -26,6 +27,14 @@ SQL) as $statement) trim($statement) === '' || $wpdb->query($statement) !== fals
 	expect.Equal(t, "a stored reply", []any{repeat.outcome(), repeat.Item.ID}, []any{"201", int64(4242)})
 	expect.Equal(t, "a write that died", b.send(t, "POST /wp/v2/tags", object{"name": "once-sample"}, key, "sample-died").outcome(), lost)
 	expect.Equal(t, "problems", b.problems(t), []string{})
+
+	start := b.PHP(t, `echo Wpgo\Companion\Cursor::at(Wpgo\Companion\ChangeTable::from(1, 0)[0]);`)
+	expect.Equal(t, "the log", expect.Must(companion.Changes(t.Context(), b.client, start))(t).Changes[:2], []companion.Change{
+		{Kind: companion.Post, Type: "post", ID: 4242, Route: "/wp/v2/posts/4242", Removed: true},
+		{Kind: companion.Term, Type: "category", ID: 4243, Route: "/wp/v2/categories/4243", Removed: true},
+	})
+	expect.Equal(t, "webhooks", expect.Must(companion.Subscriptions(t.Context(), b.client))(t),
+		[]companion.Subscription{{URL: "https://backend.example/hook", Failures: 2, LastError: "status 503"}})
 }
 
 func TestLiveTablesArePrunedAndMayBreak(t *testing.T) {
