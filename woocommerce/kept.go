@@ -128,7 +128,7 @@ func (c *comparison) scalar(path, name string, sent, stored any) {
 	sentNumber, _ := ParseDecimal(sentText) // other text is unset
 	storedNumber, _ := ParseDecimal(withoutFloatNoise(storedText))
 	_, isNumber := stored.(json.Number)
-	same := false
+	var same bool
 	switch {
 	case sentText == storedText, name == "manage_stock" && sent == false && stored == "parent":
 		same = true
