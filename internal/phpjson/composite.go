@@ -279,7 +279,7 @@ func (d *decoder) readInterface(p *plan, v reflect.Value) error {
 		return d.readEmpty(p, v)
 	}
 	value, err := d.readAny()
-	if err == nil {
+	if err == nil && !d.broken {
 		v.Set(reflect.ValueOf(value))
 	}
 	return err

@@ -1,6 +1,7 @@
 package bench_test
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,9 +9,11 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/wordpress/wordpress"
+	"github.com/wordpress/wordpress/batch"
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/internal/testing/livewp"
 	"github.com/wordpress/wordpress/internal/testing/livewp/liveclient"
@@ -76,5 +79,30 @@ func BenchmarkLiveMergedGets(b *testing.B) {
 		before := site.Traffic().Requests
 		b.ReportMetric(single/getAll(func(s *wordpress.Bootstrapper) { s.WithGetMerging() }), "x-speed")
 		b.ReportMetric(float64(site.Traffic().Requests-before), "requests")
+	}
+}
+
+func BenchmarkLiveImport(b *testing.B) {
+	site := livewp.Proxy(b, livewp.Main(b), func(*http.Request) livewp.Fault { return livewp.Fault{Delay: distance} })
+	client, post := liveclient.Admin(b, site.Site), posts.Input{Title: new("Benchmark"), Status: posts.StatusPublish}
+	b.Cleanup(func() { site.PHP(b, `global $wpdb; $wpdb->delete($wpdb->posts, ['post_title' => 'Benchmark']);`) })
+	for b.Loop() {
+		job := batch.Job{Route: "/wp/v2/posts"}
+		oneByOne := timed(b, func() error {
+			for range 200 {
+				job.Items = append(job.Items, batch.Item{Key: strings.ToLower(rand.Text()), Input: post})
+				single := post
+				single.Slug = new(rand.Text())
+				if _, err := client.Posts.Create(b.Context(), single); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		b.ReportMetric(oneByOne/timed(b, func() error {
+			report, err := client.Batch.Import(b.Context(), job)
+			expect.Equal(b, "created", report.Count(batch.Created), 200)
+			return err
+		}), "x-speed")
 	}
 }
