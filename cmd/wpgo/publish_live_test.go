@@ -96,6 +96,29 @@ func TestLivePublishWhereTheSiteRewritesContent(t *testing.T) {
 	contains(t, liveAdmin(site).run(t, 0, "publish", dir).stderr, "2 updated")
 }
 
+func TestLivePublishAsAnAuthorWhoRenamesAFile(t *testing.T) {
+	site := livewp.Main(t)
+	tidyAfter(t, site)
+	setRole := func(role string) {
+		site.PHP(t, `get_user_by('login', '`+site.Reader.Login+`')->set_role('`+role+`');`)
+	}
+	setRole("author")
+	t.Cleanup(func() { setRole("subscriber") })
+	author := login(site.URL, site.Reader.Login, site.Reader.AppPassword)
+	const text = "---\nstatus: publish\n---\nSalt & [pepper](/a?b&c)[^1]\n\n![](a.png)\n\n[^1]: Note"
+	all := files{"md-old.md": text, "md-empty.md": "---\ntitle: MD empty\n---\n", "a.png": picture(2)}
+	contains(t, author.run(t, 0, "publish", all.save(t)).stderr, "2 created")
+	contains(t, author.run(t, 0, "publish", all.save(t)).stderr, "2 unchanged")
+
+	delete(all, "md-old.md")
+	all["md-new.md"] = text
+	dir := all.save(t)
+	contains(t, author.run(t, 1, "publish", dir).stderr, `with the slug "md-old"; --move`)
+	contains(t, author.run(t, 0, "publish", "--move", dir).stderr, "0 created, 1 updated")
+	contains(t, author.run(t, 0, "publish", dir).stderr, "2 unchanged")
+	expect.Equal(t, "the slug that redirects", site.PHP(t, phpPost+`echo array_slice(get_post_meta(post('md-new')->ID, '_wp_old_slug'), -1)[0];`), "md-old")
+}
+
 func TestLiveExportedMarkdownPublishesBack(t *testing.T) {
 	site := livewp.Main(t)
 	tidyAfter(t, site)

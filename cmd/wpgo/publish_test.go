@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -136,6 +137,54 @@ func TestPublishLeavesEditedPostsAlone(t *testing.T) {
 		contains(t, postAt(t, site, "a").Content, "Second")
 		contains(t, admin(site).run(t, 0, "publish", checkout).stderr, "2 unchanged")
 	}
+}
+
+func TestPublishMakesNoSecondPostForAFileWithANewAddress(t *testing.T) {
+	t.Parallel()
+	const page = "---\ntype: page\n"
+	for name, c := range map[string]struct {
+		before, after files
+		want          []string
+	}{
+		"slug and text": {files{"a.md": page + "title: A\n---\nOne"}, files{"a.md": page + "title: B\nslug: b\n---\nTwo"}, []string{"1 b 0"}},
+		"file name":     {files{"a.md": page + "---\nOne"}, files{"sub/b.md": page + "---\nOne"}, []string{"1 b 0"}},
+		"name and text": {files{"a.md": page + "title: A\n---\nOne"}, files{"b.md": page + "title: A\n---\nTwo"}, []string{"1 b 0"}},
+		"new parent": {files{"a.md": page + "---", "b.md": page + "---"},
+			files{"a.md": page + "---", "b.md": page + "parent: a.md\n---"}, []string{"1 a 0", "2 b 1"}},
+		"no parent": {files{"a.md": page + "---", "b.md": page + "parent: a.md\n---"},
+			files{"a.md": page + "---", "b.md": page + "---"}, []string{"1 a 0", "2 b 0"}},
+		"parent's slug": {files{"a.md": page + "---", "b.md": page + "parent: a.md\n---"},
+			files{"a.md": page + "slug: c\n---", "b.md": page + "parent: a.md\n---"}, []string{"1 c 0", "2 b 1"}},
+	} {
+		site := wptest.NewServer(t)
+		admin(site).run(t, 0, "publish", c.before.save(t))
+		writes(site)
+		dir := c.after.save(t)
+		contains(t, admin(site).run(t, 1, "publish", "--force", dir).stderr, "--move gives it the new address")
+		expect.Equal(t, name+": writes", writes(site), 0)
+		admin(site).run(t, 0, "publish", "--move", dir)
+		var got []string
+		for _, p := range site.Posts("page") {
+			got = append(got, fmt.Sprint(p.ID, " ", p.Slug, " ", p.Parent))
+		}
+		expect.Equal(t, name, slices.Sorted(slices.Values(got)), c.want)
+		contains(t, admin(site).run(t, 0, "publish", dir).stderr, "0 created, 0 updated")
+	}
+}
+
+func TestPublishMovesOnlyWhatIsSafeToMove(t *testing.T) {
+	t.Parallel()
+	site := wptest.NewServer(t)
+	admin(site).run(t, 0, "publish", files{"a.md": "One"}.save(t))
+	contains(t, admin(site).run(t, 1, "publish", "--move", files{"a.md": "---\ntype: page\n---\nOne"}.save(t)).stderr, "cannot change a post's type")
+	contains(t, admin(site).run(t, 1, "publish", "--move", files{"b.md": "One", "c.md": "One"}.save(t)).stderr, "match as well")
+	site.UpdatePost(1, func(p *wptest.Post) { p.Title = "Theirs" })
+	renamed := files{"b.md": "One"}.save(t)
+	contains(t, admin(site).run(t, 1, "publish", "--move", renamed).stderr, "edited on the site (title)")
+	contains(t, admin(site).run(t, 0, "publish", "--copy", renamed).stderr, "1 created")
+	contains(t, admin(site).run(t, 0, "publish", renamed).stderr, "1 unchanged")
+	contains(t, admin(site).run(t, 0, "publish", files{"unrelated.md": "Two"}.save(t)).stderr, "1 created")
+	expect.Equal(t, "the first post's title", postAt(t, site, "a").Title, "Theirs")
 }
 
 func TestPublishLeavesAPostThatAppearsDuringTheRun(t *testing.T) {

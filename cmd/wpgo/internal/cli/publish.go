@@ -58,6 +58,9 @@ A file may begin with front matter, all of it optional:
 	flags := cmd.Flags()
 	flags.BoolVar(&job.DryRun, "dry-run", false, "say what would change, and change nothing")
 	flags.BoolVar(&job.Force, "force", false, "overwrite posts that were edited on the site")
+	flags.BoolVar(&job.Move, "move", false, "where a file has a new slug, name or parent, move its post")
+	flags.BoolVar(&job.Copy, "copy", false, "where a file resembles a post with another address, make a second post")
+	cmd.MarkFlagsMutuallyExclusive("move", "copy")
 	flags.BoolVar(&quiet, "quiet", false, "show no progress bar")
 	return cmd
 }

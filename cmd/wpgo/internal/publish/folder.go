@@ -45,7 +45,8 @@ type file struct {
 	exported       mark
 
 	parent       *file
-	headingTitle bool // the first heading is the title
+	headingTitle bool   // the first heading is the title
+	bodyHash     string // empty if it has only front matter
 
 	progressOnSite
 }
@@ -178,6 +179,9 @@ func (d *folder) read(f *file) (err error) {
 	if err := f.fillDefaults(content); err != nil {
 		return err
 	}
+	if content != "" {
+		f.bodyHash = hash(content)
+	}
 	if f.featured != nil && *f.featured != "" {
 		if _, err := d.follow(f, *f.featured, true); err != nil {
 			return f.mistake(f.lines[keyFeatured], err)
@@ -244,6 +248,8 @@ func (f *file) key() string {
 	}
 	return hash(f.typeName + ":" + address)
 }
+
+func (f *file) pathHash() string { return hash(norm.NFC.String(f.name)) }
 
 // A target is what a URL in a file names: another file, an upload, or neither.
 type target struct {

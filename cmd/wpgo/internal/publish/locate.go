@@ -2,7 +2,6 @@ package publish
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -36,8 +35,11 @@ type locator struct {
 	*run
 	service *posts.Service[posts.Post]
 	bySlug  map[string][]*posts.Post
-	owners  map[int64]*file
 	located map[*file]bool
+}
+
+func (r *run) newLocator(service *posts.Service[posts.Post]) *locator {
+	return &locator{r, service, map[string][]*posts.Post{}, map[*file]bool{}}
 }
 
 func (l *locator) list(ctx context.Context, q posts.Query, opts ...rest.Option) (found []*posts.Post, err error) {
@@ -67,20 +69,20 @@ func (l *locator) byID(ctx context.Context, ids []int64) (map[int64]*posts.Post,
 	return all, nil
 }
 
-// locate goes by an exported file's id, then by the slug, and last by the mark of a post whose slug was changed.
+// locate goes by an exported file's id, and then by the slug.
 func (r *run) locate(ctx context.Context, files []*file) error {
-	l := &locator{r, files[0].service, map[string][]*posts.Post{}, map[int64]*file{}, map[*file]bool{}}
+	l := r.newLocator(files[0].service)
 	if err := l.findExported(ctx, files); err != nil {
 		return err
 	}
 	return l.findSlugs(ctx, slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.post != nil }))
 }
 
-func (l *locator) take(f *file, post *posts.Post) {
-	if owner := l.owners[post.ID]; owner != nil {
-		l.mistakes = append(l.mistakes, f.mistake(f.lines[keyExported], fmt.Errorf("it is for post %d, and so is %s", post.ID, owner.shown)))
+func (r *run) take(f *file, post *posts.Post) {
+	if owner := r.owners[post.ID]; owner != nil {
+		r.mistakes = append(r.mistakes, f.mistake(f.lines[keyExported], fmt.Errorf("it is for post %d, and so is %s", post.ID, owner.shown)))
 	}
-	f.post, l.owners[post.ID] = post, f
+	f.post, r.owners[post.ID] = post, f
 }
 
 func (l *locator) findExported(ctx context.Context, files []*file) error {
@@ -133,15 +135,6 @@ func (l *locator) findSlugs(ctx context.Context, files []*file) error {
 			return err
 		}
 	}
-	maps.DeleteFunc(keys, func(_ string, f *file) bool { return f.post != nil || f.obstacle != nil })
-	if err := l.findMoved(ctx, keys); err != nil {
-		return err
-	}
-	for _, f := range keys {
-		if f.post == nil && f.exported[noteSite] == hash(l.client.SiteURL()) && !l.Force {
-			f.obstacle = errors.New("its post was deleted on the site; --force creates it again")
-		}
-	}
 	return nil
 }
 
@@ -191,31 +184,6 @@ func (l *locator) choose(ctx context.Context, f *file) (err error) {
 		f.hasSlug = true
 	}
 	return nil
-}
-
-// findMoved keeps an editor's change of a slug from leading to a second post. WordPress's search looks into marks.
-func (l *locator) findMoved(ctx context.Context, missing map[string]*file) error {
-	if len(missing) == 0 {
-		return nil
-	}
-	marked, err := l.list(ctx, posts.Query{Search: markVersion}, rest.Fields("id"))
-	if err != nil {
-		return err
-	}
-	var ids []int64
-	for _, post := range marked {
-		if l.owners[post.ID] == nil {
-			ids = append(ids, post.ID)
-		}
-	}
-	found, err := l.byID(ctx, ids)
-	for _, id := range slices.Sorted(maps.Keys(found)) {
-		_, m := unstamp(found[id].Content.Raw)
-		if f := missing[m[noteKey]]; f != nil && f.post == nil {
-			l.take(f, found[id])
-		}
-	}
-	return err
 }
 
 // findUploads learns which files the library has.

@@ -21,8 +21,10 @@ const (
 	markVersion = "wpgo-v1"
 	markMember  = "wpgo" // in a block's metadata, which the editor keeps and the page does not show
 
-	noteKey  = "@k"    // in a post: the type, parents and slug that its file gave
-	noteFile = "@f"    // in a post: all that its file gave, before the site respelled any
+	noteKey  = "@k" // in a post: the type, parents and slug that its file gave
+	noteFile = "@f" // in a post: all that its file gave, before the site respelled any
+	notePath = "@p" // in a post: its file's path in the folder, and that file's text below the front matter
+	noteBody = "@b"
 	noteSite = "@site" // in a file: the site, id and GUID of its post
 	noteID   = "@id"
 	noteGUID = "@guid"

@@ -25,6 +25,8 @@ type Job struct {
 	DryRun bool
 	// Force overwrites what was edited on the receiving side.
 	Force bool
+	// Move and Copy say what becomes of a post whose file has a new slug or parent: it gets those, or it stays beside a new post.
+	Move, Copy bool
 	// Out gets a line for each change.
 	Out io.Writer
 	// Progress is the terminal on which to draw a bar, or nil.
@@ -43,6 +45,8 @@ type progressOnSite struct {
 	isSource  bool  // the file was exported from post
 	hasSlug   bool  // post has the file's slug
 	obstacle  error // why the post is left alone
+	// leavesParent reports that post is being moved from under the parent that its file used to give.
+	leavesParent bool
 
 	links            map[*file]string // the addresses that its content was last given
 	current          bool             // the post needs no write
@@ -61,6 +65,7 @@ type run struct {
 	mistakes []error
 	warned   map[string]bool
 	mediaIDs map[string]int64
+	owners   map[int64]*file // by their posts' ids
 }
 
 // Publish brings the site up to date with the folder. It writes nothing unless every file is sound.
@@ -70,7 +75,7 @@ func (j Job) Publish(ctx context.Context, client *wordpress.WordpressClient) err
 		return err
 	}
 	defer root.Close()
-	r := &run{Job: j, warned: map[string]bool{}, mediaIDs: map[string]int64{}}
+	r := &run{Job: j, warned: map[string]bool{}, mediaIDs: map[string]int64{}, owners: map[int64]*file{}}
 	if r.folder, err = listFolder(root); err != nil {
 		return err
 	}
@@ -114,6 +119,9 @@ func (r *run) plan(ctx context.Context) error {
 		if err := r.locate(ctx, files); err != nil {
 			return err
 		}
+	}
+	if err := r.findStrays(ctx); err != nil {
+		return err
 	}
 	if err := r.findUploads(ctx); err != nil {
 		return err

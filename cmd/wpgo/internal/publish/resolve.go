@@ -61,6 +61,9 @@ func (r resolver) settings(ctx context.Context) (values, error) {
 	case want[fieldSlug] == "":
 		delete(want, fieldSlug)
 	}
+	if r.leavesParent {
+		want[fieldParent] = ""
+	}
 	if r.parent != nil {
 		parent, err := r.postOf(ctx, r.parent)
 		if want[fieldParent] = absent; err != nil {

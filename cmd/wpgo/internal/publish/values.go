@@ -152,7 +152,9 @@ func (v values) isDefault(name string) bool {
 func (v values) fingerprint(slug string) string {
 	m := mark{}
 	for name, value := range v {
-		m[name] = hash(value)
+		if name != fieldParent || value != "" { // that is sent only in the run that moves a page to the top
+			m[name] = hash(value)
+		}
 	}
 	m[fieldSlug] = hash(slug)
 	return hash(m.String())

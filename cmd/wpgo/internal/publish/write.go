@@ -75,6 +75,7 @@ func (f *file) write(ctx context.Context, want values) error {
 		}
 	}
 	m[noteKey], m[noteFile] = f.key(), want.fingerprint(f.slug)
+	m[notePath], m[noteBody] = f.pathHash(), f.bodyHash
 	m.record(want)
 	err := f.send(ctx, want, m)
 	_, notKept := errors.AsType[*rest.NotKeptError](err)
