@@ -118,6 +118,11 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		{"a\n[b](JavaScript:alert(1))", 2, "javascript:"},
 		{"a\ncaf\xe9", 2, "UTF-8"},
 		{strings.Repeat(">", 500), 1, "nested"},
+		{"a\n\n" + strings.Repeat(">", 1<<20), 3, "nested"},
+		{strings.Repeat("1. ", 1<<18), 1, "nested"},
+		{"a\n\n" + strings.Repeat("[a](", 1<<16), 3, "too long for so many"},
+		{strings.Repeat("*a_ ", 1<<16), 1, "too long for so many"},
+		{strings.Repeat("a|", 1000) + "\n" + strings.Repeat("-|", 1000) + strings.Repeat("\nb", 1000), 2, "100000 cells"},
 	} {
 		_, err := ToBlocks(c.source, Options{FrontMatter: &struct{ Title string }{},
 			Image: func(string) (string, int64, error) { return "", 0, missing }})
@@ -252,4 +257,13 @@ func FuzzTrips(f *testing.F) {
 			checkTrips(t, content)
 		}
 	})
+}
+
+func TestFrontMatterIsToldFromText(t *testing.T) {
+	for first, isMatter := range map[string]bool{"og.title: a": true, "'title': a": true, "$schema: a": true, "https://example.com": false} {
+		content, err := ToBlocks("---\n"+first+"\npassword: secret\n---\nText", Options{})
+		if err != nil || strings.Contains(content, "secret") == isMatter {
+			t.Errorf("%s gave %s, %v", first, content, err)
+		}
+	}
 }

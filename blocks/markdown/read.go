@@ -12,7 +12,6 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/renderer/html"
-	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 	"go.yaml.in/yaml/v3"
 
@@ -45,15 +44,12 @@ func (e *Error) Error() string { return fmt.Sprintf("markdown: line %d: %v", e.L
 // Unwrap returns Err.
 func (e *Error) Unwrap() error { return e.Err }
 
-// maxDepth bounds lists and quotes, whose blocks are copied once for each level.
-const maxDepth = 100
-
 var (
-	gfm = goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote),
+	gfm = goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote), goldmark.WithParserOptions(limits...),
 		goldmark.WithRendererOptions(html.WithUnsafe(), renderer.WithNodeRenderers(util.Prioritized(inlineRenderer{}, 1))))
 
 	lineEnds     = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	matterOpener = regexp.MustCompile(`^\s*---[ \t]*\n\s*(#.*\n\s*)*("?[\pL_][\pL\pN_ -]*"?:|---)`)
+	matterOpener = regexp.MustCompile(`^\s*---[ \t]*\n\s*(#.*\n\s*)*(["']?[\pL_$@][\pL\pN_ ./-]*["']?:[^/]|---)`)
 	matterCloser = regexp.MustCompile(`(?m)^(---|\.\.\.)[ \t]*$`)
 	yamlMistake  = regexp.MustCompile(`line (\d+): (.*)`)
 )
@@ -89,7 +85,10 @@ func (r *reader) read(source string) (string, error) {
 		return "", err
 	}
 	r.source, r.anchors = []byte(body+"\n"), map[string]int{}
-	root := gfm.Parser().Parse(text.NewReader(r.source))
+	root, err := parseMarkdown(r.source)
+	if err != nil {
+		return "", err
+	}
 	if r.survey(root); r.err != nil {
 		return "", r.err
 	}
@@ -140,7 +139,7 @@ func (r *reader) survey(root ast.Node) {
 			return ast.WalkContinue, nil
 		}
 		if depth++; depth > maxDepth {
-			r.fail(n, fmt.Errorf("%w: it is nested more than %d deep", blocks.ErrTooLarge, maxDepth))
+			r.fail(n, fmt.Errorf("%w: %s", blocks.ErrTooLarge, tooDeep))
 			return ast.WalkStop, nil
 		}
 		var raw string
