@@ -76,6 +76,9 @@ func (e *attrEdit) set(b *Block, name string, value any) error {
 	}
 
 	if s, ok := b.source(name); ok {
+		if to.String() != "" && !s.read(e.html).Exists() && predates(e.html, shortName(b.name), name) {
+			return errNeedsEditor
+		}
 		if err := s.write(e.html, to); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package blocks_test
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,8 +11,12 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/wordpress/wordpress/blocks"
+	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/internal/testing/gutenberg"
 	"github.com/wordpress/wordpress/internal/testing/livewp"
+	"github.com/wordpress/wordpress/internal/testing/livewp/liveclient"
+	"github.com/wordpress/wordpress/posts"
+	"github.com/wordpress/wordpress/rest"
 )
 
 // phpBlock is a block as parse_blocks gives it.
@@ -150,17 +155,50 @@ func TestLiveClassicPostLooksTheSameAfterAppend(t *testing.T) {
 	}
 }
 
+// WordPress 6.8 breaks such a block on an update.
+func TestLiveAFinalBackslashIsKeptOrReported(t *testing.T) {
+	client := liveclient.Admin(t, livewp.Main(t))
+	post := expect.Must(client.Posts.Create(t.Context(), posts.Input{Title: new("Backslash")}))(t)
+	defer func() { _ = client.Posts.Delete(t.Context(), post.ID) }()
+	content := serialize(t, blocks.Custom("acme/path", map[string]string{"path": `C:\`}))
+	stored, err := client.Posts.Update(t.Context(), post.ID, posts.Input{Content: &content})
+	if _, reported := errors.AsType[*rest.NotKeptError](err); !reported {
+		expect.NoError(t, err)
+		expect.Equal(t, "path", first(t, parse(t, stored.Content.Raw), "acme/path").Attr("path").String(), `C:\`)
+	}
+	t.Log(err)
+}
+
 // olderBlocks are in forms that WordPress 5 saved.
-const olderBlocks = `<!-- wp:image {"align":"left","id":3,"sizeSlug":"large"} --><div class="wp-block-image"><figure class="alignleft size-large">` +
-	`<img src="/a.png" alt="" class="wp-image-3"/><figcaption>c</figcaption></figure></div><!-- /wp:image -->` +
-	`<!-- wp:button --><div class="wp-block-button"><a class="wp-block-button__link" href="/a">a</a></div><!-- /wp:button -->` +
-	`<!-- wp:heading {"level":3} --><h3>a</h3><!-- /wp:heading -->`
+var olderBlocks = []string{
+	`<!-- wp:image {"align":"left","id":3,"sizeSlug":"large"} --><div class="wp-block-image"><figure class="alignleft size-large">` +
+		`<img src="/a.png" alt="" class="wp-image-3"/><figcaption>c</figcaption></figure></div><!-- /wp:image -->`,
+	`<!-- wp:image {"id":3,"width":40,"height":30} --><figure class="wp-block-image is-resized">` +
+		`<img src="/a.png" alt="" class="wp-image-3" width="40" height="30"/></figure><!-- /wp:image -->`,
+	`<!-- wp:image --><figure class="wp-block-image"><img src="/a.png" alt=""/><figcaption>c</figcaption></figure><!-- /wp:image -->`,
+	`<!-- wp:gallery {"ids":[3]} --><figure class="wp-block-gallery columns-1 is-cropped"><ul class="blocks-gallery-grid"><li class="blocks-gallery-item">` +
+		`<figure><img src="/a.png" alt="" data-id="3" class="wp-image-3"/></figure></li></ul></figure><!-- /wp:gallery -->`,
+	`<!-- wp:gallery {"ids":[3]} --><ul class="wp-block-gallery columns-1 is-cropped"><li class="blocks-gallery-item">` +
+		`<figure><img src="/a.png" alt="" data-id="3" class="wp-image-3"/></figure></li></ul><!-- /wp:gallery -->`,
+	`<!-- wp:table --><figure class="wp-block-table"><table><tbody><tr><td>a</td></tr></tbody></table></figure><!-- /wp:table -->`,
+	`<!-- wp:table {"backgroundColor":"subtle-pale-blue"} --><figure class="wp-block-table"><table class="has-subtle-pale-blue-background-color has-background">` +
+		`<tbody><tr><td>a</td></tr></tbody></table></figure><!-- /wp:table -->`,
+	`<!-- wp:table --><table class="wp-block-table"><tbody><tr><td>a</td></tr></tbody></table><!-- /wp:table -->`,
+	`<!-- wp:video --><figure class="wp-block-video"><video controls src="/a.mp4"></video><figcaption>c</figcaption></figure><!-- /wp:video -->`,
+	`<!-- wp:audio --><figure class="wp-block-audio"><audio controls src="/a.mp3"></audio><figcaption>c</figcaption></figure><!-- /wp:audio -->`,
+	`<!-- wp:quote --><blockquote class="wp-block-quote"><p>a</p></blockquote><!-- /wp:quote -->`,
+	`<!-- wp:list --><ul><li>a</li></ul><!-- /wp:list -->`,
+	`<!-- wp:file {"id":3,"href":"/a.zip"} --><div class="wp-block-file"><a href="/a.zip">a</a>` +
+		`<a href="/a.zip" class="wp-block-file__button" download>Download</a></div><!-- /wp:file -->`,
+	`<!-- wp:button --><div class="wp-block-button"><a class="wp-block-button__link" href="/a">a</a></div><!-- /wp:button -->`,
+	`<!-- wp:heading {"level":3} --><h3>a</h3><!-- /wp:heading -->`,
+}
 
 // editedThemeBlocks returns blocks of themes, each three times: as it is, with new values for the attributes that
 // it has, and with all of attrEdits.
 func editedThemeBlocks(t *testing.T) (versions []string) {
 	samples := map[string]int{}
-	for _, raw := range append([]string{olderBlocks}, gutenberg.ThemeDocuments(t)...) {
+	for _, raw := range slices.Concat(olderBlocks, gutenberg.ThemeDocuments(t)) {
 		for b := range parse(t, raw).All() {
 			before := serialize(t, b)
 			if samples[b.Name()] == 12 || len(before) > 2500 {
@@ -184,6 +222,18 @@ func editedThemeBlocks(t *testing.T) (versions []string) {
 		}
 	}
 	return versions
+}
+
+// editedOlderBlocks returns each of olderBlocks with each attribute that SetAttr agrees to give it.
+func editedOlderBlocks(t *testing.T) (edited []string) {
+	for _, raw := range olderBlocks {
+		for name, value := range map[string]string{"caption": "x", "citation": "x", "anchor": "x", "className": "x", "align": "wide"} {
+			if doc := parse(t, raw); doc.Blocks()[0].SetAttr(name, value) == nil {
+				edited = append(edited, doc.String())
+			}
+		}
+	}
+	return edited
 }
 
 func TestLiveEditorAcceptsWhatIsBuiltAndEdited(t *testing.T) {
@@ -211,7 +261,8 @@ func TestLiveEditorAcceptsWhatIsBuiltAndEdited(t *testing.T) {
 	versions := editedThemeBlocks(t)
 	t.Logf("%d built, %d edited, %d blocks of themes edited", len(built), len(edited), len(versions)/3)
 
-	verdicts := gutenberg.Judge(t, slices.Concat(faulty, built, edited, versions))
+	older := editedOlderBlocks(t)
+	verdicts := gutenberg.Judge(t, slices.Concat(faulty, built, edited, older, versions))
 	next := func() gutenberg.Verdict {
 		v := verdicts[0]
 		verdicts = verdicts[1:]
@@ -231,6 +282,11 @@ func TestLiveEditorAcceptsWhatIsBuiltAndEdited(t *testing.T) {
 			t.Errorf("%q has %d invalid, %d unknown and %d migrated blocks", markup, len(v.Invalid), len(v.Unknown), len(v.Migrated))
 		case latest && i < len(built) && v.Saved != markup:
 			t.Errorf("the editor respells\n%q as\n%q", markup, v.Saved)
+		}
+	}
+	for _, markup := range older {
+		if len(next().Invalid) > 0 {
+			t.Errorf("an edit spoiled an older block: %s", markup)
 		}
 	}
 	for markup := range slices.Chunk(versions, 3) {

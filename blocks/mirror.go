@@ -76,6 +76,19 @@ func (e *attrEdit) mirror(name string, to Value) (Value, error) {
 // wrapsFigure recognizes an aligned image from before WordPress 6.0, whose classes follow other rules.
 func wrapsFigure(f *fragment) bool { return f.find(childOf(outermost, tag("figure"))) != nil }
 
+// predates recognizes a block in an old form, which the editor would reject if it gained the attribute.
+func predates(f *fragment, block, name string) bool {
+	switch block + " " + name {
+	case "gallery caption", "gallery anchor":
+		return f.find(withClass("blocks-gallery-item")) != nil
+	case "table anchor":
+		return f.find(tag("figure")) == nil
+	case "audio anchor", "video anchor":
+		return f.find(tag("figcaption")) != nil && f.find(withClass("wp-element-caption")) == nil
+	}
+	return false
+}
+
 var errNeedsEditor = errors.New("only the editor can write the HTML that goes with it; replace the block instead")
 
 func (e *attrEdit) mirrorURL(block string, old, to Value) (Value, error) {
