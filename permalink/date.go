@@ -79,13 +79,22 @@ func (v view) dateInPath() (d day, yearLast bool) {
 	return d, yearLast && d.month != 0
 }
 
-// requirePosts does what WordPress does for a date: without posts, it has no page.
+// requirePosts does what WordPress does for a date or a later page: without posts, it is missing.
+// The site's page size is not public, so a page counts if it would exist at any size.
 func (r *resolver) requirePosts(t *Target) error {
-	query := t.Query
+	query, total := t.Query, 0
 	query.Page, query.PerPage = 1, 1
-	listed, err := posts.Of[posts.Post](r.client, t.Lists[0]).List(r.ctx, query, append(r.opts, rest.Fields("id"))...)
-	if err == nil && len(listed.Items) == 0 {
-		return rest.ErrNotFound
+	for _, route := range t.Lists {
+		listed, err := posts.Of[posts.Post](r.client, route).List(r.ctx, query, append(r.opts, rest.Fields("id"))...)
+		if err != nil {
+			return err
+		}
+		if len(listed.Items) == 0 {
+			continue
+		}
+		if total += listed.Total; total >= t.Page || listed.Total < 1 { // the site may hide its totals
+			return nil
+		}
 	}
-	return err
+	return rest.ErrNotFound
 }

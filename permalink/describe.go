@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/wordpress/wordpress/internal/page"
+	"github.com/wordpress/wordpress/posts"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -68,11 +69,18 @@ func (r *resolver) describe(a address, shown *page.Digest) (*Target, error) {
 		} else if !ours {
 			return &Target{Kind: Other}, nil
 		}
+	} else if len(a.segments) > 0 && slices.Contains(v.classes, "home") {
+		if err := r.requirePaths(); err != nil {
+			return nil, err
+		}
 	}
 
 	t, err := r.itemOf(v)
 	if err != nil {
 		return nil, err
+	}
+	if t.Kind == Other {
+		return t, nil
 	}
 	t.Page = max(t.Page, v.page)
 	if t.Kind == Post {
@@ -88,10 +96,19 @@ func (r *resolver) describe(a address, shown *page.Digest) (*Target, error) {
 		return nil, rest.ErrNotFound
 	case t.Kind == "" || v.combinesFilters(t.Kind):
 		return &Target{Kind: Other}, nil
-	case !v.shown && t.Kind == Date:
+	case !v.shown && (t.Kind == Date || t.Page > 1):
 		return t, r.requirePosts(t)
 	}
 	return t, nil
+}
+
+// requirePaths fails under plain permalinks, which a post's link gives away.
+func (r *resolver) requirePaths() error {
+	listed, err := posts.New(r.client).List(r.ctx, posts.Query{PerPage: 1}, append(r.opts, rest.Fields("id", "link"))...)
+	if err == nil && len(listed.Items) > 0 && strings.Contains(listed.Items[0].Link, "/?p=") {
+		return rest.ErrNotFound
+	}
+	return err
 }
 
 // isOwnAPI is false on the pages of another site in a folder of this one, as the members of a network are.
@@ -137,7 +154,19 @@ func (r *resolver) completePost(t *Target, v view, whole address) (*Target, erro
 			t.Page = int(n)
 		}
 	}
+	if !v.shown && t.Page > 1 && !t.Front {
+		return t, r.requirePageBreaks(t)
+	}
 	return t, nil
+}
+
+// requirePageBreaks keeps any number after a post's path from passing for one of its pages.
+func (r *resolver) requirePageBreaks(t *Target) error {
+	post, err := rest.Send[posts.Post](r.ctx, r.client, rest.Request{Route: t.Route}, append(r.opts, rest.Fields("id", "content"))...)
+	if err == nil && !post.Content.Protected && strings.Count(post.Content.Rendered, "<!--nextpage-->")+1 < t.Page {
+		return rest.ErrNotFound
+	}
+	return err
 }
 
 // completeList adds every filter of the address to the query, and names the list for the foremost.

@@ -30,7 +30,7 @@ add_filter('pre_option_page_on_front', fn() => (int) get_option('resolve_front')
 add_filter('pre_option_page_for_posts', fn() => (int) get_option('resolve_blog'));
 add_action('init', function () {
 	register_post_type('book', ['public' => true, 'show_in_rest' => true, 'rest_base' => 'books', 'has_archive' => 'library', 'rewrite' => ['slug' => 'read']]);
-	register_taxonomy('genre', 'book', ['public' => true, 'show_in_rest' => true, 'rest_base' => 'genres']);
+	register_taxonomy('genre', 'book', ['public' => true, 'show_in_rest' => true, 'rest_base' => 'genres', 'query_var' => 'kind']);
 });
 $mode = get_option('resolve_mode');
 if ($mode === 'unlinked') {
@@ -113,6 +113,7 @@ func TestLiveResolve(t *testing.T) {
 		{"/%postname%/", "theme", false}, {"", "classes", true}, {"/%day%/%monthnum%/%year%/%postname%", "blank", true},
 		{"/%year%/%monthnum%/%day%/%postname%/", "classes", false}, {"/archives/%post_id%", "blank", false},
 		{"/%category%/%postname%.html", "unlinked", true}, {"/%year%/%monthnum%/%postname%/", "headless", true}, {"", "headless", false},
+		{"", "unlinked", true},
 	}
 	if !site.AtLeast("7.0") {
 		setups = setups[1:3]
@@ -215,7 +216,11 @@ func (s setup) check(t *testing.T, client *wordpress.WordpressClient, id map[str
 	}
 	want(fmt.Sprintf("/?p=%d", id["post"]), moved)
 	missing := []string{"/resolve-nothing/at-all/", link["draft"], link["private"], link["preview"], fmt.Sprintf("/?p=%d", id["private"]), "/?p=99999999"}
-	if s.mode != "headless" {
+	missing = append(missing, "/?book=resolve-nothing", "/?taxonomy=genre&term=resolve-nothing", "/?tag=resolve-front")
+	if s.mode == "headless" {
+		missing = append(missing, strings.NewReplacer("page/2", "page/3", "paged=2", "paged=3").Replace(link["category 2"]),
+			strings.NewReplacer("resolve-new/2", "resolve-new/3", "page=2", "page=3").Replace(link["post 2"]))
+	} else {
 		want(link["feed"], seen{Kind: permalink.Other})
 		if strings.Contains(s.structure, "%postname%") {
 			want(strings.Replace(link["post"], "resolve-new", "resolve-old", 1), moved)

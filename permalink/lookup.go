@@ -3,6 +3,7 @@ package permalink
 import (
 	"cmp"
 	"errors"
+	"iter"
 	"maps"
 	"net/url"
 	"path"
@@ -39,6 +40,8 @@ var core = map[string]collection{
 	"/wp/v2/tags":       {kind: Term, name: "post_tag", route: "/wp/v2/tags"},
 	usersRoute:          {kind: Author, route: usersRoute},
 }
+
+func (c collection) isCustom() bool { return core[c.route].kind == "" }
 
 func (c collection) target(id int64) *Target {
 	t := &Target{Kind: c.kind, Type: c.name, ID: id, Route: c.route + "/" + strconv.FormatInt(id, 10), Lists: c.lists}
@@ -77,7 +80,7 @@ func (r *resolver) readCollections() ([]collection, error) {
 	for _, name := range slices.Sorted(maps.Keys(taxonomies)) {
 		c := collection{kind: Term, name: name, route: taxonomies[name].Route(), nested: taxonomies[name].Hierarchical}
 		for _, of := range taxonomies[name].Types {
-			if t, listed := types[of]; listed && core[c.route].kind == "" {
+			if t, listed := types[of]; listed && c.isCustom() {
 				c.lists = append(c.lists, t.Route())
 			}
 		}
@@ -138,7 +141,37 @@ func (r *resolver) lookUp(v view) (*Target, error) {
 		}
 		return t, nil
 	}
+	namesCustom := slices.ContainsFunc(all, func(c collection) bool { return c.isCustom() && v.query.Get(c.name) != "" }) ||
+		v.query.Get("taxonomy") != "" || v.class("postid-")+v.class("tax-") != ""
+	switch {
+	case len(v.segments) > 0 || v.namesAnItem() || slices.ContainsFunc([]string{"m", "year", "post_type"}, v.has):
+		return new(Target), nil
+	case !namesCustom:
+		return r.findFront()
+	case v.shown:
+		return &Target{Kind: Other}, nil
+	}
+	return nil, rest.ErrNotFound
+}
+
+// findFront returns the page whose link has no slug. The target has no kind if the latest posts stand there.
+func (r *resolver) findFront() (*Target, error) {
+	for found, err := range r.items(core[pagesRoute], url.Values{"parent": {"0"}}) {
+		if err != nil {
+			return nil, err
+		}
+		link, err := r.addressOf(found.Link)
+		if err != nil {
+			return nil, err
+		} else if link != nil && link.String() == "/" {
+			return core[pagesRoute].target(found.ID), nil
+		}
+	}
 	return new(Target), nil
+}
+
+func (r *resolver) items(c collection, query url.Values) iter.Seq2[*item, error] {
+	return rest.NewCollection[item, url.Values, struct{}](r.client, c.route).All(r.ctx, query, append(r.opts, rest.Fields("id", "link"))...)
 }
 
 // idParams are the parameters that name an item by its id, under any permalinks.
@@ -151,7 +184,7 @@ func (r *resolver) find(a address, c collection) (*Target, error) {
 		id = a.number("cat")
 	}
 	for _, query := range a.searches(c, id) {
-		for found, err := range rest.NewCollection[item, url.Values, struct{}](r.client, c.route).All(r.ctx, query, append(r.opts, rest.Fields("id", "link"))...) {
+		for found, err := range r.items(c, query) {
 			if c.kind == Author && (errors.Is(err, rest.ErrNoRoute) || errors.Is(err, rest.ErrUnauthorized) || errors.Is(err, rest.ErrForbidden)) {
 				return nil, nil // security plugins hide the users
 			} else if err != nil {
@@ -161,11 +194,11 @@ func (r *resolver) find(a address, c collection) (*Target, error) {
 			if err != nil {
 				return nil, err
 			}
-			if link == nil || id == 0 && !a.isLink(*link) {
+			if link == nil || id == 0 && (!a.isLink(*link) || link.String() == "/") {
 				continue
 			}
 			t := c.target(found.ID)
-			if t.Front = link.String() == "/"; !a.isLink(*link) || t.Front && id != 0 {
+			if t.Front = link.String() == "/"; !a.isLink(*link) || t.Front {
 				t.MovedTo = link.String()
 			}
 			return t, nil
@@ -177,7 +210,13 @@ func (r *resolver) find(a address, c collection) (*Target, error) {
 // searches returns the queries that find every item of c whose link could be a.
 func (a address) searches(c collection, id int64) (queries []url.Values) {
 	var slugs, ids []string
-	for _, word := range append(slices.Clone(a.segments[max(0, len(a.segments)-4):]), path.Base(a.query.Get(c.name)), a.query.Get("tag")) {
+	words := append(slices.Clone(a.segments[max(0, len(a.segments)-4):]), path.Base(a.query.Get(c.name)), a.query.Get("tag"))
+	if c.isCustom() && len(a.segments) == 0 { // the API does not say which parameter names its items
+		for _, name := range slices.Sorted(maps.Keys(a.query)) {
+			words = append(words, path.Base(a.query.Get(name)))
+		}
+	}
+	for _, word := range words {
 		if word = strings.TrimSuffix(word, path.Ext(word)); word != "" && word != "/" {
 			slugs = append(slugs, word)
 		}
@@ -185,11 +224,8 @@ func (a address) searches(c collection, id int64) (queries []url.Values) {
 			ids = append(ids, word)
 		}
 	}
-	switch {
-	case id != 0:
+	if id != 0 {
 		slugs, ids = nil, []string{strconv.FormatInt(id, 10)}
-	case len(a.segments) == 0 && c.route == pagesRoute && !a.namesAnItem() && !slices.ContainsFunc([]string{"m", "year", "post_type"}, a.has):
-		queries = append(queries, url.Values{"parent": {"0"}}) // a front page's link has no slug
 	}
 	if slugs != nil {
 		queries = append(queries, url.Values{"slug": slugs})

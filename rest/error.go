@@ -69,7 +69,7 @@ func (d ErrorData) needsLogin() bool {
 func (e *Error) Is(target error) bool {
 	switch target {
 	case ErrNotFound:
-		return e.StatusCode == http.StatusNotFound && e.Code != "" && e.Code != codeNoRoute
+		return e.StatusCode == http.StatusNotFound && e.Code != "" && e.Code != codeNoRoute || refusesPageNumber(e)
 	case ErrNoRoute:
 		return e.Code == codeNoRoute
 	case ErrUnauthorized:

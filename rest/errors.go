@@ -14,7 +14,7 @@ import (
 
 // Conditions to test for with errors.Is. One error can match several.
 var (
-	// ErrNotFound means that WordPress says the item does not exist. A missing route
+	// ErrNotFound means that WordPress says the item, or that page of a list, does not exist. A missing route
 	// and a web server's 404 page do not match, so that they cannot pass for deleted items.
 	ErrNotFound = errors.New("not found")
 	// ErrNoRoute means that WordPress has no such route: it is too old, or a plugin or post type is missing.

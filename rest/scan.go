@@ -191,7 +191,7 @@ func (s *scan[T]) silentLimit(ctx context.Context, first fetchedPage[T]) (int, e
 	return size, nil
 }
 
-func isBeyondTheEnd(err error) bool { return refusesPageNumber(err) || errors.Is(err, ErrNotFound) }
+func isBeyondTheEnd(err error) bool { return errors.Is(err, ErrNotFound) }
 
 // isWholeList reports a first page that needs no second, and so no particular order.
 func (s *scan[T]) isWholeList(first fetchedPage[T]) bool {

@@ -24,6 +24,7 @@ func TestItServesTheSitesPaths(t *testing.T) {
 	}{
 		"/hello/": {http.StatusOK, "<p>First words</p>"}, "/?p=1": {http.StatusMovedPermanently, `"/hello/"`},
 		"/": {http.StatusOK, ">Hello</a>"}, "/category/uncategorized/": {http.StatusOK, ">Hello</a>"}, "/nothing/": {http.StatusNotFound, ""},
+		"/page/2/": {http.StatusNotFound, ""},
 	} {
 		got := httptest.NewRecorder()
 		handler(client, "")(got, httptest.NewRequest(http.MethodGet, path, nil))
