@@ -119,6 +119,17 @@ func TestLivePublishAsAnAuthorWhoRenamesAFile(t *testing.T) {
 	expect.Equal(t, "the slug that redirects", site.PHP(t, phpPost+`echo array_slice(get_post_meta(post('md-new')->ID, '_wp_old_slug'), -1)[0];`), "md-old")
 }
 
+func TestLivePublishSparesAPostWhoseSlugIsARespelling(t *testing.T) {
+	site := livewp.Main(t)
+	tidyAfter(t, site)
+	site.PHP(t, `wp_insert_post(['post_title' => 'MD crème', 'post_content' => 'Theirs', 'post_status' => 'publish']);`)
+	got := liveAdmin(site).run(t, 1, "publish", files{"md-crème.md": "Ours", "md-the.md": "First", "md-thé.md": "Second"}.save(t))
+	for _, want := range []string{"was written or edited on the site", `has taken the slug "md-thé"`, "1 created, 0 updated, 0 unchanged, 2 not published"} {
+		contains(t, got.stderr, want)
+	}
+	expect.Equal(t, "contents", site.PHP(t, phpPost+`echo post('md-creme')->post_content, ' ', trim(strip_tags(post('md-the')->post_content));`), "Theirs First")
+}
+
 func TestLiveExportedMarkdownPublishesBack(t *testing.T) {
 	site := livewp.Main(t)
 	tidyAfter(t, site)

@@ -2,6 +2,7 @@ package publish
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -151,8 +152,12 @@ func (l *locator) choose(ctx context.Context, f *file) (err error) {
 		parentID = f.parent.post.ID
 	}
 	candidates := l.bySlug[f.slug]
-	if !plainSlug.MatchString(f.slug) { // only the site knows how it spells this one
-		if candidates, err = l.list(ctx, posts.Query{Slug: []string{f.slug, f.slug + trashedSuffix}}); err != nil {
+	if !plainSlug.MatchString(f.slug) {
+		slugs, err := f.spellings(ctx)
+		if err != nil && !errors.Is(err, rest.ErrConflict) { // then its mark finds its post, or the write is refused
+			return err
+		}
+		if candidates, err = l.list(ctx, posts.Query{Slug: slugs}); err != nil {
 			return err
 		}
 	}
@@ -184,6 +189,23 @@ func (l *locator) choose(ctx context.Context, f *file) (err error) {
 		f.hasSlug = true
 	}
 	return nil
+}
+
+// spellings returns the slugs under which Upsert would find a post for f. WordPress saves "café" as "cafe", but does not look for that.
+func (f *file) spellings(ctx context.Context) ([]string, error) {
+	slugs := []string{f.slug, f.slug + trashedSuffix}
+	if plainSlug.MatchString(f.slug) {
+		return slugs, nil
+	}
+	for _, slug := range slices.Clone(slugs) {
+		post, err := f.service.BySlug(ctx, slug, rest.Param("status", "any,trash"), rest.Edit(), rest.Fields("id", "slug"))
+		if err == nil {
+			slugs = append(slugs, post.Slug)
+		} else if !errors.Is(err, rest.ErrNotFound) {
+			return slugs, err
+		}
+	}
+	return slugs, nil
 }
 
 // findUploads learns which files the library has.

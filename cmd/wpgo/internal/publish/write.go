@@ -121,7 +121,10 @@ func (f *file) send(ctx context.Context, v values, m mark) (err error) {
 		in.Parent = new(int64(0))
 	}
 	// Upsert would overwrite a post that has appeared since the plan, which in a large folder is minutes ago.
-	taken := posts.Query{Slug: []string{f.slug}, Status: []posts.Status{posts.StatusAny}}
+	taken := posts.Query{Status: everyStatus}
+	if taken.Slug, err = f.spellings(ctx); err != nil {
+		return err
+	}
 	if in.Parent != nil {
 		taken.Parent = []int64{*in.Parent}
 	}
