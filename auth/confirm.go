@@ -24,7 +24,7 @@ import (
 const (
 	// confirmFor is how long the site's word stands in for the sign that a host has removed.
 	confirmFor = time.Minute
-	// askAgainAfter is the pause after the site failed to say.
+	// askAgainAfter is how much longer that word stands after the site failed to repeat it.
 	askAgainAfter = 5 * time.Second
 	// maxStandings bounds the memory of a client that calls as many users.
 	maxStandings = 1024
@@ -44,8 +44,25 @@ type confirmer struct {
 type standing struct {
 	asking   chan struct{} // a lock that can be waited for under a context
 	ignored  bool
+	accepted bool  // the latest answer was not "a visitor"
+	failure  error // why the latest question got no answer
 	answered time.Time
 	holdsFor time.Duration
+}
+
+func (s *standing) record(ignored bool, failure error) {
+	s.ignored, s.failure, s.answered = ignored, failure, time.Now()
+	if failure == nil {
+		s.accepted = !ignored
+	}
+	switch {
+	case !s.accepted:
+		s.holdsFor = 0 // a call fails only on fresh evidence
+	case failure != nil:
+		s.holdsFor = askAgainAfter
+	default:
+		s.holdsFor = confirmFor
+	}
 }
 
 // handle answers with a 401 in place of a visitor's reply, so that the stages above cache nothing and log in again.
@@ -75,14 +92,11 @@ func (c *confirmer) handle(ctx context.Context, call pipeline.Call) (pipeline.Re
 		if ctx.Err() != nil {
 			return pipeline.Reply{}, ctx.Err()
 		}
-		known.ignored, known.answered, known.holdsFor = ignored, time.Now(), confirmFor
-		if ignored {
-			known.holdsFor = 0 // a call fails only on fresh evidence
-		} else if err != nil {
-			known.holdsFor = askAgainAfter
-		}
+		known.record(ignored, err)
 	}
 	switch {
+	case known.failure != nil && !known.accepted && !call.Request.IsWrite() && !showsStale(got.Response):
+		return pipeline.Reply{}, fmt.Errorf("the reply may be a visitor's, and asking the site whom it took the caller for failed: %w", known.failure)
 	case !known.ignored:
 		return got, nil
 	case call.Request.Output != nil:
@@ -183,21 +197,22 @@ func (c *confirmer) isIgnored(ctx context.Context, call pipeline.Call, got *rest
 	return err == nil && control.StatusCode == got.StatusCode && (usersOnly || bytes.Equal(control.Body, got.Body)), err
 }
 
-// isRESTVisitor also asks for the settings, because security plugins hide the users. A user without the right gets 403 there.
-func (c *confirmer) isRESTVisitor(ctx context.Context, call pipeline.Call) (bool, error) {
+// isRESTVisitor also asks for the settings, because security plugins hide or break the users. A user without the right gets 403 there.
+func (c *confirmer) isRESTVisitor(ctx context.Context, call pipeline.Call) (visitor bool, failure error) {
 	for _, probe := range [...]struct{ route, code string }{{"/wp/v2/users/me", "rest_not_logged_in"}, {"/wp/v2/settings", "rest_forbidden"}} {
 		resp, err := c.ask(ctx, call, question(call.Request, &rest.Request{Route: probe.route, Query: url.Values{"_fields": {"id"}}}))
 		if err != nil {
-			return false, err
+			failure = err
+			continue
 		}
 		refusal, refused := errors.AsType[*rest.Error](resp.Err())
 		if !refused || reply.IsLoggedIn(resp.Header) {
 			return false, nil
-		} else if refusal.StatusCode == http.StatusUnauthorized && refusal.Code == probe.code {
-			return true, nil
+		} else if refusal.Code == probe.code {
+			return refusal.StatusCode == http.StatusUnauthorized, nil
 		}
 	}
-	return false, nil
+	return false, failure
 }
 
 func (c *confirmer) isGraphQLVisitor(ctx context.Context, call pipeline.Call) (bool, error) {
@@ -225,12 +240,10 @@ func question(callers, req *rest.Request) *rest.Request {
 	return req
 }
 
-var errOutage = errors.New("the site is failing")
-
 func (c *confirmer) ask(ctx context.Context, call pipeline.Call, req *rest.Request) (*rest.Response, error) {
 	got, err := c.next(ctx, call.With(req))
 	if err == nil && (got.StatusCode >= http.StatusInternalServerError || got.StatusCode == http.StatusTooManyRequests) {
-		err = errOutage
+		err = got.Err()
 	}
 	return got.Response, err
 }

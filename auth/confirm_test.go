@@ -123,6 +123,8 @@ func TestReadFailsOnlyOnEvidence(t *testing.T) {
 		"users hidden, author":           {account, "/wp/v2/posts/1", fakesite.Refusal(401, "users_are_private"), fakesite.Refusal(403, "rest_forbidden"), item, false},
 		"firewall":                       {account, "/wp/v2/posts/1", fakesite.Page(403), fakesite.Page(403), item, false},
 		"outage":                         {account, "/wp/v2/posts/1", fakesite.Page(502), item, item, false},
+		"users broken, visitor":          {account, "/wp/v2/posts/1", fakesite.Page(500), fakesite.Refusal(401, "rest_forbidden"), item, true},
+		"users broken, author":           {account, "/wp/v2/posts/1", fakesite.Page(500), fakesite.Refusal(403, "rest_forbidden"), item, false},
 		"token that does nothing":        {token, "/wp/v2/posts/1", visitor, item, item, true},
 		"token for a gateway":            {token, "/wp/v2/posts/1", visitor, item, fakesite.Page(403), false},
 		"key for a plugin's route":       {account, "/shop/v1/orders/1", visitor, item, fakesite.Refusal(401, "shop_no_key"), false},
@@ -146,6 +148,35 @@ func TestReadFailsOnlyOnEvidence(t *testing.T) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
+}
+
+func TestUnmarkedReplyFailsWhileTheSiteCannotSayWhoseItIs(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var outage atomic.Bool
+		site, _ := unmarking(func(r fakesite.Request) fakesite.Reply {
+			if outage.Load() && !strings.Contains(r.URL.Path, "/posts/") {
+				return fakesite.Page(503)
+			}
+			return fakesite.Reply{Body: `{"id":1}`}
+		})
+		client := fakesite.Build(t, site.Bootstrap().WithAuth(auth.AppPassword("ann", "pw")).WithCache(cache.Options{}))
+		outage.Store(true)
+		for range 2 { // the second would be answered by the cache
+			time.Sleep(time.Millisecond)
+			_, err := client.Posts.Get(t.Context(), 1)
+			if refusal, ok := errors.AsType[*rest.Error](err); !ok || refusal.StatusCode != 503 || errors.Is(err, rest.ErrUnauthorized) {
+				t.Fatalf("got %v, want the outage", err)
+			}
+		}
+		outage.Store(false)
+		time.Sleep(time.Millisecond)
+		expect.Must(client.Posts.Get(t.Context(), 1))(t)
+
+		// The site has named a user without marking the reply, so a missing mark is no sign here.
+		outage.Store(true)
+		time.Sleep(time.Minute)
+		expect.Must(client.Posts.Get(t.Context(), 1, rest.NoCache()))(t)
+	})
 }
 
 func TestTokenThatOnceNamedAUserIsConfirmedOnAPluginsRoute(t *testing.T) {
