@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"time"
+	"weak"
 )
 
 // A write of unknown outcome may land after its own invalidation. So that a read made in between does
@@ -25,8 +26,14 @@ func (c *Stage) invalidateLater(life context.Context, pause time.Duration) {
 	if c.doubt.timer != nil && c.doubt.timer.Stop() && pause > firstDoubt {
 		pause = firstDoubt // a later write has begun its own series
 	}
+	// The timer must not keep alive the entries of a cache that has been dropped. Others may still read a Store of the user's.
+	opts, find := c.opts, weak.Make(c.shelf).Value
+	if shared := c.shelf; opts.Store != nil {
+		find = func() *shelf { return shared }
+	}
 	c.doubt.timer = time.AfterFunc(pause, func() {
-		if life.Err() != nil {
+		c := &Stage{opts: opts, shelf: find()}
+		if c.shelf == nil || life.Err() != nil {
 			return
 		}
 		_ = c.Invalidate(life) // reported through OnError
