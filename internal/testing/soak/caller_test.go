@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"slices"
 	"strconv"
-	"sync/atomic"
 	"time"
 
 	"github.com/wordpress/wordpress/auth"
@@ -22,21 +20,11 @@ const callTimeout = time.Second
 var (
 	succeeded      = newEvent("call that succeeded")
 	deadlinePassed = newEvent("call ended by its deadline")
-	created        = newEvent("create that succeeded")
-	updateRefused  = newEvent("update that ran but got a 503")
 	readAfterWrite = newEvent("read of a post after a finished update")
-	walkFinished   = newEvent("parallel walk to the end")
-	walkLeft       = newEvent("parallel walk left early")
+	merged         = newEvent("Get answered from a merged list")
+	visited        = newEvent("read as a visitor")
+	revocationSeen = newEvent("call that failed for a revoked password")
 )
-
-// written holds, by post, the highest version that a finished update is known to have made.
-type written [postCount + 1]atomic.Int64
-
-func (w *written) raise(id, version int64) {
-	for known := w[id].Load(); known < version && !w[id].CompareAndSwap(known, version); {
-		known = w[id].Load()
-	}
-}
 
 // A call is one use of the client, and what was true before it began.
 type call struct {
@@ -83,7 +71,9 @@ func (s *soak) makeCall(dice *rand.Rand, number int64) {
 	deadlinePassed.noteIf(err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded))
 
 	_, paused := errors.AsType[*auth.LoginError](err)
-	if c.as != nil && (paused || errors.Is(err, rest.ErrForbidden)) {
+	refusal, refused := errors.AsType[*rest.Error](err)
+	revocationSeen.noteIf(refused && refusal.Code == "rest_not_logged_in")
+	if c.as != nil && (paused || errors.Is(err, rest.ErrForbidden) || errors.Is(err, rest.ErrUnauthorized)) {
 		c.as.replace(credentials)
 	}
 	if paused || errors.Is(err, rest.ErrCircuitOpen) {
@@ -99,21 +89,31 @@ func (c *call) recallWrites() {
 
 func (c *call) pick() func(context.Context) error {
 	if c.dice.Int64N(100) < c.settings.writePercent.Load() {
-		return oneOf(c.dice, c.create, c.create, c.updateBetweenReads, c.updateDuringRead)
+		return oneOf(c.dice, c.create, c.create, c.updateBetweenReads, c.updateDuringRead, c.loseUpdate)
 	}
-	return oneOf(c.dice, c.get, c.get, c.get, c.get, c.raw, c.raw, c.search, c.walk)
+	return oneOf(c.dice, c.get, c.get, c.get, c.get, c.get, c.raw, c.raw, c.search, c.visit, oneOf(c.dice, c.walkPosts, c.walkPages))
 }
 
 // somePost favours the first posts, so that callers meet.
 func (c *call) somePost() int64 { return 1 + c.dice.Int64N(1+c.dice.Int64N(postCount)) }
 
-// verify checks that got answers this caller's question, and is no older than any update that ended before it was asked.
-func (c *call) verify(got *post, id int64, asked string) {
+// verifyReader checks that the site made got for this caller's user.
+func (c *call) verifyReader(got *post) {
 	switch {
+	case got.Reader == visitor:
+		c.found.add(checkVisitors, "a call with credentials got a visitor's reply: %+v", *got)
 	case c.as != nil && got.Reader != c.as.name:
 		c.found.add(checkReplies, "%s got a reply meant for %q", c.as.name, got.Reader)
 	case c.as == nil && !c.era.hadUserSince(got.Reader):
 		c.found.add(checkReplies, "a call with the client's credentials, those of %s, got a reply meant for %q", c.era.user.name, got.Reader)
+	}
+}
+
+// verify checks that got answers this caller's question, and is no older than any update that ended before it was asked.
+func (c *call) verify(got *post, id int64, asked string) {
+	c.verifyReader(got)
+	merged.noteIf(got.Picked)
+	switch {
 	case got.ID != id || got.Asked != asked:
 		c.found.add(checkReplies, "a call for post %d and %q got %+v", id, asked, *got)
 	case id <= postCount:
@@ -132,6 +132,27 @@ func (c *call) read(ctx context.Context, id int64) error {
 		c.verify(got, id, "")
 	}
 	return err
+}
+
+// visit may get an old reply from the page cache, unless it asks for a fresh one, but never a user's.
+func (c *call) visit(ctx context.Context) error {
+	id, fresh, opts := c.somePost(), c.dice.IntN(4) == 0, []rest.Option{rest.Anonymous()}
+	if fresh {
+		opts = append(opts, rest.NoCache())
+	}
+	got, err := c.posts.Get(ctx, id, opts...)
+	switch {
+	case err != nil:
+		return err
+	case got.Reader != visitor:
+		c.found.add(checkPrivacy, "a visitor got a reply meant for %s", got.Reader)
+	case got.ID != id:
+		c.found.add(checkReplies, "a visitor's call for post %d got %+v", id, *got)
+	case fresh && got.Version < c.floor[id]:
+		c.found.add(checkFreshness, "NoCache gave post %d at version %d after the update to version %d had returned", id, got.Version, c.floor[id])
+	}
+	visited.note()
+	return nil
 }
 
 // raw overwrites its reply, which must be its own copy.
@@ -161,80 +182,5 @@ func (c *call) search(ctx context.Context) error {
 			c.verify(&page.Items[i], int64(i+1), text)
 		}
 	}
-	return err
-}
-
-func (c *call) walk(ctx context.Context) error {
-	var seen int64
-	leaveAt := oneOf[int64](c.dice, perPage+1, postCount+1)
-	for got, err := range c.posts.All(ctx, posts.Query{PerPage: perPage}, append(c.opts, rest.Parallel(2))...) {
-		if err != nil {
-			return err
-		}
-		seen++
-		if c.verify(got, seen, ""); seen == leaveAt {
-			walkLeft.note()
-			return nil
-		}
-	}
-	if seen != postCount {
-		c.found.add(checkReplies, "a walk ended without an error after %d of %d posts", seen, postCount)
-	}
-	walkFinished.note()
-	return nil
-}
-
-// updateBetweenReads offers its last read an outdated cache entry.
-func (c *call) updateBetweenReads(ctx context.Context) error {
-	id := c.somePost()
-	return errors.Join(c.read(ctx, id), c.update(ctx, id, oneOf(c.dice, noFault, failedAfter, lateRequest)), c.read(ctx, id))
-}
-
-// updateDuringRead offers its last read an outdated request in flight.
-func (c *call) updateDuringRead(ctx context.Context) error {
-	id, slow := c.somePost(), *c
-	slow.opts = append(slices.Clip(c.opts), lateReply.order())
-	earlier, first := make(chan error), slow
-	go func() { earlier <- first.read(ctx, id) }()
-	time.Sleep(holdBack / 10)
-	err := c.update(ctx, id, noFault)
-	slow.recallWrites()
-	return errors.Join(err, slow.read(ctx, id), <-earlier)
-}
-
-// update meets the given fault, or with noFault a random one.
-func (c *call) update(ctx context.Context, id int64, f fault) error {
-	var resp *rest.Response
-	got, err := c.posts.Update(ctx, id, posts.Input{Sticky: new(true)}, append(slices.Clip(c.opts), f.order(), rest.Capture(&resp))...)
-	if err == nil {
-		c.verify(got, id, "")
-	}
-	// Without a response nothing is promised: the update may land after the call has returned.
-	if resp != nil {
-		version, _ := strconv.ParseInt(resp.Header.Get(versionHeader), 10, 64)
-		c.written.raise(id, version)
-		c.recallWrites()
-		updateRefused.noteIf(err != nil && version > 0)
-	}
-	return err
-}
-
-func (c *call) create(ctx context.Context) error {
-	slug := fmt.Sprint("create-", c.number)
-	c.opts = append(c.opts, rest.Header(createHeader, slug))
-	if c.dice.IntN(2) == 0 {
-		// The site ignores the key, as WordPress does, but net/http takes it as leave to resend.
-		c.opts = append(c.opts, rest.Header("Idempotency-Key", slug))
-	}
-	got, err := c.posts.Create(ctx, posts.Input{Slug: &slug}, c.opts...)
-	told := toldNotRun
-	if err == nil {
-		told = toldCreated
-		created.note()
-		c.verify(got, postCount+1, slug)
-	} else if errors.Is(err, rest.ErrOutcomeUnknown) {
-		told = toldUnknown
-	}
-	c.creates.update(slug, func(entry *create) { entry.told = told })
 	return err
 }

@@ -15,7 +15,7 @@ var (
 	retried       = newEvent("retry")
 	tryTimedOut   = newEvent("try ended by a timeout")
 	queued        = newEvent("call that queued")
-	shared        = newEvent("reply shared by dedup")
+	shared        = newEvent("reply shared with another call")
 	cacheHit      = newEvent("cache hit")
 	cacheStale    = newEvent("stale reply from the cache")
 	circuitOpen   = newEvent("call refused by the circuit breaker")

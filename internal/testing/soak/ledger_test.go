@@ -1,60 +1,98 @@
 package soak
 
-import "sync"
+import (
+	"errors"
+	"net/http"
+	"sync"
 
-// createHeader repeats a create's slug, so that the proxy counts even a request that it never reads.
-const createHeader = "X-Create"
+	"github.com/wordpress/wordpress/rest"
+)
 
-var createLost = newEvent("create stored, but its caller told that the outcome is unknown")
+// writeHeader names a write, so that the proxy counts even a request that it never reads.
+const writeHeader = "X-Write"
 
-// create is what became of one call of Create.
-type create struct {
-	arrived int // at the proxy
-	expired int // refused for its token, which is the one reason to send it again
-	stored  int
-	told    outcome
+var (
+	createLost   = newEvent("create stored, but its caller told that the outcome is unknown")
+	updateAtRisk = newEvent("update of unknown outcome that the second writer changed again")
+	writeResent  = newHTTP2Event("write stored after a refused stream or a GOAWAY")
+)
+
+// write is what became of one call of Create, Update or Trash.
+type write struct {
+	arrived    int // at the proxy
+	expired    int // refused for its token
+	turnedAway int // by HTTP/2, with a promise that it did not run
+	stored     int
+	overtaken  bool // the second writer changed the post after it
+	undid      bool // and then it ran again
+	promise    check
+	told       outcome
 }
 
 type outcome int
 
 const (
 	notTold outcome = iota
-	toldCreated
+	toldDone
 	toldNotRun
 	toldUnknown
 )
 
-// ledger holds the creates of one round, by slug.
+// ledger holds the writes of one round, by name.
 type ledger struct {
-	mu      sync.Mutex
-	creates map[string]create
+	mu     sync.Mutex
+	writes map[string]write
 }
 
-func (l *ledger) update(slug string, change func(*create)) {
+func (l *ledger) update(name string, change func(*write)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.creates == nil {
-		l.creates = map[string]create{}
+	if l.writes == nil {
+		l.writes = map[string]write{}
 	}
-	c := l.creates[slug]
-	change(&c)
-	l.creates[slug] = c
+	w := l.writes[name]
+	change(&w)
+	l.writes[name] = w
 }
 
-// audit checks and forgets the creates so far. No request may be under way.
+// record leaves out the reads that are made on a write's behalf, with its headers.
+func (l *ledger) record(r *http.Request, change func(*write)) {
+	if name := r.Header.Get(writeHeader); name != "" && r.Method != http.MethodGet {
+		l.update(name, change)
+	}
+}
+
+// tell records what the caller was told.
+func (l *ledger) tell(name string, promise check, err error) {
+	told := toldNotRun
+	if err == nil {
+		told = toldDone
+	} else if errors.Is(err, rest.ErrOutcomeUnknown) {
+		told = toldUnknown
+	}
+	l.update(name, func(w *write) { w.promise, w.told = promise, told })
+}
+
+// audit checks and forgets the writes so far. No request may be under way.
 func (l *ledger) audit(found *findings) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for slug, c := range l.creates {
+	for name, w := range l.writes {
+		isCreate := w.promise == checkCreates
 		switch {
-		case c.stored > 1 || c.arrived > 1+min(c.expired, 1):
-			found.add(checkCreates, "%s was sent %d times, refused for its token %d times and stored %d times", slug, c.arrived, c.expired, c.stored)
-		case c.told == toldCreated && c.stored == 0:
-			found.add(checkCreates, "%s succeeded but was not stored", slug)
-		case c.told == toldNotRun && c.stored == 1:
-			found.add(checkCreates, "%s was stored, but failed without ErrOutcomeUnknown", slug)
+		case w.undid:
+			found.add(checkEdits, "%s ran again and undid what the second writer had done since", name)
+		case w.stored > 1 || isCreate && w.arrived > 1+min(w.expired, 1)+w.turnedAway:
+			found.add(w.promise, "%s was sent %d times, refused for its token %d times, turned away %d times and stored %d times",
+				name, w.arrived, w.expired, w.turnedAway, w.stored)
+		case w.told == toldDone && w.stored == 0:
+			found.add(w.promise, "%s succeeded but was not stored", name)
+		case w.told == toldNotRun && w.stored == 1:
+			found.add(w.promise, "%s was stored, but failed without ErrOutcomeUnknown", name)
 		}
-		createLost.noteIf(c.told == toldUnknown && c.stored == 1)
+		createLost.noteIf(isCreate && w.told == toldUnknown && w.stored == 1)
+		updateAtRisk.noteIf(w.told == toldUnknown && w.overtaken)
+		writeResent.noteIf(w.turnedAway > 0 && w.stored == 1)
 	}
-	l.creates = nil
+	l.writes = nil
 }

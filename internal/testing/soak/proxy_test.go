@@ -5,7 +5,6 @@ import (
 	"io"
 	"maps"
 	"math/rand/v2"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -13,6 +12,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/net/http2"
 
 	"github.com/wordpress/wordpress/rest"
 )
@@ -28,7 +29,12 @@ type fault struct {
 
 var faults = []fault{
 	{newEvent("reset before the site ran the request"), 10, false, (*exchange).reset},
-	{newEvent("reset after the site ran it"), 15, true, (*exchange).reset},
+	resetAfter,
+	{newHTTP2Event("PROTOCOL_ERROR before the site ran the request"), 2, false, (*exchange).protocolError},
+	protocolErrorAfter, refusedStream, reload,
+	{newHTTP2Event("connection lost with all its streams"), 1, true, func(x *exchange) { linkOf(x.r).reset() }},
+	{newEvent("connection closed after a reply, without notice"), 2, true, func(x *exchange) { x.send(); _ = linkOf(x.r).conn.Close() }},
+	{newEvent("connection left dead after a reply"), 2, true, func(x *exchange) { linkOf(x.r).dead.Store(true); x.send() }},
 	{newEvent("body cut short"), 15, true, (*exchange).sendHalf},
 	{newEvent("stall before the site ran the request"), 3, false, (*exchange).stall},
 	{newEvent("stall in the middle of the body"), 3, true, func(x *exchange) { x.sendHalf(); x.stall() }},
@@ -38,14 +44,26 @@ var faults = []fault{
 	failedAfter, lateRequest, lateReply,
 }
 
-// Callers also order these by name, since a stale read needs one at just the right place.
+// Callers also order these by name, since a stale read or a doubled write needs one at just the right place.
 var (
-	failedAfter = fault{newEvent("503 after the site ran it"), 15, true, (*exchange).unavailable}
-	lateRequest = fault{newEvent("request held back"), 20, false, func(x *exchange) { time.Sleep(holdBack); x.runAtSite(); x.send() }}
-	lateReply   = fault{newEvent("reply held back"), 20, true, func(x *exchange) { time.Sleep(holdBack); x.send() }}
+	resetAfter         = fault{newEvent("reset after the site ran it"), 15, true, (*exchange).reset}
+	protocolErrorAfter = fault{newHTTP2Event("PROTOCOL_ERROR after the site ran it"), 2, true, (*exchange).protocolError}
+	refusedStream      = fault{newHTTP2Event("REFUSED_STREAM"), 5, false, (*exchange).refuseStream}
+	reload             = fault{newEvent("reload"), 2, false, (*exchange).reload}
+	failedAfter        = fault{newEvent("503 after the site ran it"), 15, true, (*exchange).unavailable}
+	lateRequest        = fault{newEvent("request held back"), 20, false, func(x *exchange) { time.Sleep(holdBack); x.runAtSite(); x.send() }}
+	lateReply          = fault{newEvent("reply held back"), 20, true, func(x *exchange) { time.Sleep(holdBack); x.send() }}
 )
 
+// questionFailed comes often, since few requests ask whom the site takes the caller for.
+var questionFailed = fault{newEvent("503 for the question of who the caller is"), 250, false, (*exchange).unavailable}
+
 var noFault = fault{newEvent("request left alone"), 0, true, (*exchange).send}
+
+var (
+	deadLinkUsed = newEvent("request on a dead connection")
+	goneAway     = newHTTP2Event("request turned away by GOAWAY")
+)
 
 const (
 	holdBack    = 20 * time.Millisecond
@@ -68,23 +86,41 @@ type gate struct {
 
 // proxy is the loopback server between the client and the site.
 type proxy struct {
-	life    context.Context
-	site    http.Handler
-	creates *ledger
-	gate    atomic.Pointer[gate]
+	life     context.Context
+	protocol protocol
+	site     http.Handler
+	sessions sessionLog
+	cache    pageCache
+	writes   *ledger
+	gate     atomic.Pointer[gate]
 
 	mu   sync.Mutex
 	dice *rand.Rand
 }
 
-func (p *proxy) pick(ordered string) fault {
-	if i := slices.IndexFunc(faults, func(f fault) bool { return f.name == ordered }); i >= 0 {
+// pick obeys an order for every read, but for a write only once, so that a repeat gets through.
+func (p *proxy) pick(r *http.Request) fault {
+	ordered := r.Header.Get(faultHeader)
+	if r.Header.Get(writeHeader) != "" {
+		first := false
+		p.writes.record(r, func(w *write) { w.arrived++; first = w.arrived == 1 })
+		if !first {
+			ordered = ""
+		}
+	}
+	if i := slices.IndexFunc(faults, func(f fault) bool { return f.name == ordered }); i >= 0 && faults[i].occursIn(p.protocol) {
 		return faults[i]
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if path := r.URL.Path; (path == "/wp-json"+meRoute || path == "/wp-json"+settingsRoute) && p.dice.IntN(1000) < questionFailed.perMille {
+		return questionFailed
+	}
 	roll := p.dice.IntN(1000)
 	for _, f := range faults {
+		if !f.occursIn(p.protocol) {
+			continue
+		}
 		if roll -= f.perMille; roll < 0 {
 			return f
 		}
@@ -108,8 +144,12 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p *proxy) forward(x *exchange) {
-	x.recordCreate(func(c *create) { c.arrived++ })
-	f := p.pick(x.r.Header.Get(faultHeader))
+	if link := linkOf(x.r); link.dead.Load() {
+		deadLinkUsed.note()
+		link.reset()
+		return
+	}
+	f := p.pick(x.r)
 	f.note()
 	if f.reachesSite {
 		x.runAtSite()
@@ -124,24 +164,14 @@ type exchange struct {
 	reply *httptest.ResponseRecorder
 }
 
-func (x *exchange) recordCreate(change func(*create)) {
-	if slug := x.r.Header.Get(createHeader); slug != "" {
-		x.creates.update(slug, change)
-	}
-}
-
 func (x *exchange) runAtSite() {
-	x.reply = httptest.NewRecorder()
-	x.site.ServeHTTP(x.reply, x.r)
+	x.reply = x.cache.fetch(x.site, x.r)
 	maps.Copy(x.w.Header(), x.reply.Header())
-	if x.reply.Code == http.StatusForbidden {
-		x.recordCreate(func(c *create) { c.expired++ })
-	}
 }
 
 func (x *exchange) send() { x.sendFirst(x.reply.Body.Len()) }
 
-// sendHalf makes net/http close the connection when the handler returns.
+// sendHalf ends the stream, or over HTTP/1 the connection, when the handler returns.
 func (x *exchange) sendHalf() { x.sendFirst(x.reply.Body.Len() / 2) }
 
 func (x *exchange) sendFirst(n int) {
@@ -151,11 +181,34 @@ func (x *exchange) sendFirst(n int) {
 	_ = http.NewResponseController(x.w).Flush()
 }
 
+// reset ends the stream, or over HTTP/1 the connection.
 func (x *exchange) reset() {
-	if conn, _, err := http.NewResponseController(x.w).Hijack(); err == nil {
-		_ = conn.(*net.TCPConn).SetLinger(0)
-		_ = conn.Close()
+	if st, ok := x.w.(*stream); ok {
+		st.reset(http2.ErrCodeInternal)
+	} else {
+		linkOf(x.r).reset()
 	}
+}
+
+// protocolError promises nothing, but net/http takes it as leave to resend any request.
+func (x *exchange) protocolError() { x.w.(*stream).reset(http2.ErrCodeProtocol) }
+
+func (x *exchange) refuseStream() {
+	x.writes.record(x.r, func(w *write) { w.turnedAway++ })
+	x.w.(*stream).reset(http2.ErrCodeRefusedStream)
+}
+
+// reload lets the connection finish what it has begun, and take no more.
+func (x *exchange) reload() {
+	if st, ok := x.w.(*stream); !ok {
+		x.w.Header().Set("Connection", "close")
+	} else if st.goAway() {
+		goneAway.note()
+		x.writes.record(x.r, func(w *write) { w.turnedAway++ })
+		return
+	}
+	x.runAtSite()
+	x.send()
 }
 
 // stall lasts until the client hangs up, which net/http notices only once the body is read.

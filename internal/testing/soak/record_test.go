@@ -12,8 +12,9 @@ import (
 
 // An event is a fault or a feature without which a run proves too little.
 type event struct {
-	name  string
-	count atomic.Int64
+	name      string
+	http2Only bool
+	count     atomic.Int64
 }
 
 // events is filled before the test begins.
@@ -25,6 +26,14 @@ func newEvent(name string) *event {
 	return e
 }
 
+func newHTTP2Event(name string) *event {
+	e := newEvent(name)
+	e.http2Only = true
+	return e
+}
+
+func (e *event) occursIn(p protocol) bool { return p == secureHTTP2 || !e.http2Only }
+
 func (e *event) note() { e.count.Add(1) }
 
 func (e *event) noteIf(happened bool) {
@@ -33,19 +42,21 @@ func (e *event) noteIf(happened bool) {
 	}
 }
 
-func missingEvents() (names []string) {
+func missingEvents(p protocol) (names []string) {
 	for _, e := range events {
-		if e.count.Load() == 0 {
+		if e.occursIn(p) && e.count.Load() == 0 {
 			names = append(names, e.name)
 		}
 	}
 	return names
 }
 
-func eventTable() string {
+func eventTable(p protocol) string {
 	var table strings.Builder
 	for _, e := range events {
-		fmt.Fprintf(&table, "\n%8d  %s", e.count.Load(), e.name)
+		if e.occursIn(p) {
+			fmt.Fprintf(&table, "\n%8d  %s", e.count.Load(), e.name)
+		}
 	}
 	return table.String()
 }
@@ -55,6 +66,11 @@ type check string
 
 const (
 	checkCreates    check = "creates"
+	checkUpdates    check = "updates"
+	checkEdits      check = "edits"
+	checkVisitors   check = "visitors"
+	checkPrivacy    check = "privacy"
+	checkWalks      check = "walks"
 	checkReplies    check = "replies"
 	checkFreshness  check = "freshness"
 	checkLimit      check = "limit"

@@ -95,6 +95,9 @@ func (s *settings) shuffle(dice *rand.Rand) {
 		if !oneIn(4) {
 			b.WithCache(s.cacheOptions(dice))
 		}
+		if oneIn(3) {
+			b.WithGetMerging()
+		}
 		if oneIn(4) {
 			b.WithTimeout(callTimeout / 4)
 		}
@@ -120,6 +123,6 @@ func (s *settings) cacheOptions(dice *rand.Rand) cache.Options {
 }
 
 func withoutStages(b *wordpress.Bootstrapper) *wordpress.Bootstrapper {
-	return b.WithoutRetryPolicy().WithoutRequestDeduplication().WithoutCache().WithoutRateLimit().
+	return b.WithoutRetryPolicy().WithoutRequestDeduplication().WithoutGetMerging().WithoutCache().WithoutRateLimit().
 		WithoutCircuitBreaker().WithoutHTTPClient().WithTimeout(0).WithAttemptTimeout(0)
 }

@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	wantedCalls = flag.Int64("soak.calls", 2*(storm.calls+lull.calls), "the least number of calls to make")
+	wantedCalls = flag.Int64("soak.calls", 2*(storm.calls+lull.calls), "the least number of calls to make over each protocol")
 	seed        = flag.Uint64("soak.seed", 1, "the seed of the calls, faults and settings")
 )
 
@@ -32,9 +32,9 @@ type phase struct {
 }
 
 var (
-	storm = phase{callers: 64, calls: 2500, reconfigureOneIn: 128}
+	storm = phase{callers: 64, calls: 1500, reconfigureOneIn: 128}
 	// In a storm, the next write usually hides an invalidation that was missed.
-	lull = phase{callers: 3, calls: 500, reconfigureOneIn: 6}
+	lull = phase{callers: 3, calls: 200, reconfigureOneIn: 6}
 )
 
 const (
@@ -44,6 +44,8 @@ const (
 	spareRounds = 30
 	// heapAllowance covers the caches' contents and what the runtime keeps of its busiest moment.
 	heapAllowance = 1 << 20
+	// sessionAllowance is for each recent HTTP/2 connection. Go's idle timer keeps a lost one in memory until it fires.
+	sessionAllowance = 48 << 10
 )
 
 type soak struct {
@@ -51,21 +53,29 @@ type soak struct {
 	clock    clock
 	found    findings
 	dice     *rand.Rand
+	site     *site
 	server   *httptest.Server
 	proxy    *proxy
 	client   *wordpress.WordpressClient
 	posts    *posts.Service[post]
+	pages    *posts.Service[post]
 	settings *settings
 
 	calls   atomic.Int64
-	creates ledger
+	writes  ledger
 	written written
 	// harness leaves out the goroutines that were there before the client.
 	harness goleak.Option
 }
 
 func TestClientKeepsItsPromisesUnderFaults(t *testing.T) {
-	s := newSoak(t)
+	for _, over := range []protocol{plainHTTP1, secureHTTP2} {
+		t.Run(string(over), func(t *testing.T) { soakOver(t, over) })
+	}
+}
+
+func soakOver(t *testing.T, over protocol) {
+	s := newSoak(t, over)
 	defer s.found.report(t)
 	t.Logf("seed %d", *seed)
 
@@ -75,22 +85,22 @@ func TestClientKeepsItsPromisesUnderFaults(t *testing.T) {
 	var growth int64
 	for spare := spareRounds; s.found.none() && spare > 0; {
 		s.round()
-		if growth = liveHeap() - firstHeap; growth > heapAllowance {
+		if growth = liveHeap() - firstHeap; growth > heapAllowance+s.proxy.sessions.recent()*sessionAllowance {
 			s.found.add(checkHeap, "the live heap has grown by %d KiB since the first round", growth>>10)
 		}
 		if s.calls.Load() >= *wantedCalls {
-			if len(missingEvents()) == 0 {
+			if len(missingEvents(over)) == 0 {
 				break
 			}
 			spare--
 		}
 	}
 	t.Logf("%d calls in %v; the live heap grew by %d KiB from %d KiB%s",
-		s.calls.Load(), time.Since(began).Round(time.Millisecond), growth>>10, firstHeap>>10, eventTable())
+		s.calls.Load(), time.Since(began).Round(time.Millisecond), growth>>10, firstHeap>>10, eventTable(over))
 	if !s.found.none() {
 		return
 	}
-	if missing := missingEvents(); len(missing) > 0 {
+	if missing := missingEvents(over); len(missing) > 0 {
 		t.Errorf("these never occurred: %q", missing)
 	}
 	s.blockade() // leaves idle connections for Close to close
@@ -98,14 +108,15 @@ func TestClientKeepsItsPromisesUnderFaults(t *testing.T) {
 	s.awaitNoGoroutines("after Close", func() {})
 }
 
-func newSoak(t *testing.T) *soak {
+func newSoak(t *testing.T, over protocol) *soak {
 	for _, e := range events {
 		e.count.Store(0)
 	}
 	s := &soak{life: t.Context(), found: findings{breaches: map[check]breach{}}, dice: rand.New(rand.NewPCG(*seed, 0))}
 	go s.clock.run(s.life)
-	s.proxy = &proxy{life: s.life, site: newSite(&s.creates), creates: &s.creates, dice: s.newDice()}
-	s.server = httptest.NewServer(s.proxy)
+	s.site = newSite(&s.writes, s.newDice())
+	s.proxy = &proxy{life: s.life, protocol: over, site: s.site, cache: pageCache{found: &s.found}, writes: &s.writes, dice: s.newDice()}
+	s.server = s.proxy.listen()
 	t.Cleanup(s.server.Close)
 	s.harness = goleak.IgnoreCurrent()
 
@@ -114,10 +125,10 @@ func newSoak(t *testing.T) *soak {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = s.client.Close() })
-	s.posts = posts.Of[post](s.client, postsRoute)
+	s.posts, s.pages = posts.Of[post](s.client, postsRoute), posts.Of[post](s.client, pagesRoute)
 	s.settings = &settings{
 		client: s.client,
-		users:  []*user{newUser("alice", renewedWhenRefused), newUser("bob", renewedAhead)},
+		users:  []*user{newUser("alice", renewedWhenRefused), newUser("bob", renewedAhead), newUser("carol", s.site.withPassword)},
 		store:  cache.NewMemoryStore(cacheBytes),
 		other:  &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: storm.callers}},
 	}
@@ -134,7 +145,7 @@ func (s *soak) round() {
 	}
 	// Idle connections have goroutines on both sides. Logins and cache renewals end by themselves.
 	if s.awaitNoGoroutines("after the calls", s.server.CloseClientConnections) {
-		s.creates.audit(&s.found)
+		s.writes.audit(&s.found)
 		s.blockade()
 		s.awaitNoGoroutines("after the blockade", s.server.CloseClientConnections)
 	}

@@ -28,6 +28,11 @@ func (u *user) replace(failed *rest.Credentials) {
 	u.current.CompareAndSwap(failed, new(u.signIn(u.name)))
 }
 
+// withPassword holds an application password, which the site revokes after a while.
+func (s *site) withPassword(name string) rest.Credentials {
+	return auth.AppPassword(name, s.issue(name))
+}
+
 // renewedWhenRefused holds tokens that do not say when they expire.
 func renewedWhenRefused(name string) rest.Credentials { return auth.JWT(name, "password") }
 
