@@ -73,7 +73,7 @@ func (r *Root) locate(route string, query url.Values) string {
 	} else if r.wordpressCom != "" {
 		route = r.withWordPressComSite(route)
 	}
-	b := append(make([]byte, 0, 512), r.prefix...)
+	b := append(make([]byte, 0, 256), r.prefix...)
 	if r.inQuery {
 		plain, _ := url.PathUnescape(route) // checked when the request was prepared
 		b = append(b, escapeAsParam(plain)...)

@@ -119,7 +119,7 @@ func mayResend(call pipeline.Call, result trip) bool {
 	return result.strayed || isAbsent(result.resp) ||
 		req.Method == http.MethodHead && reply.IsSuccess(result.resp.StatusCode) && reply.Labelled(result.resp.Header, "html") ||
 		// A web server's answer to a POST where it has only files.
-		result.resp.StatusCode == http.StatusMethodNotAllowed && req.IsWrite() && !glance(result.resp).FromAPI()
+		result.resp.StatusCode == http.StatusMethodNotAllowed && req.IsWrite() && !isFromAPI(result.resp)
 }
 
 // isAbsent reports a reply that comes from where the API is not: a page, or the web server's 404.
@@ -129,44 +129,53 @@ func isAbsent(resp *rest.Response) bool {
 	case reply.IsSuccess(resp.StatusCode):
 		return glance(resp).Kind == reply.HTML
 	case resp.StatusCode == http.StatusNotFound, resp.StatusCode == http.StatusGone:
-		return !glance(resp).FromAPI() && !reply.Labelled(resp.Header, "json") // a HEAD has only the label
+		return !isFromAPI(resp) && !reply.Labelled(resp.Header, "json") // a HEAD has only the label
 	}
 	return false
 }
+
+func isFromAPI(resp *rest.Response) bool { return glance(resp).FromAPI() }
 
 func glance(resp *rest.Response) reply.Reading { return pipeline.Classify(resp, reply.Glance) }
 
 func (s *stage) sendToRoute(ctx context.Context, root *Root, call pipeline.Call) trip {
 	req := call.Request
-	send := func(req *rest.Request) trip {
-		address := root.locate(req.Route, req.Query)
-		if len(address) > longAddress {
-			return trip{err: fmt.Errorf("the address is %w: %d bytes, and web servers take %d; ask for less at a time", rest.ErrTooLarge, len(address), longAddress)}
-		}
-		result := s.follow(ctx, call.With(req), root.url, address)
-		if result.err == nil && result.hops == 0 && s.site.confirmed.Load() != root && glance(result.resp).FromAPI() {
-			s.site.confirmed.Store(root)
-		}
-		return result
-	}
 	if post := withQueryInBody(req); post != nil {
 		// Where only a GET may go, that is still worth a try.
-		if result := send(post); !errors.Is(result.err, rest.ErrOtherOrigin) && (result.err != nil || !result.strayed && !isMethodBlocked(result.resp) && !isAbsent(result.resp)) {
+		result := s.sendAsItIs(ctx, root, call.With(post))
+		if !errors.Is(result.err, rest.ErrOtherOrigin) && (result.err != nil || !result.strayed && !isMethodBlocked(result.resp) && !isAbsent(result.resp)) {
 			return result
 		}
 	}
-	blockable := (req.Method == http.MethodPut || req.Method == http.MethodPatch || req.Method == http.MethodDelete) &&
-		!req.Query.Has(pipeline.MethodParam)
-	if blockable && (s.MethodOverride || s.site.override.Load()) {
-		return send(req.With(rest.Param(pipeline.MethodParam, req.Method)))
+	if (req.Method == http.MethodPut || req.Method == http.MethodPatch || req.Method == http.MethodDelete) && !req.Query.Has(pipeline.MethodParam) {
+		return s.sendBlockable(ctx, root, call)
 	}
-	result := send(req)
-	if !blockable || result.err != nil || !isMethodBlocked(result.resp) || pipeline.IsOneShot(req) {
-		return result
+	return s.sendAsItIs(ctx, root, call)
+}
+
+// sendBlockable falls back to a POST where the web server refuses the method.
+func (s *stage) sendBlockable(ctx context.Context, root *Root, call pipeline.Call) trip {
+	req, known := call.Request, s.MethodOverride || s.site.override.Load()
+	if !known {
+		if result := s.sendAsItIs(ctx, root, call); result.err != nil || !isMethodBlocked(result.resp) || pipeline.IsOneShot(req) {
+			return result
+		}
 	}
-	result = send(req.With(rest.Param(pipeline.MethodParam, req.Method)))
-	if result.err == nil && !isMethodBlocked(result.resp) && (glance(result.resp).FromAPI() || result.resp.StatusCode == http.StatusNoContent) {
+	result := s.sendAsItIs(ctx, root, call.With(req.With(rest.Param(pipeline.MethodParam, req.Method))))
+	if !known && result.err == nil && !isMethodBlocked(result.resp) && (isFromAPI(result.resp) || result.resp.StatusCode == http.StatusNoContent) {
 		s.site.override.Store(true)
+	}
+	return result
+}
+
+func (s *stage) sendAsItIs(ctx context.Context, root *Root, call pipeline.Call) trip {
+	address := root.locate(call.Request.Route, call.Request.Query)
+	if len(address) > longAddress {
+		return trip{err: fmt.Errorf("the address is %w: %d bytes, and web servers take %d; ask for less at a time", rest.ErrTooLarge, len(address), longAddress)}
+	}
+	result := s.follow(ctx, call, root.url, address)
+	if result.err == nil && result.hops == 0 && s.site.confirmed.Load() != root && isFromAPI(result.resp) {
+		s.site.confirmed.Store(root)
 	}
 	return result
 }

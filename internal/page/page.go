@@ -43,19 +43,23 @@ func Stage(next pipeline.Handler) pipeline.Handler {
 		if call.Request.URL == "" || call.Request.Header[Header] == nil {
 			return next(ctx, call)
 		}
-		req := new(*call.Request)
-		req.Header = maps.Clone(req.Header)
-		delete(req.Header, Header)
-		got, err := next(ctx, call.With(req))
-		if err != nil || got.StatusCode >= http.StatusBadRequest && got.StatusCode != http.StatusNotFound && got.StatusCode != http.StatusGone {
-			return got, err
-		}
-		digest := read(got.Response)
-		digest.User = reply.IsLoggedIn(got.Header) && (call.MaybeSigned || slices.Contains(digest.Classes, "logged-in"))
-		got.Body, err = json.Marshal(digest)
-		got.StatusCode, got.Header = http.StatusOK, http.Header{"Content-Type": {"application/json"}}
+		return digestOf(ctx, call, next)
+	}
+}
+
+func digestOf(ctx context.Context, call pipeline.Call, next pipeline.Handler) (pipeline.Reply, error) {
+	req := new(*call.Request)
+	req.Header = maps.Clone(req.Header)
+	delete(req.Header, Header)
+	got, err := next(ctx, call.With(req))
+	if err != nil || got.StatusCode >= http.StatusBadRequest && got.StatusCode != http.StatusNotFound && got.StatusCode != http.StatusGone {
 		return got, err
 	}
+	digest := read(got.Response)
+	digest.User = reply.IsLoggedIn(got.Header) && (call.MaybeSigned || slices.Contains(digest.Classes, "logged-in"))
+	got.Body, err = json.Marshal(digest)
+	got.StatusCode, got.Header = http.StatusOK, http.Header{"Content-Type": {"application/json"}}
+	return got, err
 }
 
 var (

@@ -21,30 +21,35 @@ import (
 // receive returns the reply's body, or streams it to the request's Output.
 func (x *exchange) receive(raw *http.Response, watch *watcher) ([]byte, error) {
 	defer raw.Body.Close()
-	wanted := x.req.Output != nil && reply.IsSuccess(raw.StatusCode) &&
+	if x.req.Output != nil {
+		return x.receiveOutput(raw, watch)
+	}
+	return x.readAll(raw, watched(raw, watch, false), watch)
+}
+
+func watched(raw *http.Response, watch *watcher, streamed bool) io.Reader {
+	if !streamed && watch.report == nil {
+		return raw.Body
+	}
+	return &incoming{Reader: raw.Body, watch: watch, progress: rest.Progress{Total: raw.ContentLength}, streamed: streamed}
+}
+
+func (x *exchange) receiveOutput(raw *http.Response, watch *watcher) ([]byte, error) {
+	wanted := reply.IsSuccess(raw.StatusCode) &&
 		(raw.StatusCode != http.StatusAccepted || x.req.Method != http.MethodGet) // "come back later", or a firewall's challenge
 	if wanted && isPart(raw) && x.req.Header.Get("Range") == "" {
 		return nil, fmt.Errorf("the server sent only a part (status 206, %q): %w", raw.Header.Get("Content-Range"), io.ErrUnexpectedEOF)
 	}
 	// A page with status 200 is a login form or a challenge, not the file.
 	streamed := wanted && (!reply.Labelled(raw.Header, "html") || strings.Contains(x.req.Header.Get("Accept"), "text/html"))
-	var content io.Reader = raw.Body
-	if streamed || watch.report != nil {
-		content = &incoming{Reader: raw.Body, watch: watch, progress: rest.Progress{Total: raw.ContentLength}, streamed: streamed}
-	}
-	if x.req.Output != nil {
-		var err error
-		if content, err = x.decoded(raw, content, streamed); err != nil {
-			return nil, err
-		}
+	content, err := x.decoded(raw, watched(raw, watch, streamed), streamed)
+	if err != nil {
+		return nil, err
 	}
 	if streamed {
 		return x.copyOut(raw, content, watch)
 	}
-	if raw.ContentLength > x.MaxResponseBytes && x.req.Method != http.MethodHead {
-		return nil, x.tooLarge()
-	}
-	body, err := x.readAll(content, watch)
+	body, err := x.readAll(raw, content, watch)
 	if err == nil && wanted {
 		// A PHP warning leaves any reply labelled as a page.
 		if kind := reply.Classify(raw.StatusCode, raw.Header, body, reply.Whole).Kind; kind != reply.HTML && kind != reply.Refusal && kind != reply.Empty {
@@ -156,8 +161,11 @@ type chunk = [32 << 10]byte
 var chunks = sync.Pool{New: func() any { return new(chunk) }}
 
 // readAll gathers a reply in pooled chunks, so that it is allocated once, at its size, which PHP does not state.
-func (x *exchange) readAll(content io.Reader, watch *watcher) ([]byte, error) {
-	parts := make([][]byte, 0, 8)
+func (x *exchange) readAll(raw *http.Response, content io.Reader, watch *watcher) ([]byte, error) {
+	if raw.ContentLength > x.MaxResponseBytes && x.req.Method != http.MethodHead {
+		return nil, x.tooLarge()
+	}
+	parts := make([][]byte, 0, 2)
 	defer func() {
 		for _, part := range parts {
 			chunks.Put((*chunk)(part[:cap(part)]))

@@ -120,8 +120,7 @@ func (x *exchange) code() string {
 }
 
 func (x *exchange) lacksCompanion() bool {
-	code := x.code()
-	return x.isGuarded() && (code == reply.CodeUnavailable || code == "rest_no_route" && !reply.HasCompanion(x.resp.Header))
+	return x.isGuarded() && (x.code() == reply.CodeUnavailable || x.code() == "rest_no_route" && !reply.HasCompanion(x.resp.Header))
 }
 
 // isSettled reports a reply that speaks for the earlier tries too. One that puts the write off does not: a late try may yet run.

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"net/http"
@@ -60,11 +61,26 @@ func (x *exchange) do(ctx context.Context, watch *watcher) (raw *http.Response, 
 	if err != nil {
 		return nil, false, err
 	}
-	if retry.IsSafe(out.Method) {
+	switch {
+	case !retry.IsSafe(out.Method):
+		return noreplay.Sender{Do: x.client.Do, Trusted: x.pooled, Rewind: rewind}.Send(out)
+	case x.pooled:
+		// The pool's client has no timeout, jar or redirects, so all that it would add is a copy of the headers.
+		if raw, err = x.client.Transport.RoundTrip(out); err != nil {
+			err = x.asFromClient(err)
+		}
+	default:
 		raw, err = x.client.Do(out)
-		return raw, false, err
 	}
-	return noreplay.Sender{Do: x.client.Do, Trusted: x.pooled, Rewind: rewind}.Send(out)
+	return raw, false, err
+}
+
+// asFromClient gives a transport's error the form that http.Client does.
+func (x *exchange) asFromClient(err error) error {
+	if record, ok := errors.AsType[tls.RecordHeaderError](err); ok && string(record.RecordHeader[:]) == "HTTP/" {
+		err = http.ErrSchemeMismatch
+	}
+	return &url.Error{Op: x.req.Method[:1] + strings.ToLower(x.req.Method[1:]), URL: x.shownURL, Err: err}
 }
 
 // causeOf prefers what ended a try to the error that this led to.
