@@ -95,6 +95,9 @@ func (c *configuration) withMiddleware(inner pipeline.Handler) (pipeline.Handler
 			return nil, errNilRequest
 		}
 		got, err := inner(ctx, pipeline.Call{Request: req, Life: c.life, Tally: &pipeline.Tally{Whole: pipeline.TallyIn(ctx)}})
+		if err == nil && req.IsWrite() && pipeline.Classify(got.Response, reply.Whole).Effect != reply.TurnedAway {
+			pipeline.TallyIn(ctx).SetWritten()
+		}
 		return got.Response, err
 	})
 	for _, wrap := range slices.Backward(c.settings.middleware) {

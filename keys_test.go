@@ -82,10 +82,13 @@ func TestWritesUseThePluginAndNeverRunTwiceWithoutIt(t *testing.T) {
 	upload := func(file media.File) func(client) error {
 		return func(c client) error { return errOf(c.Media.Upload(ctx, file, media.Input{})) }
 	}
-	update := func(c client) error {
-		read := &posts.Post{ID: 7, ModifiedGMT: rest.Time{Time: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}}
-		return errOf(c.Posts.UpdateIfUnchanged(ctx, read, posts.Input{Sticky: new(false)}))
+	updateWith := func(opts ...rest.Option) func(client) error {
+		return func(c client) error {
+			read := &posts.Post{ID: 7, ModifiedGMT: rest.Time{Time: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}}
+			return errOf(c.Posts.UpdateIfUnchanged(ctx, read, posts.Input{Sticky: new(false)}, opts...))
+		}
 	}
+	update := updateWith()
 	run := func(c client) error {
 		return errOf(c.Batch.Run(ctx, []batch.Op{batch.Create("/wp/v2/posts", posts.Input{})}))
 	}
@@ -123,6 +126,7 @@ func TestWritesUseThePluginAndNeverRunTwiceWithoutIt(t *testing.T) {
 		"batch, switched off":      {run, []reply{gone, fakesite.Page(429)}, "POST key, POST", []error{rest.ErrRateLimited}},
 		"condition":                {update, []reply{tagged, lost, item}, "GET, POST key tag, POST key tag", nil},
 		"condition, hidden change": {update, []reply{tagged, fromPlugin(fakesite.Refusal(412, "wpgo_post_changed")), tagged, item}, "GET, POST key tag, GET, POST key tag", nil},
+		"condition, reply blocked": {updateWith(rest.Retry(retry.None())), []reply{tagged, blocked}, "GET, POST key tag, POST key tag headless, POST key tag headless", []error{rest.ErrForbidden}},
 		"condition, broken":        {update, []reply{tagged, broken, lost}, "GET, POST key tag, POST tag", unknown},
 		"condition, switched off":  {update, []reply{tagged, gone, item}, "GET, POST key tag, GET, PUT", nil},
 	} {
@@ -159,6 +163,16 @@ func TestPluginThatFailedIsLeftAloneForAWhile(t *testing.T) {
 		}
 		expect.Equal(t, "keyed", keyed, []bool{true, false, false, true})
 	})
+}
+
+func TestOnlyARepeatNamesTheKeyTableFromBeforeItsFirstTry(t *testing.T) {
+	const before, after = "0123456789abcdef", "fedcba9876543210"
+	from := func(table string, r reply) reply { return fromPlugin(r, "X-Wpgo-Key-Table", table) }
+	site, c := acquainted(t, from(before, reply{}), from(after, fakesite.Page(502)), reply{Body: `{"id":7}`})
+	fakesite.Call(t, c, "GET /wp/v2/types")
+	expect.Must(c.Posts.Create(t.Context(), posts.Input{}))(t)
+	first, repeat := site.Requests()[2].URL.Query().Get("_method"), site.Requests()[3].URL.Query().Get("_method")
+	expect.Equal(t, "the repeat's method", repeat, first+"."+before)
 }
 
 func TestKeySurvivesARedirect(t *testing.T) {

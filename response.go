@@ -21,7 +21,7 @@ type (
 // note puts what is known of a call on its response, or on its error if there is one.
 func (c *configuration) note(call pipeline.Call, resp *rest.Response, err error) error {
 	totals := call.Tally.Now()
-	if err != nil && totals.Uncertain {
+	if err != nil && (totals.Uncertain || totals.Written && call.Request.IsWrite()) {
 		return reply.Doubt(err)
 	} else if err != nil {
 		return err

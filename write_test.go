@@ -104,6 +104,32 @@ func TestSuccessThatIsNotAboutTheWriteIsAnError(t *testing.T) {
 	}
 }
 
+func TestMiddlewareThatFailsAfterAWriteLeavesItInDoubt(t *testing.T) {
+	full := errors.New("the audit log is full")
+	for name, test := range map[string]struct {
+		call    string
+		reply   reply
+		err     error
+		unknown bool
+	}{
+		"a success":        {"POST /wp/v2/posts", reply{Status: 201, Body: `{"id":7}`}, full, true},
+		"no error either":  {"POST /wp/v2/posts", reply{Status: 201, Body: `{"id":7}`}, nil, true},
+		"a part was saved": {"POST /wp/v2/posts", fakesite.Refusal(500, "rest_meta_database_error"), full, true},
+		"a refusal":        {"POST /wp/v2/posts", fakesite.Refusal(403, "rest_cannot_create"), full, false},
+		"a read":           {"GET /wp/v2/posts", reply{}, full, false},
+	} {
+		c := fakesite.Build(t, fakesite.Script(test.reply).Bootstrap().WithMiddleware(func(next rest.Doer) rest.Doer {
+			return rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+				expect.Must(next.Do(ctx, req))(t)
+				return nil, test.err
+			})
+		}))
+		method, route, _ := strings.Cut(test.call, " ")
+		_, err := c.Raw(t.Context(), rest.Request{Method: method, Route: route})
+		expect.Equal(t, name, errors.Is(err, rest.ErrOutcomeUnknown), test.unknown)
+	}
+}
+
 func TestAdvise(t *testing.T) {
 	ctx := t.Context()
 	read := func(c client) error { return errOf(c.Posts.Get(ctx, 7)) }

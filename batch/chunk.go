@@ -88,7 +88,7 @@ func mayHaveRun(resp *rest.Response, err error) bool {
 		return true
 	}
 	if resp == nil {
-		// The client marks its own doubtful failures, but a middleware's error can come after the reply.
+		// The client marks its own doubtful failures, but the error of a Doer around it can come after the reply.
 		_, fromClient := errors.AsType[*rest.CallError](err)
 		return !fromClient && !slices.ContainsFunc(beforeSending, func(early error) bool { return errors.Is(err, early) })
 	}

@@ -91,6 +91,53 @@ func TestLiveTheLogShowsOnlyWhatTheCallerMayRead(t *testing.T) {
 	fakesite.WantError(t, err, companion.ErrCursorExpired)
 }
 
+func TestLiveTheLogKeepsAClosedRouteClosed(t *testing.T) {
+	site := livewp.Main(t)
+	site.Companion(t)
+	visitor := &reader{client: liveclient.Admin(t, site), as: rest.Anonymous()}
+	visitor.next(t)
+	const change = `do_action('user_register', '1'); clean_post_cache(1);`
+	site.PHP(t, change)
+	expect.Equal(t, "while it is open", visitor.next(t), map[string]bool{"/wp/v2/users/1": false, "/wp/v2/posts/1": false})
+	site.Plugin(t, `add_filter('rest_endpoints', fn($all) => array_filter($all, fn($route) => !str_starts_with($route, '/wp/v2/users'), ARRAY_FILTER_USE_KEY));`)
+	site.PHP(t, change)
+	expect.Equal(t, "once it is closed", visitor.next(t), map[string]bool{"/wp/v2/posts/1": false})
+}
+
+func TestLiveTheLogNamesThePostsThatLoseAKeyOfMeta(t *testing.T) {
+	site := livewp.Main(t)
+	site.Companion(t)
+	site.PHP(t, `update_post_meta(1, 'glaze', 'blue');`)
+	log := &reader{client: liveclient.Admin(t, site)}
+	log.next(t)
+	site.PHP(t, `delete_post_meta_by_key('glaze');`)
+	expect.Equal(t, "changes", log.next(t), map[string]bool{"/wp/v2/posts/1": false})
+}
+
+func TestLiveAChangeThatSpreadsWidelyNeedsLittleMemory(t *testing.T) {
+	site := livewp.Main(t)
+	if !site.AtLeast("7.0") {
+		t.Skip("nothing here depends on the version")
+	}
+	site.Companion(t)
+	const author, count = 9000000, 10500
+	t.Cleanup(func() {
+		site.PHP(t, fmt.Sprintf(`global $wpdb; $wpdb->query("DELETE FROM $wpdb->posts WHERE post_author = %d");`, author))
+	})
+	logged, grown, _ := strings.Cut(site.PHP(t, fmt.Sprintf(`global $wpdb;
+		$wpdb->query("INSERT INTO $wpdb->posts (post_author, post_content, post_title, post_excerpt, to_ping, pinged, post_content_filtered)
+			SELECT %[1]d, '', '', '', '', '', '' FROM seq_1_to_%[2]d");
+		Wpgo\Companion\ChangeTable::add([(new Wpgo\Companion\Change('user', '', %[1]d, 'open', 0))->spreading()]);
+		memory_reset_peak_usage();
+		$before = memory_get_usage();
+		Wpgo\Companion\ChangeTable::number();
+		echo $wpdb->get_var("SELECT COUNT(seq) FROM {$wpdb->prefix}wpgo_changes WHERE owner = %[1]d"), ' ', (memory_get_peak_usage() - $before) >> 20;`, author, count)), " ")
+	expect.Equal(t, "posts logged", logged, strconv.Itoa(count))
+	if expect.Must(strconv.Atoi(grown))(t) > 5 {
+		t.Errorf("it took %s MiB", grown)
+	}
+}
+
 func TestLiveTheCursorSkipsNothingUnderConcurrentWriters(t *testing.T) {
 	site := livewp.Main(t)
 	site.Companion(t)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wordpress/wordpress/companion"
 	"github.com/wordpress/wordpress/internal/testing/expect"
 	"github.com/wordpress/wordpress/internal/testing/livewp"
 	"github.com/wordpress/wordpress/internal/testing/livewp/liveclient"
@@ -57,6 +58,11 @@ var loggedSteps = []string{`
 	wp_publish_post($id['discussed']);`, `
 	wp_delete_post($id['discussed'], true);
 	wp_trash_post($id['tagged']);
+	$remark = (string) wp_insert_comment(['comment_post_ID' => $id['pictured'], 'comment_content' => 'Logged', 'comment_approved' => 0]);
+	wp_set_comment_status($remark, 'approve'); wp_trash_comment($remark); wp_untrash_comment($remark);
+	wp_trash_post((string) $id['pictured']); wp_untrash_post((string) $id['pictured']);
+	unstick_post((string) $id['patterned']);
+	wp_delete_user(wp_insert_user(['user_login' => 'logged-passer', 'user_pass' => wp_generate_password()]));
 	set_post_type($id['filed'], 'page');
 	wp_delete_post($id['inner'], true);`,
 }
@@ -79,6 +85,7 @@ func TestLiveTheChangeLogLeavesNothingForAFullRun(t *testing.T) {
 			foreach (array_diff_key($id, array_flip(['writer', 'tag', 'top', 'sub', 'comment'])) as $one) wp_delete_post($one, true);
 			delete_option('logged_ids');`)
 	})
+	start := expect.Must(companion.Changes(t.Context(), client, ""))(t).Cursor
 	for i, step := range loggedSteps {
 		site.PHP(t, `$id = get_option('logged_ids', []);`+step+`update_option('logged_ids', $id);`)
 		found := 0
@@ -90,6 +97,9 @@ func TestLiveTheChangeLogLeavesNothingForAFullRun(t *testing.T) {
 		}
 		if found < 5 {
 			t.Errorf("step %d gave only %d changes", i, found)
+		}
+		if _, err := companion.Changes(t.Context(), client, start); err != nil {
+			t.Fatalf("step %d left a gap, after which a run does not rely on the log: %v", i, err)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,9 +37,10 @@ type progress struct {
 	Sent step `json:"sent,omitzero"`
 	// Since is when a keyed request was first sent, or when the outbox first looked for the effect of another.
 	Since    int64  `json:"since,omitzero"`
-	Cause    string `json:"cause,omitzero"`    // how the reply was lost
-	User     int64  `json:"user,omitzero"`     // whose key it is
-	Differed bool   `json:"differed,omitzero"` // before a plain write, the item did not hold it
+	Cause    string `json:"cause,omitzero"`     // how the reply was lost
+	User     int64  `json:"user,omitzero"`      // whose key it is
+	KeyTable string `json:"key_table,omitzero"` // the plugin's, from before the key was first sent
+	Differed bool   `json:"differed,omitzero"`  // before a plain write, the item did not hold it
 
 	Drafted bool  `json:"drafted,omitzero"` // there may be a draft
 	Draft   draft `json:"draft,omitzero"`   // the only one that may be published
@@ -53,7 +55,7 @@ type progress struct {
 func (p progress) afresh() progress {
 	next := progress{Token: p.Token, Round: p.Round + 1, Drafted: p.Drafted, Draft: p.Draft, Doomed: p.Doomed, Strays: p.Strays}
 	if p.Unanswered {
-		next.Round = p.Round
+		next.Round, next.KeyTable = p.Round, p.KeyTable
 	}
 	if p.Sent == stepDraft || p.Sent == stepPublish {
 		next.Sent = p.Sent
@@ -61,7 +63,7 @@ func (p progress) afresh() progress {
 	return next
 }
 
-func (p *progress) clearDoubt() { p.Sent, p.Since, p.Cause = "", 0, "" }
+func (p *progress) clearDoubt() { p.Sent, p.Since, p.Cause, p.KeyTable = "", 0, "", "" }
 
 // An attempt takes one write as far as it can go without waiting.
 type attempt struct {
@@ -112,7 +114,7 @@ func (a *attempt) deliver(ctx context.Context) (res result, err error) {
 func (a *attempt) send(ctx context.Context, s step, req *request, opts ...rest.Option) (result, error) {
 	before := a.progress
 	if a.Sent = s; s == stepKeyed && before.Sent == "" {
-		a.Since = time.Now().UnixMilli()
+		a.Since, a.KeyTable = time.Now().UnixMilli(), cmp.Or(a.KeyTable, a.survey.keyTable)
 	}
 	a.Drafted = a.Drafted || s == stepDraft
 	if err := a.save(ctx); err != nil {

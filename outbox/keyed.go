@@ -15,7 +15,8 @@ const keyLife = 60 * 24 * time.Hour
 
 func (a *attempt) sendKeyed(ctx context.Context) (result, error) {
 	a.User = a.survey.user
-	res, err := a.send(ctx, stepKeyed, &a.req, rest.IdempotencyKey(fmt.Sprintf("outbox-%s-%d", a.Token, a.Round)))
+	key := rest.IdempotencyKey(fmt.Sprintf("outbox-%s-%d", a.Token, a.Round))
+	res, err := a.send(ctx, stepKeyed, &a.req, key, rest.Value(reply.TableKey{}, a.KeyTable))
 	if errors.Is(err, rest.ErrNoCompanion) {
 		a.survey.hasCompanion.Store(false)
 	}

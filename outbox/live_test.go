@@ -132,6 +132,19 @@ func TestLiveKeyedWriteRunsOnceWhateverChanges(t *testing.T) {
 	expect.NoError(t, s.Retry(t.Context(), blog, "off"))
 	s.settle("off", outbox.Done)
 
+	reinstall := func() {
+		s.live.PHP(t, `deactivate_plugins('`+livewp.CompanionFile+`'); uninstall_plugin('`+livewp.CompanionFile+`');`)
+		s.live.SwitchCompanion(t, true)
+	}
+	s.interrupt("reinstalled", reinstall)
+	s.settle("reinstalled", outbox.Parked, "made anew")
+
+	s.interrupt("away", func() { s.live.SwitchCompanion(t, false) })
+	s.settle("away", outbox.Parked, "cannot say now")
+	reinstall()
+	expect.NoError(t, s.Retry(t.Context(), blog, "away"))
+	s.settle("away", outbox.Parked, "made anew")
+
 	s.interrupt("user", func() { s.clients.Store(blog, liveclient.As(t, s.proxied, s.live.Editor)) })
 	s.settle("user", outbox.Parked, "another user")
 

@@ -50,7 +50,7 @@ func (r *request) send(ctx context.Context, client rest.Doer, more ...rest.Optio
 	case kindTrash:
 		_, err = items.Trash(ctx, r.ID, opts...)
 	case kindDelete:
-		return result{}, withDoubt(items.Delete(ctx, r.ID, opts...))
+		return result{}, items.Delete(ctx, r.ID, opts...)
 	default:
 		_, err = rest.Send[json.RawMessage](ctx, client, rest.Request{Method: r.Method, Route: r.Route, Body: r.sentBody()}, opts...)
 		if resp != nil && resp.StatusCode == http.StatusNoContent {
@@ -58,21 +58,9 @@ func (r *request) send(ctx context.Context, client rest.Doer, more ...rest.Optio
 		}
 	}
 	if _, partly := errors.AsType[*rest.NotKeptError](err); err != nil && !partly {
-		return result{}, withDoubt(err)
+		return result{}, err
 	}
 	return resultOf(resp), err
-}
-
-// withDoubt allows for middleware that fails a call after the site has answered it.
-func withDoubt(err error) error {
-	call, failed := errors.AsType[*rest.CallError](err)
-	_, inTransport := errors.AsType[*url.Error](err)
-	_, refused := errors.AsType[*rest.Error](err)
-	known := []error{rest.ErrUnauthorized, rest.ErrNoCompanion, rest.ErrOtherOrigin, rest.ErrPrivateAddress}
-	if !failed || call.Attempts == 0 || inTransport || refused || isOutage(err) || slices.ContainsFunc(known, func(target error) bool { return errors.Is(err, target) }) {
-		return err
-	}
-	return reply.Doubt(err)
 }
 
 func resultOf(resp *rest.Response) result {

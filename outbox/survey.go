@@ -26,6 +26,7 @@ type survey struct {
 	client       *wordpress.WordpressClient
 	began        time.Time
 	hasCompanion atomic.Bool
+	keyTable     string
 	user         int64 // 0 if the site does not say
 	stranger     error // why not, if it does not know the credentials
 	postRoutes   atomic.Pointer[[]string]
@@ -89,7 +90,10 @@ func (s *surveyor) make(ctx context.Context) (*survey, error) {
 		default:
 			return nil, err
 		}
-		found.hasCompanion.Store(resp != nil && reply.HasCompanion(resp.Header))
+		if resp != nil {
+			found.hasCompanion.Store(reply.HasCompanion(resp.Header))
+			found.keyTable = reply.KeyTable(resp.Header)
+		}
 		return found, nil
 	}
 	return nil, err

@@ -61,6 +61,40 @@ func TestLiveTablesArePrunedAndMayBreak(t *testing.T) {
 	}
 }
 
+func TestLiveARepeatDoesNotRunInATableMadeSinceItsFirstTry(t *testing.T) {
+	const tableHeader = "X-Wpgo-Key-Table"
+	b := newBench(t, livewp.Main(t))
+	body := object{"title": "once-remade"}
+	table := b.send(t, create, body, key, "remade").Header.Get(tableHeader)
+	reactivate := func() { b.SwitchCompanion(t, false); b.SwitchCompanion(t, true) }
+	reactivate()
+	expect.Equal(t, "a first try that never came", b.send(t, create, object{"title": "once-late"}, key, "late", tableHeader, table).outcome(), "201")
+
+	b.sql(t, `DROP TABLE $keys`)
+	reactivate()
+	expect.Equal(t, "a repeat, one that names no table, and posts",
+		[]string{b.send(t, create, body, key, "remade", tableHeader, table).outcome(), b.send(t, create, body, key, "remade").outcome(), b.count(t, "once-remade")},
+		[]string{lost, lost, "1"})
+}
+
+func TestLiveAnOddSiteWorksOn(t *testing.T) {
+	b := newBench(t, livewp.Main(t))
+	b.Plugin(t, `
+		isset($_SERVER['HTTP_X_SQLITE']) && add_filter('query', fn($sql) => str_contains($sql, 'GET_LOCK') ? "SELECT '1=1'" : $sql);
+		isset($_SERVER['HTTP_X_ODD_META']) && add_filter('get_post_metadata', fn($value, $id, $key) => $key === '' ? 'odd' : $value, 10, 3);
+		add_filter('rest_post_item_schema', fn($schema) => ['title' => 'Article'] + $schema);`)
+	post := b.newPost(t, "once-odd")
+	expect.Equal(t, "a database that pretends to lock: without and with a key",
+		[]string{b.send(t, "PUT "+post, object{"content": "x"}, "X-Sqlite", "1").outcome(), b.send(t, "PUT "+post, object{"content": "y"}, "X-Sqlite", "1", key, "sqlite").outcome()},
+		[]string{"200", "501 wpgo_unavailable"})
+	expect.Equal(t, "a filter that spoils meta", b.send(t, "GET "+post+"?_fields=id", nil, "X-Odd-Meta", "1").outcome(), "200")
+
+	body := object{"title": "once-retitled"}
+	expect.Equal(t, "a schema with its own title: a crash, its repeat, and posts",
+		[]string{b.send(t, create, body, key, "schema", "X-Die-At", "save_post").outcome(), b.send(t, create, body, key, "schema").outcome(), b.count(t, "once-retitled")},
+		[]string{fatal, "201", "1"})
+}
+
 func TestLiveEachSiteOfANetworkHasItsOwnKeys(t *testing.T) {
 	network := livewp.Variant(t, livewp.Multisite)
 	const tables = `global $wpdb; echo implode(' ', $wpdb->get_col("SHOW TABLES LIKE '%wpgo_keys'"));`

@@ -25,6 +25,7 @@ type Companion struct {
 
 	seen   atomic.Bool
 	failed atomic.Pointer[time.Time]
+	table  atomic.Pointer[string]
 }
 
 // companionRest is how long a plugin that failed is left alone, although cached or broken sites go on announcing it.
@@ -34,6 +35,9 @@ const companionRest = time.Minute
 func (c *Companion) Notice(header http.Header) {
 	if !c.seen.Load() && reply.HasCompanion(header) {
 		c.seen.Store(true)
+	}
+	if table := reply.KeyTable(header); table != "" {
+		c.table.Store(new(table))
 	}
 }
 
@@ -53,6 +57,10 @@ type Terms struct {
 	Method string
 	// Key is a digest, and Tag the post's. Either may be empty.
 	Key, Tag string
+	// Table names the plugin's table of keys from before the first try, or is empty. A Repeat states it,
+	// so that a table made since does not take the write for a new one.
+	Table  string
+	Repeat bool
 	// Required reports that the write must not run without its Key. Any other key is the client's own idea, and can be given up.
 	Required bool
 	// Discreet leaves out the header that repeats the terms.
@@ -60,7 +68,13 @@ type Terms struct {
 }
 
 // String is the method that the write is sent under. WordPress alone has no route for it.
-func (t *Terms) String() string { return strings.Join([]string{"WPGO", t.Method, t.Key, t.Tag}, ".") }
+func (t *Terms) String() string {
+	parts := []string{"WPGO", t.Method, t.Key, t.Tag}
+	if t.Repeat && t.Table != "" {
+		parts = append(parts, t.Table)
+	}
+	return strings.Join(parts, ".")
+}
 
 // Stage gives a write its terms.
 func (c *Companion) Stage(next Handler) Handler {
@@ -88,10 +102,16 @@ func (c *Companion) termsOf(call Call) (*Terms, error) {
 		t.Method = strings.ToUpper(cmp.Or(req.Header.Get("X-Http-Method-Override"), req.Method))
 	}
 	t.Tag, _ = req.Value(reply.TagKey{}).(string)
+	t.Table, _ = req.Value(reply.TableKey{}).(string)
+	if t.Repeat = t.Table != ""; !t.Repeat {
+		t.Table = *cmp.Or(c.table.Load(), new(string))
+	}
 	key, own := req.Value(reply.KeyKey{}).(string)
 	once, typed := req.Value(reply.OnceKey{}).(*reply.Once)
 	t.Required = own || typed && once.HoldsKeys
 	servable := req.URL == "" && slices.Contains(writeMethods, t.Method)
+	// What a firewall blocks is sent again in other ways. Had it blocked only the reply, a condition alone would fail, and Edit would start over.
+	mayRepeat := mayRetry(req.RetryPolicy) || t.Tag != ""
 	switch {
 	case own && strings.TrimSpace(key) == "":
 		return nil, errors.New("the idempotency key is empty")
@@ -99,7 +119,7 @@ func (c *Companion) termsOf(call Call) (*Terms, error) {
 		return nil, fmt.Errorf("%w: a key works only on a POST, PUT, PATCH or DELETE to a Route", rest.ErrNoCompanion)
 	case own:
 		t.Key = reply.KeyDigest(key)
-	case t.Required, servable && typed && c.works() && mayRetry(req.RetryPolicy) && call.HasCredentials() && req.Header.Get("Idempotency-Key") == "":
+	case t.Required, servable && typed && c.works() && mayRepeat && call.HasCredentials() && req.Header.Get("Idempotency-Key") == "":
 		var random [16]byte // the plugin keeps so short a key only for a day
 		_, _ = rand.Read(random[:])
 		t.Key = hex.EncodeToString(random[:])

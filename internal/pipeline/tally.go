@@ -11,8 +11,8 @@ type Tally struct {
 	// Whole, unless nil, counts all that this one does. The user's middleware may make several passes in one call.
 	Whole *Tally
 
-	tries, queued        atomic.Int64
-	uncertain, cacheMiss atomic.Bool
+	tries, queued                 atomic.Int64
+	uncertain, written, cacheMiss atomic.Bool
 }
 
 // Add counts tries that were started, and time spent waiting for a slot or for the rate limit.
@@ -30,6 +30,13 @@ func (t *Tally) SetUncertain() {
 	}
 }
 
+// SetWritten notes that the user's middleware was given the reply to a write that the site did not turn away.
+func (t *Tally) SetWritten() {
+	for ; t != nil; t = t.Whole {
+		t.written.Store(true)
+	}
+}
+
 // SetCacheMiss notes that the cache was asked and had no fresh answer.
 func (t *Tally) SetCacheMiss() {
 	for ; t != nil; t = t.Whole {
@@ -39,9 +46,9 @@ func (t *Tally) SetCacheMiss() {
 
 // Totals is a [Tally] at one moment.
 type Totals struct {
-	Tries                int
-	Queued               time.Duration
-	Uncertain, CacheMiss bool
+	Tries                         int
+	Queued                        time.Duration
+	Uncertain, Written, CacheMiss bool
 }
 
 // Now returns the totals so far.
@@ -49,7 +56,7 @@ func (t *Tally) Now() Totals {
 	if t == nil {
 		return Totals{}
 	}
-	return Totals{int(t.tries.Load()), time.Duration(t.queued.Load()), t.uncertain.Load(), t.cacheMiss.Load()}
+	return Totals{int(t.tries.Load()), time.Duration(t.queued.Load()), t.uncertain.Load(), t.written.Load(), t.cacheMiss.Load()}
 }
 
 type tallyKey struct{}

@@ -22,6 +22,9 @@ type KeyKey struct{}
 // TagKey is the key of a request's value that holds the tag which the post must still have, a string.
 type TagKey struct{}
 
+// TableKey is the key of a request's value that marks it as a repeat. It holds the [KeyTable] from before the first request, a string.
+type TableKey struct{}
+
 // KeyDigest is the form in which a caller's key is sent, so that any text can be one and none ends up in a log.
 func KeyDigest(key string) string {
 	sum := sha256.Sum256([]byte(key))
@@ -36,11 +39,17 @@ func IsKeyChecked(header http.Header) bool { return header.Get("Idempotent-Repla
 
 // PostTag returns the tag that the plugin gave a post, for a conditional write, or "".
 func PostTag(header http.Header) string {
-	tag := strings.Trim(header.Get("X-Wpgo-Tag"), `"`)
-	if len(tag) != len(NoPostTag) || strings.Trim(tag, "0123456789abcdef") != "" {
+	return hexOrNothing(strings.Trim(header.Get("X-Wpgo-Tag"), `"`), len(NoPostTag))
+}
+
+// KeyTable returns the identity of the plugin's table of keys, or "". It changes when the table is made anew.
+func KeyTable(header http.Header) string { return hexOrNothing(header.Get("X-Wpgo-Key-Table"), 16) }
+
+func hexOrNothing(text string, digits int) string {
+	if len(text) != digits || strings.Trim(text, "0123456789abcdef") != "" {
 		return ""
 	}
-	return tag
+	return text
 }
 
 // NoPostTag is a tag that no post has.

@@ -44,6 +44,7 @@ func (x *exchange) stateTerms(out *http.Request) {
 	}
 	params := slices.DeleteFunc(strings.Split(out.URL.RawQuery, "&"), func(param string) bool { return param == "" || strings.HasPrefix(param, ours) })
 	if x.isGuarded() {
+		x.terms.Repeat = x.terms.Repeat || x.isInDoubt()
 		out.Method, params = http.MethodPost, append(params, ours+x.terms.String())
 		out.Header = out.Header.Clone()
 		if out.Header.Del("X-Http-Method-Override"); !x.terms.Discreet {

@@ -33,19 +33,22 @@ final class ChangeTable
     private const LOCK_SECONDS = 20;
 
     /**
-     * @param list<Change> $changes
+     * @param iterable<Change> $changes
      * @throws DatabaseError
      */
-    public static function add(array $changes): void
+    public static function add(iterable $changes): void
     {
         Schema::requireCurrent();
-        $now = (int) (microtime(true) * 1000000);
-        foreach (array_chunk($changes, self::STEP_ROWS) as $chunk) {
-            Database::run(
-                'INSERT INTO ' . self::table() . ' (kind, type, item, access, owner, spreads, logged) VALUES '
-                    . implode(', ', array_fill(0, count($chunk), '(%s, %s, %d, %s, %d, %d, %d)')),
-                ...array_merge(...array_map(fn(Change $c) => [$c->kind, $c->type, $c->id, $c->access, $c->owner, (int) $c->spreads, $now], $chunk))
-            );
+        $chunk = [];
+        foreach ($changes as $change) {
+            if (count($chunk) === self::STEP_ROWS) {
+                self::insert($chunk);
+                $chunk = [];
+            }
+            $chunk[] = $change;
+        }
+        if ($chunk !== []) {
+            self::insert($chunk);
         }
     }
 
@@ -111,6 +114,17 @@ final class ChangeTable
         do {
             $deleted = Database::run('DELETE FROM ' . self::table() . ' WHERE seq < %d ORDER BY seq LIMIT %d', $kept, self::STEP_ROWS);
         } while ($deleted === self::STEP_ROWS);
+    }
+
+    /** @param non-empty-list<Change> $changes */
+    private static function insert(array $changes): void
+    {
+        $now = (int) (microtime(true) * 1000000);
+        Database::run(
+            'INSERT INTO ' . self::table() . ' (kind, type, item, access, owner, spreads, logged) VALUES '
+                . implode(', ', array_fill(0, count($changes), '(%s, %s, %d, %s, %d, %d, %d)')),
+            ...array_merge(...array_map(fn(Change $c) => [$c->kind, $c->type, $c->id, $c->access, $c->owner, (int) $c->spreads, $now], $changes))
+        );
     }
 
     /** Logs the items that show a changed one. That can be many, so it is not done in the editor's request. */

@@ -10,26 +10,30 @@ use WP_Post;
 /** The items whose replies show something of another: its name, its slug in a link, or its blocks. Every method throws DatabaseError. */
 final class Dependents
 {
-    /** @return list<Change> */
-    public static function of(Change $change): array
+    private const STEP_ROWS = 1000;
+
+    /** @return iterable<Change> */
+    public static function of(Change $change): iterable
     {
         global $wpdb;
-        switch ($change->kind) {
-            case 'term':
-                $holders = "SELECT object_id FROM $wpdb->term_relationships JOIN $wpdb->term_taxonomy USING (term_taxonomy_id) WHERE term_id = %d";
-                return array_merge(self::childrenOf($change->id, $change->type), self::posts("ID IN ($holders)", $change->id));
-            case 'user':
-                return self::posts('post_author = %d', $change->id);
+        if ($change->kind === 'term') {
+            $holders = "SELECT object_id FROM $wpdb->term_relationships JOIN $wpdb->term_taxonomy USING (term_taxonomy_id) WHERE term_id = $change->id";
+            yield from self::childrenOf($change->id, $change->type);
+            yield from self::posts("ID IN ($holders)");
+        } elseif ($change->kind === 'user') {
+            yield from self::posts("post_author = $change->id");
+        } elseif ($change->type === 'attachment') {
+            yield from self::posts("ID IN (SELECT post_id FROM $wpdb->postmeta WHERE meta_key = '_thumbnail_id' AND meta_value = '$change->id')");
+        } elseif (self::isIncluded($change->type)) {
+            foreach (self::posts("INSTR(post_content, '\"ref\"') AND post_content REGEXP '\"ref\": ?\"?{$change->id}[^0-9]'") as $post) {
+                yield $post->spreading(self::isIncluded($post->type));
+            }
+        } else {
+            foreach (self::posts("post_parent = $change->id") as $child) {
+                yield $child->spreading();
+            }
+            yield from self::comments(get_post($change->id));
         }
-        if ($change->type === 'attachment') {
-            return self::featuring($change->id);
-        }
-        if (self::isIncluded($change->type)) {
-            $including = self::posts("post_content LIKE '%%\"ref\"%%' AND post_content REGEXP %s", "\"ref\": ?\"?{$change->id}[^0-9]");
-            return array_map(fn(Change $post) => $post->spreading(self::isIncluded($post->type)), $including);
-        }
-        $children = array_map(fn(Change $child) => $child->spreading(), self::posts('post_parent = %d', $change->id));
-        return array_merge($children, self::comments(get_post($change->id)));
     }
 
     /** @return list<Change> */
@@ -46,17 +50,24 @@ final class Dependents
         return in_array($type, ['wp_block', 'wp_navigation'], true);
     }
 
-    /** @return list<Change> the posts that have this featured image */
-    public static function featuring(int $image): array
+    /**
+     * @param list<int|string> $rows ids in the table of posts' meta
+     * @return list<Change>
+     */
+    public static function holdingMeta(array $rows): array
     {
         global $wpdb;
-        return self::posts("ID IN (SELECT post_id FROM $wpdb->postmeta WHERE meta_key = '_thumbnail_id' AND meta_value = %s)", (string) $image);
+        $owners = [];
+        foreach (array_chunk(array_map('intval', $rows), self::STEP_ROWS) as $chunk) {
+            array_push($owners, ...self::posts("ID IN (SELECT post_id FROM $wpdb->postmeta WHERE meta_id IN (" . implode(',', $chunk) . '))'));
+        }
+        return $owners;
     }
 
     /** @return list<Change> the files and comments that are as public as $post, in the state given */
     public static function following(WP_Post $post): array
     {
-        return array_merge(self::posts("post_parent = %d AND post_type = 'attachment'", $post->ID, $post), self::comments($post));
+        return [...self::posts('post_parent = ' . (int) $post->ID . " AND post_type = 'attachment'", $post), ...self::comments($post)];
     }
 
     /** @return list<Change> */
@@ -69,13 +80,22 @@ final class Dependents
     }
 
     /**
-     * @param int|string $value
-     * @return list<Change>
+     * Reads in steps and loads no post, since one term or author can have more than PHP's memory holds.
+     *
+     * @return iterable<Change>
      */
-    private static function posts(string $condition, $value, ?WP_Post $parent = null): array
+    private static function posts(string $condition, ?WP_Post $parent = null): iterable
     {
         global $wpdb;
-        $query = "SELECT ID, post_type, post_status, post_author, post_parent FROM $wpdb->posts WHERE post_type <> 'revision' AND $condition";
-        return array_map(fn(\stdClass $row) => Change::ofPost(new WP_Post($row), $parent), Database::rows($query, $value));
+        $query = "SELECT ID, post_type, post_status, post_author, (SELECT post_status FROM $wpdb->posts WHERE ID = p.post_parent) AS parent_status"
+            . " FROM $wpdb->posts p WHERE post_type <> 'revision' AND $condition AND ID > %d ORDER BY ID LIMIT %d";
+        $after = 0;
+        do {
+            $rows = Database::rows($query, $after, self::STEP_ROWS);
+            foreach ($rows as $row) {
+                $after = (int) $row->ID;
+                yield Change::ofPost(new WP_Post($row), $parent ?? new WP_Post((object) ['post_status' => $row->parent_status ?? 'publish']));
+            }
+        } while (count($rows) === self::STEP_ROWS);
     }
 }

@@ -35,6 +35,12 @@ final class Endpoint
         return $this->controller instanceof WP_REST_Posts_Controller ? $this->controller : null;
     }
 
+    /** Is for a posts controller, which keeps its type to itself. The title of its schema can be anything. */
+    public function postType(): string
+    {
+        return (fn(): string => $this->post_type)->call($this->controller);
+    }
+
     /** Returns the id of the existing post that the request is about, or 0. An autosave of a draft writes the draft itself. */
     public function postId(WP_REST_Request $request): int
     {

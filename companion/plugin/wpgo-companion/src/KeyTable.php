@@ -27,7 +27,7 @@ final class KeyTable
     ];
 
     public const BEGUN = 'begun';
-    /** Begun, but someone else has changed the post since, so finishing the write could undo their edit. */
+    /** Begun, but someone else has changed the post since, or the row has gone with an earlier table. It must not be finished. */
     public const OVERTAKEN = 'overtaken';
     public const DONE = 'done';
 
@@ -35,6 +35,31 @@ final class KeyTable
     public const REPLY_DAYS = 7;
     private const BRIEF_DAYS = 1;
     private const PRUNE_ROWS = 1000;
+    private const IDENTITY_OPTION = Plugin::PREFIX . 'key_table';
+
+    /** Tells this table from those that the site had before it, whose keys it lacks. */
+    public static function identity(): string
+    {
+        return (string) get_option(self::IDENTITY_OPTION);
+    }
+
+    /** Comes before the table is made, so that no request finds a new table under an old identity. */
+    public static function renewIdentityIfGone(): void
+    {
+        try {
+            Database::run('SELECT id FROM ' . self::table() . ' LIMIT 1');
+            add_option(self::IDENTITY_OPTION, bin2hex(random_bytes(8)));
+        } catch (DatabaseError $error) {
+            update_option(self::IDENTITY_OPTION, bin2hex(random_bytes(8)), true);
+        }
+    }
+
+    /** Asks the database, since the table may have been replaced after this request loaded its options. */
+    public static function hasIdentity(string $identity): bool
+    {
+        global $wpdb;
+        return Database::value("SELECT option_value FROM $wpdb->options WHERE option_name = %s", self::IDENTITY_OPTION) === $identity;
+    }
 
     public static function find(Key $key): ?stdClass
     {
@@ -42,7 +67,7 @@ final class KeyTable
         return Database::rows('SELECT seal, fingerprint, state, post_id, last_post_id, reply FROM ' . self::table() . ' WHERE id = %s', $key->id)[0] ?? null;
     }
 
-    public static function begin(Key $key, string $fingerprint, int $post): void
+    public static function begin(Key $key, string $fingerprint, int $post, string $state = self::BEGUN): void
     {
         global $wpdb;
         Database::run(
@@ -50,7 +75,7 @@ final class KeyTable
             $key->id,
             $key->seal(),
             $fingerprint,
-            self::BEGUN,
+            $state,
             $post,
             (int) Database::value("SELECT MAX(ID) FROM $wpdb->posts"),
             time() + DAY_IN_SECONDS * ($key->isBrief() ? self::BRIEF_DAYS : self::KEY_DAYS)

@@ -52,7 +52,11 @@ final class KeyedWrite
         $this->lock->requireHeld();
         $row = KeyTable::find($this->key);
         $this->looked = true;
-        if (!$row) {
+        $firstTable = (string) $this->request->get_header(Guard::TABLE_HEADER);
+        if (!$row && $firstTable !== '' && !KeyTable::hasIdentity($firstTable)) {
+            KeyTable::begin($this->key, $this->fingerprint, 0, KeyTable::OVERTAKEN); // for repeats that name no table
+            throw Refusal::outcomeUnknown("was sent before the plugin's table of keys was made anew");
+        } elseif (!$row) {
             return null;
         } elseif ($row->seal !== $this->key->seal()) {
             throw Refusal::outcomeUnknown("was made before the site's salts changed");
@@ -115,7 +119,7 @@ final class KeyedWrite
     }
 
     /** Resizing comes after this hook. A client that is told the id can have the site finish that. */
-    public function noteUpload(WP_Post $attachment, $request, $created): void
+    public function noteUpload(WP_Post $attachment, ?WP_REST_Request $request = null, bool $created = false): void
     {
         try {
             if ($created && $request === $this->request) {
@@ -201,7 +205,7 @@ final class KeyedWrite
 
     private function mark(): PostMark
     {
-        return $this->mark ??= new PostMark($this->key, $this->lock, $this->endpoint->postsController()->get_item_schema()['title']);
+        return $this->mark ??= new PostMark($this->key, $this->lock, $this->endpoint->postType());
     }
 
     private function diedHalfway(): Refusal

@@ -24,7 +24,8 @@ final class Lock
         // Names are shared by all databases of a server, and have at most 64 characters.
         $lock = new self('wpgo_' . sha1(DB_NAME . '.' . Database::table($name)));
         $taken = Database::value('SELECT GET_LOCK(%s, %d)', $lock->name, $seconds);
-        if ($taken === null) {
+        // WordPress's SQLite driver only pretends, and answers '1=1'.
+        if ($taken !== '0' && $taken !== '1') {
             throw new DatabaseError('the database gave no lock');
         }
         return $taken === '1' ? $lock : null;

@@ -33,10 +33,11 @@ final class LogReader
             fn(Change $change) => $change->kind !== 'start' && $change->kind === ($kind ?? $change->kind) && $change->collection() !== ''
         );
         _prime_post_caches(array_column(array_filter($changes, fn(Change $change) => $change->kind === 'post'), 'id'), false, false);
-        $shown = [];
+        [$shown, $listable] = [[], []];
         foreach ($changes as $change) {
             $route = $change->collection() . "/$change->id";
-            $removed = isset($shown[$route]) ? null : self::isRemoved($change);
+            $listable[$change->collection()] ??= self::mayList($change);
+            $removed = isset($shown[$route]) || !$listable[$change->collection()] ? null : self::isRemoved($change);
             if ($removed !== null) {
                 $shown[$route] = ['kind' => $change->kind, 'type' => $change->type, 'id' => $change->id, 'route' => $route, 'removed' => $removed];
             }
@@ -68,7 +69,18 @@ final class LogReader
         return self::couldRead($then) ? true : null;
     }
 
-    /** Asks the item's own route, so that plugins' rules count. */
+    /** Sites close whole routes, above all that of users, in ways that no controller knows of. */
+    private static function mayList(Change $sample): bool
+    {
+        if (current_user_can('manage_options')) {
+            return true; // also for types that have no list
+        }
+        $request = new WP_REST_Request('GET', $sample->collection());
+        $request->set_query_params(['include' => [$sample->id], 'per_page' => 1, '_fields' => 'id']);
+        return !in_array(rest_do_request($request)->get_status(), [401, 403, 404], true);
+    }
+
+    /** Asks the item's own controller, so that plugins' rules count. */
     private static function mayRead(Change $item): bool
     {
         $request = new WP_REST_Request('GET', $item->collection() . "/$item->id");

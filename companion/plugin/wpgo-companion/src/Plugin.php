@@ -38,7 +38,7 @@ final class Plugin
         add_action(self::PRUNE_EVENT, [$this, 'prune']);
         add_action('rest_api_init', [new Status($this->schema, $this->features), 'register']);
         add_filter('rest_pre_serve_request', [$this, 'announce'], PHP_INT_MIN);
-        add_filter('wpmu_drop_tables', fn(array $tables, $site) => array_merge($tables, $this->schema->names((int) $site)), 10, 2);
+        add_filter('wpmu_drop_tables', fn(array $tables, ?int $site = null): array => array_merge($tables, $this->schema->names($site)), 10, 2);
         foreach ($this->features as $feature) {
             $feature->register();
         }
@@ -56,11 +56,17 @@ final class Plugin
         }
     }
 
-    /** Lets a client notice the plugin without asking. */
+    /**
+     * Lets a client notice the plugin without asking.
+     *
+     * @param mixed $served true if an earlier filter has sent the reply
+     * @return mixed
+     */
     public function announce($served)
     {
         if (!headers_sent()) {
             rest_get_server()->send_header('X-Wpgo-Companion', self::PROTOCOL);
+            rest_get_server()->send_header(Guard::TABLE_HEADER, KeyTable::identity());
         }
         return $served;
     }

@@ -45,9 +45,9 @@ final class PostLock
         add_action('pre_post_update', [$this, 'confirm'], PHP_INT_MAX);
     }
 
-    public function confirm($id): void
+    public function confirm(int $id): void
     {
-        if ((int) $id === $this->id) {
+        if ($id === $this->id) {
             $this->lock->holdOrDie();
         }
     }

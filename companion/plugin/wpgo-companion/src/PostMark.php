@@ -55,12 +55,14 @@ final class PostMark
 
     /**
      * @param array<string, scalar> $data
+     * @param array<string, mixed> $given the post before other filters changed it
+     * @param array<string, mixed> $unsanitized
      * @return array<string, scalar>
      */
-    public function mark(array $data, $given = [], $unsanitized = [], $update = false): array
+    public function mark(array $data, array $given = [], array $unsanitized = [], bool $update = false): array
     {
         $byPlugin = doing_filter("rest_pre_insert_$this->type") || count(array_keys($GLOBALS['wp_current_filter'], 'wp_insert_post_data', true)) > 1;
-        if ($this->guid === null && !$update && !$byPlugin && $data['post_type'] === $this->type) {
+        if ($this->guid === null && !$update && !$byPlugin && ($given['post_type'] ?? '') === $this->type) {
             $this->lock->holdOrDie();
             $this->guid = wp_unslash((string) $data['guid']);
             $data['guid'] = self::PREFIX . $this->key->id;
@@ -69,10 +71,10 @@ final class PostMark
     }
 
     /** Moves the tie from the post to the key's row. */
-    public function adopt($id, WP_Post $post): void
+    public function adopt(?int $id, ?WP_Post $post = null): void
     {
         global $wpdb;
-        if ($post->guid !== self::PREFIX . $this->key->id) {
+        if (!$post || $post->guid !== self::PREFIX . $this->key->id) {
             return;
         }
         try {

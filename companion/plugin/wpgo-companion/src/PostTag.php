@@ -36,7 +36,7 @@ final class PostTag
         }
         $ignored = array_flip(self::HOUSEKEEPING);
         $row = array_intersect_key(get_object_vars($post), get_class_vars('WP_Post'));
-        $meta = array_diff_key(get_post_meta($id) ?: [], $ignored);
+        $meta = array_diff_key((array) get_post_meta($id), $ignored);
         ksort($meta);
         $terms = [];
         foreach (get_object_taxonomies($post) as $taxonomy) {

@@ -27,13 +27,27 @@ final class Recorder
         $this->watchTerms();
         $this->watchComments();
         $this->watchUsers();
+        $this->watchMeta();
+    }
+
+    /** In these hooks $rows is the id of a row of meta or, for a deletion, a list of them. */
+    private function watchMeta(): void
+    {
+        // Without an id the key goes from all posts, as that of a featured image does when the image is deleted.
+        self::on('delete_post_meta', function ($rows, ?int $id, string $key): array {
+            if (!$id && !preg_match(self::UNSEEN_META, $key)) {
+                $this->doomed["meta $key"] = Dependents::holdingMeta((array) $rows);
+            }
+            return [];
+        });
+        self::on('deleted_post_meta', fn($rows, ?int $id, string $key) => $this->afterDeleting("meta $key"));
         foreach (['added', 'updated', 'deleted'] as $verb) {
             foreach (['post', 'term', 'comment'] as $kind) {
-                self::on("{$verb}_{$kind}_meta", fn($row, $id, $key) => [self::ownerOfMeta($kind, (int) $id, (string) $key)]);
+                self::on("{$verb}_{$kind}_meta", fn($rows, ?int $id, string $key) => [self::ownerOfMeta($kind, $id ?? 0, $key)]);
             }
-            self::on("{$verb}_user_meta", function ($row, $id, $key): array {
-                $shown = preg_match(self::PROFILE_META, (string) $key) || registered_meta_key_exists('user', (string) $key);
-                return $shown ? self::everywhere((int) $id, $key === 'description') : [];
+            self::on("{$verb}_user_meta", function ($rows, int $id, string $key): array {
+                $shown = preg_match(self::PROFILE_META, $key) || registered_meta_key_exists('user', $key);
+                return $shown ? self::everywhere($id, $key === 'description') : [];
             });
         }
     }
@@ -41,11 +55,11 @@ final class Recorder
     private function watchPosts(): void
     {
         // It also runs where save_post does not: for files, for a deleted page's children, for a deleted user's posts.
-        self::on('clean_post_cache', function ($id, WP_Post $post): array {
+        self::on('clean_post_cache', function (int $id, WP_Post $post): array {
             return [Change::ofPost($post)->spreading($post->post_type === 'attachment' || Dependents::isIncluded($post->post_type))];
         });
         foreach (['post_updated', 'attachment_updated'] as $hook) {
-            self::on($hook, function ($id, WP_Post $after, WP_Post $before): array {
+            self::on($hook, function (int $id, WP_Post $after, WP_Post $before): array {
                 $moved = [$before->post_name, $before->post_parent] !== [$after->post_name, $after->post_parent];
                 $changes = [Change::ofPost($before)->spreading($moved)];
                 $access = fn(WP_Post $post) => [$post->post_status, $post->post_password, $post->post_author];
@@ -56,46 +70,45 @@ final class Recorder
             });
         }
         // A new or scheduled post is published without an update.
-        self::on('transition_post_status', function ($new, $old, WP_Post $post): array {
+        self::on('transition_post_status', function (string $new, ?string $old, WP_Post $post): array {
             return [Change::ofPost($post), ...($new === 'publish' && $old !== $new ? [self::author($post), ...Dependents::following($post)] : [])];
         });
         foreach (['trashed_post_comments', 'untrashed_post_comments'] as $hook) {
-            self::on($hook, fn($id) => ($post = get_post((int) $id)) ? Dependents::following($post) : []);
+            self::on($hook, fn(int $id) => ($post = get_post($id)) ? Dependents::following($post) : []);
         }
         foreach (['add_attachment', 'post_stuck', 'post_unstuck', 'set_object_terms', 'deleted_term_relationships'] as $hook) {
-            self::on($hook, fn($id) => [Change::of('post', (int) $id)]);
+            self::on($hook, fn(int $id) => [Change::of('post', $id)]);
         }
         foreach (['before_delete_post', 'delete_attachment'] as $hook) {
-            self::on($hook, function ($id, WP_Post $post): array {
+            self::on($hook, function (int $id, WP_Post $post): array {
                 if ($post->post_type !== 'revision') {
-                    $featuring = $post->post_type === 'attachment' ? Dependents::featuring($post->ID) : [];
-                    $this->doomed["post $id"] = [self::author($post), ...Dependents::following($post), ...$featuring];
+                    $this->doomed["post $id"] = [self::author($post), ...Dependents::following($post)];
                 }
                 return [];
             });
         }
-        self::on('deleted_post', fn($id) => $this->afterDeleting("post $id"));
+        self::on('deleted_post', fn(int $id) => $this->afterDeleting("post $id"));
     }
 
     private function watchTerms(): void
     {
         foreach (['created_term' => false, 'edited_term' => true, 'delete_term' => false] as $hook => $spreads) {
-            self::on($hook, fn($id, $row, $taxonomy) => [Change::ofTerm((int) $id, (string) $taxonomy)->spreading($spreads)]);
+            self::on($hook, fn(int $id, int $row, string $taxonomy) => [Change::ofTerm($id, $taxonomy)->spreading($spreads)]);
         }
-        self::on('pre_delete_term', function ($id, $taxonomy): array {
-            $this->doomed["term $id"] = Dependents::childrenOf((int) $id, (string) $taxonomy);
+        self::on('pre_delete_term', function (int $id, string $taxonomy): array {
+            $this->doomed["term $id"] = Dependents::childrenOf($id, $taxonomy);
             return [];
         });
-        self::on('delete_term', fn($id) => $this->afterDeleting("term $id"));
+        self::on('delete_term', fn(int $id) => $this->afterDeleting("term $id"));
         // It runs after a new count.
-        self::on('clean_term_cache', fn($ids, $taxonomy) => array_map(fn($id) => Change::ofTerm((int) $id, (string) $taxonomy), (array) $ids));
+        self::on('clean_term_cache', fn(array $ids, string $taxonomy) => array_map(fn(int $term) => Change::ofTerm($term, $taxonomy), wp_parse_id_list($ids)));
     }
 
     private function watchComments(): void
     {
-        self::on('clean_comment_cache', fn($id) => [Change::of('comment', (int) $id)]);
-        self::on('deleted_comment', fn($id, WP_Comment $comment) => [Change::ofComment($comment)]);
-        self::on('transition_comment_status', function ($new, $old, WP_Comment $comment): array {
+        self::on('clean_comment_cache', fn(int $id) => [Change::of('comment', $id)]);
+        self::on('deleted_comment', fn(int $id, WP_Comment $comment) => [Change::ofComment($comment)]);
+        self::on('transition_comment_status', function (string $new, ?string $old, WP_Comment $comment): array {
             $before = clone $comment;
             $before->comment_approved = $old === 'approved' ? '1' : '0';
             return [Change::ofComment($before)];
@@ -104,17 +117,17 @@ final class Recorder
 
     private function watchUsers(): void
     {
-        self::on('user_register', fn($id) => [Change::ofUser((int) $id)]);
-        self::on('profile_update', function ($id, WP_User $before): array {
+        self::on('user_register', fn(int $id) => [Change::ofUser($id)]);
+        self::on('profile_update', function (int $id, WP_User $before): array {
             $shown = fn(WP_User $user) => [$user->display_name, $user->user_nicename, $user->user_url, $user->user_email];
-            return self::everywhere((int) $id, $shown($before) !== $shown(new WP_User((int) $id)));
+            return self::everywhere($id, $shown($before) !== $shown(new WP_User($id)));
         });
         foreach (['delete_user', 'remove_user_from_blog'] as $hook) {
-            self::on($hook, function ($id): array {
-                return $this->doomed["user $id"] = [Change::ofUser((int) $id)];
+            self::on($hook, function (int $id): array {
+                return $this->doomed["user $id"] = [Change::ofUser($id)];
             });
         }
-        self::on('deleted_user', fn($id, $heir) => [...$this->afterDeleting("user $id"), Change::of('user', (int) $heir)]);
+        self::on('deleted_user', fn(int $id, ?int $heir = null) => [...$this->afterDeleting("user $id"), Change::of('user', $heir ?? 0)]);
     }
 
     /** @return list<Change|null> */
@@ -153,11 +166,12 @@ final class Recorder
         return [Change::ofUser($user)->spreading($spreads)];
     }
 
-    /** @param callable(mixed...): array<Change|null> $changes */
+    /** @param callable(mixed...): array<Change|null> $changes is given the hook's arguments, and if they do not fit, the log has a gap */
     private static function on(string $hook, callable $changes): void
     {
         // It is first, because another plugin's hook may end the request.
-        add_action($hook, fn(...$arguments) => self::record(fn() => $changes(...$arguments)), PHP_INT_MIN, 3);
+        // Ids often come as strings, which call_user_func_array converts and a direct call would refuse.
+        add_action($hook, fn(...$arguments) => self::record(fn() => call_user_func_array($changes, $arguments)), PHP_INT_MIN, 3);
     }
 
     /**

@@ -66,6 +66,7 @@ final class Schema
         }
         // A site without salts in wp-config.php makes them at first use, and concurrent requests would each make their own.
         wp_salt('secure_auth');
+        KeyTable::renewIdentityIfGone();
         require_once ABSPATH . 'wp-admin/includes/upgrade.php';
         $suppressed = $wpdb->suppress_errors();
         foreach ($this->tables as $name => $lines) {
@@ -101,7 +102,7 @@ final class Schema
     }
 
     /** @return list<string> */
-    public function names(int $site): array
+    public function names(?int $site): array
     {
         return array_map(fn(string $name) => Database::table($name, $site), array_keys($this->tables));
     }

@@ -37,6 +37,11 @@ final class Writes implements Feature
         return ['key_days' => KeyTable::KEY_DAYS, 'reply_days' => KeyTable::REPLY_DAYS];
     }
 
+    /**
+     * @param mixed $result an error if the request has been refused
+     * @param array<string, mixed> $handler
+     * @return mixed
+     */
     public function open($result, array $handler, WP_REST_Request $request)
     {
         if (!Guard::isWrite($request) || isset($this->open[spl_object_id($request)])) {
@@ -49,12 +54,21 @@ final class Writes implements Feature
         return $write->open() ?? $result;
     }
 
+    /**
+     * @param mixed $result null unless an earlier filter has taken the route's place
+     * @return mixed
+     */
     public function begin($result, WP_REST_Request $request)
     {
         $write = $this->open[spl_object_id($request)] ?? null;
         return $result ?? ($write ? $write->begin([$this, 'overtake']) : null);
     }
 
+    /**
+     * @param mixed $result what the route returned
+     * @param array<string, mixed> $handler
+     * @return mixed
+     */
     public function end($result, array $handler, WP_REST_Request $request)
     {
         $write = $this->open[spl_object_id($request)] ?? null;
@@ -66,9 +80,16 @@ final class Writes implements Feature
         return $result;
     }
 
-    /** Keeps a write that died halfway from being finished over this change to its post. */
+    /**
+     * Keeps a write that died halfway from being finished over this change to its post.
+     *
+     * @param mixed $post its id. Plugins fire these hooks too, and a declared type would make their slips fatal.
+     */
     public function overtake($post): void
     {
+        if (!is_numeric($post) || $post <= 0) {
+            return;
+        }
         try {
             KeyTable::overtake((int) $post, $this->openKeys());
         } catch (DatabaseError $error) {
