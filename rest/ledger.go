@@ -16,11 +16,12 @@ type ledger struct {
 	byID    bool  // ids have only risen, as was asked for; such an order has no ties
 	highest int64 // while byID
 
-	total    int  // the first that the site stated, or -1
-	changing bool // it has stated another since
-	shifted  bool // a page repeated more items than it overlaps
-	shuffled bool // a page showed known items in another order, or after new ones
-	torn     bool // a page read back did not reach the one above it
+	total       int  // the first that the site stated, or -1
+	latestTotal int  // that of the latest page
+	changing    bool // it has stated another since
+	shifted     bool // a page repeated more items than it overlaps
+	shuffled    bool // a page showed known items in another order, or after new ones
+	torn        bool // a page read back did not reach the one above it
 
 	seed      maphash.Seed
 	earlier   []pageMark // the first page and the latest
@@ -62,6 +63,7 @@ func (l *ledger) admit(id string) bool {
 
 // inspect looks at a page that should begin with the last overlap rows of the one before.
 func (l *ledger) inspect(ids []string, total, overlap int) {
+	l.latestTotal = total
 	if total > 0 || total == 0 && l.total < 0 { // past the end some routes state 0
 		if l.total < 0 {
 			l.total = total

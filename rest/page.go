@@ -30,6 +30,8 @@ type fetchedPage[T any] struct {
 	ids  []string  // aligned with Items; "" for an item without one
 	resp *Response // nil only if err is set
 	err  error
+	// early reports that it was asked for beside the pages before it.
+	early bool
 }
 
 // isWhole reports that the site says there is nothing beyond this first page.

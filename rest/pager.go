@@ -69,6 +69,15 @@ func (p *pager[T]) fetch(ctx context.Context, at window, known int) fetchedPage[
 	}
 	page := p.pages.next(p.pages.started + pagesFor(max(known-p.ahead.start, 0), max(at.size, p.ahead.size)))
 	p.planned = p.planned[1:]
+	return p.withTrueTotals(page)
+}
+
+// reread returns the page at a window as it is now.
+func (p *pager[T]) reread(ctx context.Context, at window) fetchedPage[T] {
+	return p.withTrueTotals(fetchPage[T](ctx, p.client, p.request(at, NoCache()), true))
+}
+
+func (p *pager[T]) withTrueTotals(page fetchedPage[T]) fetchedPage[T] {
 	if p.uncounted = p.uncounted || page.Total == 0 && len(page.Items) > 0; p.uncounted {
 		page.Total, page.TotalPages = -1, -1
 	}

@@ -45,6 +45,7 @@ func (p *prefetcher[T]) next(known int) fetchedPage[T] {
 			panic(result.panicked)
 		}
 		page = result.page
+		page.early = true
 	}
 	if p.base.Capture != nil && page.resp != nil {
 		*p.base.Capture = page.resp

@@ -124,6 +124,9 @@ func (w *walk[T]) run(ctx context.Context, visit visitor[T]) error {
 		} else {
 			page = w.fetch(ctx, at, w.foreseen())
 		}
+		if w.mayBeOutdated(at, page) {
+			page = w.reread(ctx, at)
+		}
 		if instead, again := w.adapt(at, page); again {
 			w.stop()
 			at = instead
@@ -157,11 +160,23 @@ func (w *walk[T]) run(ctx context.Context, visit visitor[T]) error {
 }
 
 // fetchHoping starts the pages after the first beside it, as they would be if that turns out full. If not, they are dropped.
-// It is for the order by id, in which a new item cannot push a row past a page that was served early.
+// It is for the order by id, in which a new item comes last, and so seldom outdates a page that was served early.
 func (w *walk[T]) fetchHoping(ctx context.Context, first window) fetchedPage[T] {
 	w.sized = true
 	defer func() { w.sized = false }()
 	return w.fetch(ctx, first, first.start+min(w.base.Parallel, maxPerPage)*w.size)
+}
+
+// mayBeOutdated reports a page that does not join the one before it, and may be the older of the two. An item that has
+// entered the list in between, as a draft does when it is published, has then pushed rows on to it that reading back cannot find.
+func (w *walk[T]) mayBeOutdated(at window, page fetchedPage[T]) bool {
+	if !page.early && (page.resp == nil || !page.resp.FromCache) || w.reach == 0 || w.nameless {
+		return false
+	}
+	if page.err != nil || len(page.ids) == 0 {
+		return at.start < w.known && (page.err == nil || refusesPageNumber(page.err))
+	}
+	return !w.continuesWith(page.ids) && (at.start < w.reach || page.Total != w.latestTotal)
 }
 
 // adapt learns from a page that is of no use what the route allows, and returns the window to read instead.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"iter"
 	"net/url"
+	"slices"
 	"strconv"
 	"testing"
 	"testing/synctest"
@@ -106,6 +107,34 @@ func TestParallelPagesDoNotWaitForTheFirst(t *testing.T) {
 		wantEachOnce(t, rowsOf(slow).All(t.Context(), nil, rest.Parallel(4)), site.lasting)
 		expect.Equal(t, "time", time.Since(began), time.Second)
 	})
+}
+
+// A draft has an old id, so publishing it pushes rows on to a page that may have been served already.
+func TestParallelWalkKeepsTheRowsThatPublishingPushesOn(t *testing.T) {
+	for _, size := range []int{4, 10, 100} {
+		for _, pages := range []int{1, 2, 4} {
+			synctest.Test(t, func(t *testing.T) {
+				site, drafts := newScanSite(1, size*pages+size/2, nil), size/2
+				published := slices.Clone(site.rows[:drafts])
+				site.remove(0, drafts)
+				site.refuseAfter = pages%2 == 1
+				delayed := "1"
+				if size < 10 { // such a walk waits for its first page
+					delayed = "2"
+				}
+				outOfTurn := rest.DoerFunc(func(ctx context.Context, req *rest.Request) (*rest.Response, error) {
+					if req.Query.Get("page") == delayed && !req.NoCache {
+						time.Sleep(time.Second)
+						site.mu.Lock()
+						site.rows, published = append(published, site.rows...), nil
+						site.mu.Unlock()
+					}
+					return site.Do(ctx, req)
+				})
+				wantEachOnce(t, rowsOf(outOfTurn).All(t.Context(), url.Values{"per_page": {strconv.Itoa(size)}}, rest.Parallel(4)), site.lasting)
+			})
+		}
+	}
 }
 
 func TestItemsWithoutIDsAreAllKept(t *testing.T) {
