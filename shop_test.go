@@ -2,6 +2,7 @@ package wordpress_test
 
 import (
 	"encoding/json"
+	"errors"
 	"net/http"
 	"net/url"
 	"testing"
@@ -20,11 +21,19 @@ const shopKey, shopSecret = "ck_0123456789", "cs_9876543210"
 func TestVerifyAsksOnlyTheShopAboutAConsumerKey(t *testing.T) {
 	t.Parallel()
 	for _, key := range []rest.Credentials{auth.ConsumerKey(shopKey, shopSecret), auth.AppPassword(shopKey, shopSecret)} {
-		site := fakesite.Script(fakesite.Reply{Body: `{"code":"EUR"}`}, fakesite.Refusal(401, "woocommerce_rest_cannot_view"))
+		accepted := fakesite.Reply{Body: `{"code":"EUR"}`}
+		site := fakesite.Script(accepted, fakesite.Reply{Body: "[]", Header: map[string]string{"User-ID": "7"}}, fakesite.Reply{Body: `{"username":"ada"}`},
+			accepted, fakesite.Refusal(403, "rest_forbidden"), fakesite.Refusal(401, "woocommerce_rest_cannot_view"))
 		client := fakesite.Build(t, site.Bootstrap().WithAuth(key))
-		expect.Equal(t, "user", expect.Must(client.Verify(t.Context()))(t).ID, 0)
-		site.WantLines(t, "GET api:/wc/v3/data/currencies/current?_fields=code")
+		me := expect.Must(client.Verify(t.Context()))(t)
+		expect.Equal(t, "user", []any{me.ID, me.Name}, []any{int64(7), "ada"})
 		_, err := client.Verify(t.Context())
+		fakesite.WantError(t, err, errors.ErrUnsupported, "the consumer key works")
+		expect.Equal(t, "a refusal of the key", errors.Is(err, rest.ErrForbidden), false)
+		for _, req := range site.Requests() {
+			expect.Equal(t, "namespace", req.URL.Path[:len("/wp-json/wc/")], "/wp-json/wc/")
+		}
+		_, err = client.Verify(t.Context())
 		fakesite.WantError(t, err, rest.ErrUnauthorized, "does not know the consumer key")
 	}
 }

@@ -3,6 +3,7 @@ package mirror
 import (
 	"cmp"
 	"context"
+	"crypto/subtle"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,8 +19,8 @@ import (
 // These fields can change without an edit, and cost the site no rendering. Most are stored as meta or terms.
 var (
 	postOutline = []string{"meta", "acf", "featured_media", "template", "format", "sticky", "alt_text", "slug", "author", "parent", "post", "menu_order"}
-	// A shop dates every save, so this is only what sales and stock feeds write past it.
-	shopOutline = []string{"meta_data", "price", "stock_quantity", "stock_status", "total_sales", "usage_count", "total"}
+	// A shop dates every save, so this is only what sales, stock feeds and deleted refunds change past it.
+	shopOutline = []string{"meta_data", "price", "stock_quantity", "stock_status", "total_sales", "usage_count", "total", "refunds"}
 )
 
 // learnOutline settles, once in a run, which fields make an item's outline.
@@ -27,8 +28,14 @@ func (s *source) learnOutline(ctx context.Context) error {
 	if s.outlineFields != nil {
 		return nil
 	}
-	fields := shopOutline
-	if !isShop(s.route) {
+	var fields []string
+	if isShop(s.route) {
+		unlisted, err := s.learnShopTerms(ctx)
+		if err != nil {
+			return fmt.Errorf("wordpress: mirror: cannot list the shop's terms: %w", err)
+		}
+		fields = slices.Concat(shopOutline, unlisted)
+	} else {
 		taxonomies, err := s.termFields(ctx)
 		if err != nil {
 			return fmt.Errorf("wordpress: mirror: cannot learn the site's taxonomies: %w", err)
@@ -96,6 +103,7 @@ func (s *source) outline(it item) outline {
 	sum := outline(it.sum(func(member string) bool {
 		return slices.ContainsFunc(s.outlineFields, func(field string) bool { return topField(field) == member })
 	}))
+	subtle.XORBytes(sum[:], sum[:], s.shopTerms)
 	sum[0] |= 1
 	return sum
 }

@@ -67,6 +67,11 @@ func (r *run[T]) run(ctx context.Context, full bool) (err error) {
 	if err := r.src.checkMIMEType(ctx); err != nil {
 		return err
 	}
+	if isShop(r.src.route) { // before any item, or one could have a term's old name and an outline with its new one
+		if err := r.src.learnOutline(ctx); err != nil {
+			return err
+		}
+	}
 	items, err := r.suspects(ctx, full, logged)
 	if err != nil {
 		return err

@@ -32,6 +32,8 @@ type source struct {
 
 	// outlineFields is nil until [source.learnOutline] has run.
 	outlineFields []string
+	// shopTerms is a digest of the terms that a shop's products can name, and part of each one's outline.
+	shopTerms []byte
 
 	// latest is the reply that the item in hand came from.
 	latest *rest.Response

@@ -39,7 +39,8 @@ func TestLiveSignIn(t *testing.T) {
 		return err
 	}
 	key, secret := newKey(t, s.site, s.site.Admin.ID, "read")
-	expect.NoError(t, verify(s.site, key, secret))
+	me := expect.Must(liveclient.Admin(t, s.site, withKey(key, secret)).Verify(ctx))(t)
+	expect.Equal(t, "the key's user", []any{me.ID, me.Username, me.Roles}, []any{s.site.Admin.ID, s.site.Admin.Login, []users.Role{"administrator"}})
 	fakesite.WantError(t, verify(s.site, key, "cs_wrong"), rest.ErrUnauthorized, "secret is invalid")
 	fakesite.WantError(t, verify(s.site, "ck_wrong", secret), rest.ErrUnauthorized, "does not know the consumer key")
 	reader := liveclient.Admin(t, s.site, withKey(key, secret))
@@ -110,8 +111,8 @@ func TestLiveWebhooks(t *testing.T) {
 		const secret = `a&amp;b<"c'>&`
 		ctx, events := t.Context(), make(chan string, 100)
 		note := func(event woo.Event, what any) error { events <- fmt.Sprint(event.Topic, " ", what); return nil }
-		app := httptest.NewServer(expect.Must(woo.Receive(secret, woo.Handlers{
-			Order:    func(_ context.Context, e woo.Event, o *woo.Order) error { return note(e, o.Total) },
+		app := httptest.NewServer(expect.Must(s.Receive(secret, woo.Handlers{
+			Order:    func(_ context.Context, e woo.Event, o *woo.Order) error { return note(e, o.Lines[0].Total) },
 			Product:  func(_ context.Context, e woo.Event, p *woo.Product) error { return note(e, p.SKU) },
 			Customer: func(_ context.Context, e woo.Event, c *woo.Customer) error { return note(e, c.Email) },
 			Coupon:   func(_ context.Context, e woo.Event, c *woo.Coupon) error { return note(e, c.Code) },
@@ -131,10 +132,10 @@ func TestLiveWebhooks(t *testing.T) {
 				t.Fatalf("no event %q", want)
 			}
 		}
-		tea := s.product(t, "tea", "2.5")
+		tea := s.product(t, "tea", "1.235")
 		next("product.created tea")
-		order := s.paidOrder(t, tea, 2)
-		next("order.created 5")
+		order := s.paidOrder(t, tea, 3)
+		next("order.created 3.705")
 		expect.Must(s.Orders.Trash(ctx, order.ID))(t)
 		next(fmt.Sprint("order.deleted ", order.ID))
 		expect.Must(s.Customers.Create(ctx, woo.CustomerInput{Email: "ada@example.test"}))(t)

@@ -40,6 +40,17 @@ func TestLiveAmountsAndLines(t *testing.T) {
 		expect.Equal(t, "outcomes", outcomes(results), []batch.Outcome{batch.Refused, batch.Refused, batch.Done, batch.Done})
 		expect.Equal(t, "in a batch", results[3].Item.Lines[0].Total, dec("1.235"))
 
+		for quantity, lost := range map[string][]string{"": nil, "1": nil, "0.5": {"line_items.0.quantity"}} {
+			_, err := s.Orders.Refunds(order.ID).Create(ctx, woo.RefundInput{
+				Amount: dec("0.1"), Payment: woo.RecordOnly, Lines: []woo.RefundLine{{ID: line, Quantity: dec(quantity), Total: dec("0.1")}},
+			})
+			if lost == nil {
+				expect.NoError(t, err)
+			} else {
+				wantLost(t, err, lost...)
+			}
+		}
+
 		// A coupon is checked after the lines are saved.
 		_, err := s.Orders.Update(ctx, order.ID, woo.OrderInput{AddLines: []woo.LineInput{{ProductID: tea.ID}}, Coupons: []string{"nope"}})
 		fakesite.WantError(t, err, rest.ErrOutcomeUnknown, "nope")

@@ -135,10 +135,14 @@ func TestLiveMirrorFollowsAShop(t *testing.T) {
 		for i := range products {
 			products[i] = woo.ProductInput{Name: new(fmt.Sprint("Tea ", i)), SKU: new(fmt.Sprint("TEA-", i)), RegularPrice: new(dec("1.235"))}
 		}
+		category := expect.Must(s.Categories.Create(ctx, woo.TermInput{Name: new("Green")}))(t)
+		products[9].Categories = []int64{category.ID}
 		imported := expect.Must(s.Products.Import(ctx, products))(t)
 		order := woo.OrderInput{AddLines: []woo.LineInput{{ProductID: imported[0].ID}}}
 		orders := expect.Must(s.Orders.Batch(ctx, woo.Batch[woo.OrderInput]{Create: slices.Repeat([]woo.OrderInput{order}, size)}, batch.ChunkSize(25)))(t)
 		expect.NoError(t, orders.Err())
+		refunds := s.Orders.Refunds(orders[2].ID)
+		refund := expect.Must(refunds.Create(ctx, woo.RefundInput{Amount: dec("1"), Payment: woo.RecordOnly}))(t)
 		time.Sleep(6 * time.Second) // until then, a feed allows for an edit under the same date
 
 		proxy := livewp.Proxy(t, s.site, nil)
@@ -146,12 +150,14 @@ func TestLiveMirrorFollowsAShop(t *testing.T) {
 		changed := follow(t, proxy, mirror.Of(client, s.Orders, woo.OrderQuery{}), size, func() {
 			expect.Must(s.Orders.Update(ctx, orders[3].ID, woo.OrderInput{CustomerNote: new("Hurry")}))(t)
 			expect.Must(s.Orders.Trash(ctx, orders[4].ID))(t)
+			expect.NoError(t, refunds.Delete(ctx, refund.ID))
 		})
-		expect.Equal(t, "orders", []any{idsOf(changed), changed[0].Item.Lines[0].Total, changed[1].Kind}, []any{[]int64{orders[3].ID, orders[4].ID}, dec("1.235"), mirror.Removed})
+		expect.Equal(t, "orders", []any{idsOf(changed), changed[0].Item.Lines[0].Total, changed[2].Kind}, []any{[]int64{orders[2].ID, orders[3].ID, orders[4].ID}, dec("1.235"), mirror.Removed})
 		expect.Equal(t, "products", idsOf(follow(t, proxy, mirror.Of(client, s.Products, woo.ProductQuery{}), size, func() {
 			products[7].Name = new("Chai")
 			again := outcomes(expect.Must(s.Products.Import(ctx, products))(t))
 			expect.Equal(t, "second import", slices.Compact(again), []batch.Outcome{batch.Existing, batch.Updated, batch.Existing})
-		})), []int64{imported[7].ID})
+			expect.Must(s.Categories.Update(ctx, category.ID, woo.TermInput{Name: new("Sencha")}))(t)
+		})), []int64{imported[7].ID, imported[9].ID})
 	})
 }

@@ -33,7 +33,7 @@ type Event struct {
 // An error makes the delivery fail: the shop does not repeat it, and disables a webhook that keeps failing.
 type Handlers struct {
 	// Order, Product, Customer and Coupon get an item that was created, updated or restored, as it was at delivery.
-	// An order's amounts are rounded to the decimals of the shop's own currency. A product can be a variation.
+	// The order is read from the shop, since a delivery's amounts are rounded. A product can be a variation.
 	Order    func(ctx context.Context, event Event, order *Order) error
 	Product  func(ctx context.Context, event Event, product *Product) error
 	Customer func(ctx context.Context, event Event, customer *Customer) error
@@ -42,7 +42,8 @@ type Handlers struct {
 	Deleted func(ctx context.Context, event Event, id int64) error
 	// Other gets actions, whose body is {"action":…,"arg":…}, and the topics of plugins.
 	Other func(ctx context.Context, event Event) error
-	// Failed gets an event whose body is not the item. The cause matches [rest.ErrNotFound] if that was deleted before delivery.
+	// Failed gets an event whose body is not the item, or whose order cannot be read. The cause matches [rest.ErrNotFound]
+	// if the item has been deleted. If Failed is nil, an order that cannot be read for another cause makes the delivery fail.
 	Failed func(ctx context.Context, event Event, cause error) error
 }
 
@@ -58,18 +59,24 @@ var (
 // shop's pings, and refuses with status 401 a delivery that is not signed, and with 413 one of over 16 MiB.
 //
 // https://woocommerce.github.io/woocommerce-rest-api-docs/#webhooks
-func Receive(secret string, handlers Handlers) (http.Handler, error) {
+func (s *Shop) Receive(secret string, handlers Handlers) (http.Handler, error) {
 	if secret = strings.TrimSpace(secret); secret == "" {
 		return nil, errors.New("wordpress: the webhook's secret is empty, so anyone could sign a delivery")
 	}
 	key := []byte(secretEntities.Replace(secret))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		status := handlers.serve(key, w, r)
+		status := receiver{handlers, key, s.Orders}.serve(w, r)
 		http.Error(w, http.StatusText(status), status)
 	}), nil
 }
 
-func (h Handlers) serve(key []byte, w http.ResponseWriter, r *http.Request) (status int) {
+type receiver struct {
+	Handlers
+	key    []byte
+	orders *OrderService
+}
+
+func (h receiver) serve(w http.ResponseWriter, r *http.Request) (status int) {
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
 		return http.StatusMethodNotAllowed
@@ -82,7 +89,7 @@ func (h Handlers) serve(key []byte, w http.ResponseWriter, r *http.Request) (sta
 	} else if ping.Match(body) {
 		return http.StatusOK
 	}
-	mac := hmac.New(sha256.New, key)
+	mac := hmac.New(sha256.New, h.key)
 	mac.Write(body)
 	if !hmac.Equal([]byte(r.Header.Get("X-Wc-Webhook-Signature")), base64.StdEncoding.AppendEncode(nil, mac.Sum(nil))) {
 		return http.StatusUnauthorized
@@ -99,7 +106,7 @@ func (h Handlers) serve(key []byte, w http.ResponseWriter, r *http.Request) (sta
 // marks are members by which a body shows what it is, since the topic is not signed.
 var marks = map[string]string{"order": "order_key", "product": "sku", "customer": "username", "coupon": "discount_type"}
 
-func (h Handlers) dispatch(ctx context.Context, event Event) error {
+func (h receiver) dispatch(ctx context.Context, event Event) error {
 	resp := &rest.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"application/json"}}, Body: event.Body}
 	members := objectIn(event.Body)
 	id, _ := reply.IDOf(event.Body)
@@ -119,7 +126,7 @@ func (h Handlers) dispatch(ctx context.Context, event Event) error {
 	case deleted:
 		return nil
 	case event.Resource == "order":
-		return deliver(ctx, event, resp, h.Order)
+		return h.deliverOrder(ctx, event, id)
 	case event.Resource == "product":
 		return deliver(ctx, event, resp, h.Product)
 	case event.Resource == "customer":
@@ -131,6 +138,23 @@ func (h Handlers) dispatch(ctx context.Context, event Event) error {
 		return nil
 	}
 	return h.Failed(ctx, event, cause)
+}
+
+// deliverOrder does not use the body, whose amounts have only the decimals of the shop's own currency.
+func (h receiver) deliverOrder(ctx context.Context, event Event, id int64) error {
+	if h.Order == nil {
+		return nil
+	}
+	order, err := h.orders.Get(ctx, id, rest.NoCache())
+	switch {
+	case err == nil:
+		return h.Order(ctx, event, order)
+	case h.Failed != nil:
+		return h.Failed(ctx, event, err)
+	case errors.Is(err, rest.ErrNotFound):
+		return nil
+	}
+	return err
 }
 
 func deliver[T any](ctx context.Context, event Event, resp *rest.Response, handle func(context.Context, Event, *T) error) error {

@@ -15,8 +15,36 @@ import (
 	woo "github.com/wordpress/wordpress/woocommerce"
 )
 
+func delivery(t *testing.T, recording, suffix string) *http.Request {
+	req := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/hook", strings.NewReader(recordings()[recording].Delivery+suffix))
+	for name, value := range recordings()[recording].Header {
+		req.Header.Set(name, value)
+	}
+	return req
+}
+
+func TestADeliveredOrderIsReadFromTheShop(t *testing.T) {
+	t.Parallel()
+	for want, reply := range map[string]fakesite.Reply{
+		"1.235 200": replying(`{"id":333,"total":"1.23500000"}`),
+		" 200":      recorded("order-missing"),
+		" 500":      fakesite.Refusal(403, "woocommerce_rest_cannot_view"),
+	} {
+		shop, site := script(t, reply)
+		var total woo.Decimal
+		answer := httptest.NewRecorder()
+		expect.Must(shop.Receive("example-secret", woo.Handlers{Order: func(_ context.Context, _ woo.Event, order *woo.Order) error {
+			total = order.Total
+			return nil
+		}}))(t).ServeHTTP(answer, delivery(t, "webhook-order-created", ""))
+		expect.Equal(t, "total and status", fmt.Sprint(total, answer.Code), want)
+		site.WantLines(t, "GET api:/wc/v3/orders/333?dp=8")
+	}
+}
+
 func TestReceiveTellsRealDeliveriesApart(t *testing.T) {
 	t.Parallel()
+	shop, _ := script(t, replying(`{"id":333}`))
 	for _, c := range []struct{ recording, header, value, suffix, want string }{
 		{recording: "webhook-ping", want: "200"},
 		{recording: "webhook-order-created", want: "order 333 from webhook 2, 500"},
@@ -31,7 +59,7 @@ func TestReceiveTellsRealDeliveriesApart(t *testing.T) {
 	} {
 		var got string
 		note := func(format string, args ...any) error { got = fmt.Sprintf(format+", ", args...); return nil }
-		handler := expect.Must(woo.Receive("example-secret\n", woo.Handlers{
+		handler := expect.Must(shop.Receive("example-secret\n", woo.Handlers{
 			Order: func(_ context.Context, e woo.Event, order *woo.Order) error {
 				return errors.Join(note("order %d from webhook %d", order.ID, e.WebhookID), errors.New("the database is down"))
 			},
@@ -41,14 +69,11 @@ func TestReceiveTellsRealDeliveriesApart(t *testing.T) {
 				return note("failed, missing: %t", errors.Is(cause, rest.ErrNotFound))
 			},
 		}))(t)
-		req := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/hook", strings.NewReader(recordings()[c.recording].Delivery+c.suffix))
-		for name, value := range recordings()[c.recording].Header {
-			req.Header.Set(name, value)
-		}
+		req := delivery(t, c.recording, c.suffix)
 		req.Header.Set(c.header, c.value)
 		answer := httptest.NewRecorder()
 		handler.ServeHTTP(answer, req)
 		expect.Equal(t, c.recording+" "+c.header, fmt.Sprint(got, answer.Code), c.want)
 	}
-	fakesite.WantError(t, failure(woo.Receive(" ", woo.Handlers{})), nil, "secret is empty")
+	fakesite.WantError(t, failure(shop.Receive(" ", woo.Handlers{})), nil, "secret is empty")
 }

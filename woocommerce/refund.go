@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"time"
@@ -93,8 +94,9 @@ func (in RefundInput) check() error {
 		return errors.New("a refund needs an Amount above 0") // some gateways take none for all
 	}
 	for i, line := range in.Lines {
+		numbers := append(slices.Collect(maps.Values(line.Taxes)), line.Total, line.Quantity)
 		switch {
-		case !line.Total.IsSet() || line.Total.Number().IsNegative() || line.Quantity.Number().IsNegative():
+		case !line.Total.IsSet() || slices.ContainsFunc(numbers, func(d Decimal) bool { return d.Number().IsNegative() }):
 			return fmt.Errorf("the refund of line %d needs a Total, and no negative number", line.ID)
 		case slices.ContainsFunc(in.Lines[:i], func(earlier RefundLine) bool { return earlier.ID == line.ID }):
 			return fmt.Errorf("the refund names line %d twice, and the shop would keep only the last", line.ID)
@@ -111,7 +113,7 @@ func (in RefundInput) shape(w *write) error {
 	w.unchecked("payment", "line_items", "api_restock")
 	w.body["amount"], w.body["api_refund"], w.want["refunded_payment"] = in.Amount.String(), in.Payment == PayOut, in.Payment == PayOut
 	if w.once = true; len(in.Lines) > 0 {
-		w.complete = in.checkLines
+		w.complete, w.judge, w.shows = in.checkLines, in.judge, []string{"line_items"}
 	}
 	if in.Payment == PayOut {
 		w.refused = doubtGateway
@@ -119,7 +121,7 @@ func (in RefundInput) shape(w *write) error {
 	return nil
 }
 
-// checkLines reads the order, because the shop would pay, and skip a line that it does not know.
+// checkLines reads the order, because the shop would pay, skip a line that it does not know, and restock more than was bought.
 func (in RefundInput) checkLines(ctx context.Context, refunds resource, opts []rest.Option) error {
 	order, err := readLines(ctx, refunds.above(), opts)
 	if err != nil {
@@ -130,8 +132,26 @@ func (in RefundInput) checkLines(ctx context.Context, refunds resource, opts []r
 		if lists[line.ID] == "" {
 			return fmt.Errorf("wordpress: %s: the order has no line %d to refund", refunds.route, line.ID)
 		}
+		for _, bought := range order.Lines {
+			if bought.ID == line.ID && line.Quantity.Number().GreaterThan(bought.Quantity.Number()) {
+				return fmt.Errorf("wordpress: %s: line %d has a quantity of %s, so %s cannot be refunded", refunds.route, line.ID, bought.Quantity, line.Quantity)
+			}
+		}
 	}
 	return nil
+}
+
+// judge finds a fraction that was cut off, since the shop does not hold a refund's lines against its schema.
+func (in RefundInput) judge(c *comparison, stored object) {
+	for _, booked := range objectsIn(stored["line_items"]) {
+		for i, line := range in.Lines {
+			if slices.ContainsFunc(objectsIn(booked["meta_data"]), func(entry object) bool {
+				return entry["key"] == "_refunded_item_id" && textOf(entry["value"]) == fmt.Sprint(line.ID)
+			}) {
+				c.scalar(fmt.Sprint("line_items.", i, ".quantity"), "quantity", line.Quantity.Number().Neg().String(), booked["quantity"])
+			}
+		}
+	}
 }
 
 // beforeGateway are the messages with which the shop refuses a refund without having asked the gateway.

@@ -37,7 +37,7 @@ type Shop struct {
 	ShippingMethods *Catalog[ShippingMethod]
 	Gateways        *GatewayService
 	Settings        *SettingService
-	// Webhooks serves the shop's subscriptions. [Receive] takes their deliveries.
+	// Webhooks serves the shop's subscriptions. [Shop.Receive] takes their deliveries.
 	Webhooks *Service[Webhook, WebhookQuery, WebhookInput]
 
 	Reports *ReportService

@@ -71,6 +71,8 @@ func TestAWriteThatCouldDoHarmIsNotSent(t *testing.T) {
 		"needs an Amount":             refund(woo.RefundInput{Payment: woo.PayOut}),
 		"Amount above 0":              refund(woo.RefundInput{Payment: woo.PayOut, Amount: dec("0")}),
 		"no line 9 to refund":         refund(woo.RefundInput{Payment: woo.PayOut, Amount: dec("1"), Lines: []woo.RefundLine{{ID: 9, Total: dec("1")}}}),
+		"so 4 cannot be refunded":     refund(woo.RefundInput{Payment: woo.PayOut, Amount: dec("1"), Lines: []woo.RefundLine{{ID: 1, Quantity: woo.Whole(4), Total: dec("1")}}}),
+		"no negative number":          refund(woo.RefundInput{Payment: woo.PayOut, Amount: dec("1"), Lines: []woo.RefundLine{{ID: 1, Total: dec("1"), Taxes: map[int64]woo.Decimal{1: dec("-1")}}}}),
 		"use RemoveLines":             change(woo.OrderInput{ChangeLines: map[int64]woo.LineInput{1: {Quantity: dec("0")}}}),
 		"old product's price":         change(woo.OrderInput{ChangeLines: map[int64]woo.LineInput{1: {ProductID: 7}}}),
 		"no line 0 among its lines":   change(woo.OrderInput{ChangeLines: map[int64]woo.LineInput{0: {Name: "x"}}}),
@@ -112,6 +114,18 @@ func TestARefundSaysWhetherItPaysAndIsSentOnce(t *testing.T) {
 			site.WantCount(t, 1)
 		}
 	}
+}
+
+func TestARefundedQuantityThatIsCutIsNotKept(t *testing.T) {
+	t.Parallel()
+	refund := func(quantity string) error {
+		shop, _ := script(t, recorded("order-create"), recorded("refund-lines"))
+		return failure(shop.Orders.Refunds(50).Create(t.Context(), woo.RefundInput{
+			Amount: dec("17.99"), Payment: woo.RecordOnly, Lines: []woo.RefundLine{{ID: 1, Quantity: dec(quantity), Total: dec("17.99")}},
+		}))
+	}
+	expect.NoError(t, refund("1"))
+	wantLost(t, refund("1.5"), "line_items.0.quantity")
 }
 
 func TestAnAddedLineIsNotSentAgain(t *testing.T) {

@@ -58,11 +58,13 @@ func TestDoctorSaysWhyAConsumerKeyFails(t *testing.T) {
 
 func TestGenKeepsAShopsFractionalQuantity(t *testing.T) {
 	t.Parallel()
-	const route = `{"namespace":%q,"methods":["GET"],"endpoints":[{"methods":["GET"],"args":{}}],"schema":{"title":"order","type":"object",
-		"properties":{"line_items":{"type":"array","items":{"type":"object","properties":{"quantity":{"type":"integer"}}}}}}}`
-	for namespace, want := range map[string]string{"wc/v3": "Quantity json.Number", "acme/v1": "Quantity int64"} {
+	const lines = `{"line_items":{"type":"array","items":{"type":"object","properties":{"quantity":{"type":"integer"}}}}}`
+	const route = `{"namespace":%q,"methods":["GET","POST"],"endpoints":[{"methods":["GET"],"args":{}},{"methods":["POST"],"args":` + lines + `}],
+		"schema":{"title":"order","type":"object","properties":` + lines + `}}`
+	for namespace, want := range map[string]int{"wc/v3": 2, "acme/v1": 0} {
 		schema := filepath.Join(t.TempDir(), "schema.json")
 		expect.NoError(t, os.WriteFile(schema, fmt.Appendf(nil, `{"routes":{"/%s/orders":`+route+`}}`, namespace, namespace), 0o600))
-		contains(t, env{}.run(t, 0, "gen", "--schema", schema).stdout, want)
+		code := env{}.run(t, 0, "gen", "--schema", schema).stdout
+		expect.Equal(t, "exact quantities in the model and input of "+namespace, strings.Count(code, "Quantity json.Number"), want)
 	}
 }

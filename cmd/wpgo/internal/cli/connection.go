@@ -93,7 +93,7 @@ func (s *session) verify(ctx context.Context) error {
 		say("cannot check the credentials, because the site blocks /wp/v2/users/me")
 		return nil
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, errors.ErrUnsupported) { // a consumer key that works, whoever's it is
 		return fmt.Errorf("cannot verify the credentials: %w\n'wpgo doctor' may tell why", err)
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -28,7 +29,7 @@ func (e *exam) checkShopKey(ctx context.Context) Check {
 	case strings.Contains(root, "rest_route="):
 		return problem("key_plain_permalinks", "WooCommerce ignores a consumer key under plain permalinks", "choose others under Settings > Permalinks"+orPassword)
 	}
-	_, err := e.client.Verify(ctx)
+	err := service.VerifyShop(ctx, e.client, nil)
 	refusal, refused := errors.AsType[*rest.Error](err)
 	switch {
 	case err == nil:

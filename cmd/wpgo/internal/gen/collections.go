@@ -79,7 +79,7 @@ func (g *generator) collection(pattern, itemPattern string, p path) {
 		id, _ := childOf(itemPattern, pattern)
 		delete(args, id.param)
 		delete(args, "id")
-		input = g.input(site.Schema{Properties: args}, place{name: model}, of)
+		input = g.input(site.Schema{Properties: args}, place{name: model, shop: isShop(route.Namespace)}, of)
 	}
 
 	items := fmt.Sprintf("[%s, %s, %s]", model, query, input)

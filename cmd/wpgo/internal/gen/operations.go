@@ -64,7 +64,7 @@ func (op operation) name() string {
 }
 
 func (g *generator) operation(op operation, service, stem, name string) {
-	at := place{name: stem + name}
+	at := place{name: stem + name, shop: isShop(op.route.Namespace)}
 	params, segments := op.pathParams()
 	result, send := g.resultOf(op, at)
 	const giveUp = "if err != nil {\nreturn result, err\n}\n"

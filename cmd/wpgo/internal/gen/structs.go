@@ -39,8 +39,13 @@ func (g *generator) declareStruct(name, purpose string, s *structure) {
 	g.declare("%stype %s struct {\n%s}\n", comment(name, purpose), name, &s.body)
 }
 
-// shopQuantities are integers in WooCommerce's schemas, and fractions in a shop that sells by weight or length.
+// shopQuantities are mostly integers in WooCommerce's schemas, and fractions in a shop that sells by weight or length.
 var shopQuantities = []string{"quantity", "stock_quantity", "low_stock_amount", "total_items", "items_sold", "num_items_sold"}
+
+func (p place) holdsQuantity(member string, property site.Schema) bool {
+	kind := kindOf(simplified(property))
+	return p.shop && slices.Contains(shopQuantities, member) && (kind == kindInteger || kind == kindNumber)
+}
 
 // model declares the type into which an object is read. Members that it has no field for go to Extra.
 func (g *generator) model(name, purpose string, schema site.Schema, at place, embedded *base) {
@@ -63,7 +68,7 @@ func (g *generator) model(name, purpose string, schema site.Schema, at place, em
 			field.Name = s.names.claim(exported(member))
 		}
 		goType := dateType(member, schema.Properties)
-		if at.shop && slices.Contains(shopQuantities, member) && kindOf(simplified(property)) == kindInteger {
+		if at.holdsQuantity(member, property) {
 			goType = "json.Number"
 		} else if goType == "" {
 			goType = g.modelType(property, at.member(member))
@@ -124,6 +129,8 @@ func (g *generator) input(schema site.Schema, at place, of *base) string {
 			goType = "*string" // core takes the raw text in place of the object
 		case of == postBase && member == "status":
 			goType = "posts.Status"
+		case at.holdsQuantity(member, property):
+			goType = "json.Number"
 		default:
 			goType = g.inputType(property, at.member(member))
 		}
