@@ -64,6 +64,13 @@ func TestAConsumerKeyIsNeverSentOverHTTP(t *testing.T) {
 	fakesite.WantError(t, err, nil, `begins with "ck_"`)
 }
 
+func TestAConsumerKeyStaysOffCoreWhereAHostRemovesTheSignOfAUser(t *testing.T) {
+	t.Parallel()
+	site := fakesite.Script(fakesite.Reply{Body: "[]", Header: map[string]string{"Cache-Control": "private", "Expires": "0"}})
+	fakesite.Call(t, fakesite.Build(t, site.Bootstrap().WithAuth(auth.ConsumerKey(shopKey, shopSecret))), "GET /wc/v3/orders")
+	site.WantCount(t, 1)
+}
+
 func TestAMirrorSendsAConsumerKeyOnlyToTheShop(t *testing.T) {
 	t.Parallel()
 	site := fakesite.Script(fakesite.Reply{Body: "[]", Header: map[string]string{"X-WP-Total": "0"}})

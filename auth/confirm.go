@@ -77,7 +77,7 @@ func (c *confirmer) handle(ctx context.Context, call pipeline.Call) (pipeline.Re
 	}
 	// A token that has never named a user may be a plugin's own key, which its public routes overlook.
 	area := areaOf(call.Request, got.Response)
-	if area == "" || strings.HasPrefix(area, "/") && !call.SignsIn && !c.sawUser.Load() {
+	if area == "" || carriesShopKey(call.Proof) || strings.HasPrefix(area, "/") && !call.SignsIn && !c.sawUser.Load() {
 		return got, nil
 	}
 	known := c.standingOf(call, area)

@@ -172,3 +172,9 @@ func (k *ShopKey) Pair() (key, secret string) {
 func isShopKey(key, secret string) bool {
 	return strings.HasPrefix(key, "ck_") && strings.HasPrefix(secret, "cs_")
 }
+
+// carriesShopKey reports a proof that WordPress cannot be asked about: on its own routes, a consumer key counts as a failed login.
+func carriesShopKey(proof http.Header) bool {
+	key, secret, _ := (&http.Request{Header: proof}).BasicAuth()
+	return isShopKey(key, secret)
+}
