@@ -66,7 +66,7 @@ func TestAConsumerKeyIsNeverSentOverHTTP(t *testing.T) {
 
 func TestAConsumerKeyStaysOffCoreWhereAHostRemovesTheSignOfAUser(t *testing.T) {
 	t.Parallel()
-	site := fakesite.Script(fakesite.Reply{Body: "[]", Header: map[string]string{"Cache-Control": "private", "Expires": "0"}})
+	site := fakesite.Script(fakesite.Reply{Body: "[]", Unmarked: true})
 	fakesite.Call(t, fakesite.Build(t, site.Bootstrap().WithAuth(auth.ConsumerKey(shopKey, shopSecret))), "GET /wc/v3/orders")
 	site.WantCount(t, 1)
 }
