@@ -164,7 +164,7 @@ func TestUnmarkedReplyFailsWhileTheSiteCannotSayWhoseItIs(t *testing.T) {
 		for range 2 { // the second would be answered by the cache
 			time.Sleep(time.Millisecond)
 			_, err := client.Posts.Get(t.Context(), 1)
-			if refusal, ok := errors.AsType[*rest.Error](err); !ok || refusal.StatusCode != 503 || errors.Is(err, rest.ErrUnauthorized) {
+			if refusal, ok := errors.AsType[*rest.Error](err); !ok || refusal.StatusCode != http.StatusServiceUnavailable || errors.Is(err, rest.ErrUnauthorized) {
 				t.Fatalf("got %v, want the outage", err)
 			}
 		}
