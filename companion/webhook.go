@@ -5,13 +5,14 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"io"
 	"net/http"
 	"strings"
 	"sync"
 	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/wordpress/wordpress/internal/service"
 )
 
 const (
@@ -90,15 +91,9 @@ func (h *receiver) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h *receiver) receive(w http.ResponseWriter, r *http.Request) (status int) {
-	if r.Method != http.MethodPost {
-		w.Header().Set("Allow", http.MethodPost)
-		return http.StatusMethodNotAllowed
-	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return http.StatusRequestEntityTooLarge
-	} else if err != nil {
-		return http.StatusBadRequest
+	body, refusal := service.ReadDelivery(w, r, maxBodyBytes)
+	if refusal != 0 {
+		return refusal
 	}
 	if h.verifier.Verify(body, r.Header) != nil {
 		return http.StatusUnauthorized

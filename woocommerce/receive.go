@@ -7,13 +7,13 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/wordpress/wordpress/internal/reply"
+	"github.com/wordpress/wordpress/internal/service"
 	"github.com/wordpress/wordpress/rest"
 )
 
@@ -77,15 +77,9 @@ type receiver struct {
 }
 
 func (h receiver) serve(w http.ResponseWriter, r *http.Request) (status int) {
-	if r.Method != http.MethodPost {
-		w.Header().Set("Allow", http.MethodPost)
-		return http.StatusMethodNotAllowed
-	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxDelivery))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return http.StatusRequestEntityTooLarge
-	} else if err != nil {
-		return http.StatusBadRequest
+	body, refusal := service.ReadDelivery(w, r, maxDelivery)
+	if refusal != 0 {
+		return refusal
 	} else if ping.Match(body) {
 		return http.StatusOK
 	}
