@@ -17,7 +17,7 @@ type transportWatch struct {
 // above keeps reads out of the cache and dedup once the transport is known to sign them.
 func (w *transportWatch) above(next pipeline.Handler) pipeline.Handler {
 	return func(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
-		if !w.vouched && w.signed.Load() && !call.HasCredentials() {
+		if call.MaybeSigned = !w.vouched && !call.HasCredentials(); call.MaybeSigned && w.signed.Load() {
 			call.Request = new(*call.Request)
 			call.Request.NoCache = true
 		}

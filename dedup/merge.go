@@ -64,7 +64,7 @@ type party struct {
 }
 
 func (m *merger) handle(ctx context.Context, call pipeline.Call) (pipeline.Reply, error) {
-	if !canMerge(call.Request) {
+	if !canMerge(call) {
 		return m.next(ctx, call)
 	}
 	collection, id := path.Split(call.Request.Route)
@@ -94,8 +94,14 @@ func (m *merger) handle(ctx context.Context, call pipeline.Call) (pipeline.Reply
 }
 
 // canMerge leaves out the calls that can see the reply itself, since its headers would differ.
-func canMerge(req *rest.Request) bool {
-	if req.Value(reply.ItemKey{}) == nil || !pipeline.IsShareable(req) || req.Capture != nil || req.Header["If-None-Match"] != nil || !mergeable.MatchString(req.Route) {
+func canMerge(call pipeline.Call) bool {
+	req := call.Request
+	switch {
+	case req.Value(reply.ItemKey{}) == nil, !pipeline.IsShareable(req), req.Capture != nil, req.Header["If-None-Match"] != nil, !mergeable.MatchString(req.Route):
+		return false
+	case call.MaybeSigned: // the transport may take each caller's user from its context
+		return false
+	case call.HasCredentials() && strings.HasPrefix(req.Route, "/wp/v2/comments/"): // a list shows users their comments on posts that they may not read
 		return false
 	}
 	for name := range req.Query {
@@ -191,8 +197,30 @@ func (m *merger) read(ctx context.Context, call pipeline.Call, query url.Values,
 		if !slices.Contains(p.ids, id) {
 			return got.StatusCode // the query was not applied, so its context may not have been either
 		}
-		items[id] = item
+		if !isNumbered(item) {
+			items[id] = item
+		}
 	}
 	p.list, p.items = got.Response, items
 	return got.StatusCode
+}
+
+var (
+	counted = regexp.MustCompile(`-[0-9]{1,6}$`)
+	// steady are the names whose number comes from the content.
+	steady = regexp.MustCompile(`^(wp-image|wp-att|avatar|(gallery-)?columns|wp-embed-aspect-[0-9]+|has-background-dim)-[0-9]+$`)
+)
+
+// isNumbered reports HTML with a class or id such as wp-block-gallery-2. WordPress counts those on through a whole request, so alone they would differ.
+func isNumbered(item []byte) bool {
+	for _, opening := range [...]string{` class=\"`, ` id=\"`, ` id='`} {
+		for _, after, found := bytes.Cut(item, []byte(opening)); found; _, after, found = bytes.Cut(after, []byte(opening)) {
+			for name := range bytes.FieldsSeq(after[:max(bytes.IndexAny(after, `\'"`), 0)]) {
+				if counted.Match(name) && !steady.Match(name) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }

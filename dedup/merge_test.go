@@ -88,7 +88,7 @@ func TestWhatTheListDoesNotGiveIsAskedForAlone(t *testing.T) {
 func TestAMergedGetHasItsOwnErrorAndItsOwnCancellation(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		site := itemSite(nil)
-		client := fakesite.Build(t, site.Bootstrap().WithGetMerging())
+		client := fakesite.Build(t, site.Bootstrap().WithGetMerging().WithAuth(auth.AppPassword("ann", "secret")))
 		short, cancel := context.WithTimeout(t.Context(), time.Second/2)
 		defer cancel()
 		get := func(ctx context.Context, id int64, want error) func() {
@@ -99,7 +99,17 @@ func TestAMergedGetHasItsOwnErrorAndItsOwnCancellation(t *testing.T) {
 			}
 		}
 		inOrder(get(short, 1, context.DeadlineExceeded), get(t.Context(), 2, nil), get(t.Context(), 4000, rest.ErrNotFound))
-		site.WantLines(t, "GET api:/wp/v2/posts?include=1%2C2%2C4000&per_page=3", "GET api:/wp/v2/posts/4000")
+		site.WantLines(t, "GET api:/wp/v2/posts?include=1%2C2%2C4000&per_page=3&status=any", "GET api:/wp/v2/posts/4000")
+	})
+}
+
+func TestCallsThatATransportMaySignGoAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		site := itemSite(nil)
+		client := fakesite.Build(t, site.Bootstrap().WithGetMerging())
+		get := func(id int64) func() { return func() { expect.Must(client.Posts.Get(t.Context(), id))(t) } }
+		inOrder(get(1), get(2))
+		site.WantLines(t, "GET api:/wp/v2/posts/1", "GET api:/wp/v2/posts/2")
 	})
 }
 
@@ -111,12 +121,14 @@ func TestLiveAMergedGetGivesWhatASingleOneDoes(t *testing.T) {
 			$add([]), $draft = $add(['post_status' => 'draft']), $add(['post_status' => 'private']), $add(['post_status' => 'trash']),
 			$add(['post_password' => 'secret']), $add(['post_type' => 'page']),
 			wp_insert_attachment(['post_mime_type' => 'image/png'], 'a.png'), wp_insert_attachment(['post_mime_type' => 'image/png'], 'b.png', $draft),
+			...array_map($add, array_fill(0, 2, ['post_content' => '<!-- wp:gallery --><figure class="wp-block-gallery has-nested-images"><!-- wp:image -->' .
+				'<figure class="wp-block-image"><img src="/a.png" alt=""/></figure><!-- /wp:image --></figure><!-- /wp:gallery -->'])),
 		]);`))
 	t.Cleanup(func() { site.PHP(t, `foreach ([`+strings.Join(made, ",")+`] as $id) wp_delete_post($id, true);`) })
 	var first int64
 	_, _ = fmt.Sscan(made[0], &first)
 	ids := map[string][]int64{
-		"posts": {1, first, first + 1, first + 2, first + 3, first + 4, first + 5}, "pages": {2, first + 5}, "media": {first + 6, first + 7},
+		"posts": {1, first, first + 1, first + 2, first + 3, first + 4, first + 5, first + 8, first + 9}, "pages": {2, first + 5}, "media": {first + 6, first + 7},
 		"categories": {1, 99999}, "users": {1, site.Editor.ID}, "comments": {1, 99999},
 	}
 	proxy := livewp.Proxy(t, site, nil)

@@ -62,7 +62,7 @@ func (r *run[T]) lookAgain(ctx context.Context, ids []int64) (answered bool, err
 		}
 	}
 	if len(ids) <= manyRemovals || witness < 0 {
-		return true, r.compare(ctx, r.src.lookUp(ctx, r.src.whole(), ids))
+		return false, r.compare(ctx, r.src.lookUp(ctx, r.src.whole(), ids))
 	}
 	answered = true
 	for chunk := range slices.Chunk(ids, idsPerRequest-1) {

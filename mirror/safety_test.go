@@ -145,6 +145,24 @@ func TestAmongManyRemovalsTheItemsThatAListLosesStay(t *testing.T) {
 	}
 }
 
+func TestManyRemovalsFromAListThatGivesNothingAreEachConfirmed(t *testing.T) {
+	t.Parallel()
+	site := newFixture(t, 400)
+	copied := (&follower[struct{}]{feed: mirror.New[struct{}](site.client, postsRoute, nil)}).catchUp(t)
+	for id := int64(1); id <= 400; id++ {
+		if id != 301 {
+			site.DeletePost(id)
+		}
+	}
+	site.intercept = func(req *rest.Request) *rest.Response {
+		if req.Route == postsRoute {
+			return emptyList()
+		}
+		return nil
+	}
+	expect.Equal(t, "removals", len(expect.Must(copied.try(t))(t)), 399)
+}
+
 func TestTheLastItemCanBeRemoved(t *testing.T) {
 	t.Parallel()
 	for name, tc := range map[string]struct {

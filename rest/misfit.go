@@ -42,9 +42,19 @@ func (l listing) hasMisfit() bool {
 		}
 		asked := phpform.Names(l.req.Query, name)
 		for _, item := range items {
-			if name == "search" && !l.req.Query.Has("_fields") && !mentions(item, asked) || name != "search" && !fits(item, member, name, asked) {
+			if name == "search" && l.holdsWhole(item) && !mentions(item, asked) || name != "search" && !fits(item, member, name, asked) {
 				return true
 			}
+		}
+	}
+	return false
+}
+
+// holdsWhole is false of an item that was asked for in part, whether by the caller or for its type.
+func (l listing) holdsWhole(item []byte) bool {
+	for name := range phpjson.Members(item) {
+		if name == "_links" || name == "content" {
+			return !l.req.Query.Has("_fields")
 		}
 	}
 	return false

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -46,18 +47,27 @@ func TestAReadAsksOnlyForWhatItsTypeCanHold(t *testing.T) {
 	const book = "/wp/v2/book"
 	expect.Equal(t, "a small struct", fieldsAsked[small](t, book), "id,link,title,date_gmt")
 	expect.Equal(t, "content", fieldsAsked[struct{ Content rest.Rendered }](t, book), "id,content,excerpt")
+	expect.Equal(t, "meta to edit", fieldsAsked[struct{ Meta rest.Meta }](t, book, rest.Edit()), "id,meta,content,excerpt")
+	expect.Equal(t, "a term's name", fieldsAsked[struct{ Name string }](t, "/wp/v2/tags"), "id,name")
 	expect.Equal(t, "embeds", fieldsAsked[embedding](t, book, rest.Embed()), "id,_links,_embedded")
 	expect.Equal(t, "the caller's own fields", fieldsAsked[small](t, book, rest.Fields("title")), "title")
 	for name, asked := range map[string]string{
-		"a model":          fieldsAsked[posts.Post](t, book),
-		"a map":            fieldsAsked[map[string]any](t, book),
-		"a method":         fieldsAsked[selfDecoding](t, book),
-		"a plugin's field": fieldsAsked[struct{ Title, ACF json.RawMessage }](t, book),
-		"a plugin's route": fieldsAsked[small](t, "/shop/v1/things"),
-		"a captured reply": fieldsAsked[small](t, book, rest.Capture(new(*rest.Response))),
+		"a model":                  fieldsAsked[posts.Post](t, book),
+		"a map":                    fieldsAsked[map[string]any](t, book),
+		"a method":                 fieldsAsked[selfDecoding](t, book),
+		"a plugin's field":         fieldsAsked[struct{ Title, ACF json.RawMessage }](t, book),
+		"a term's field on a post": fieldsAsked[struct{ Name string }](t, "/wp/v2/posts"),
+		"a plugin's route":         fieldsAsked[small](t, "/shop/v1/things"),
+		"a captured reply":         fieldsAsked[small](t, book, rest.Capture(new(*rest.Response))),
 	} {
 		expect.Equal(t, name, asked, "")
 	}
+}
+
+func TestANarrowedSearchIsOneRequest(t *testing.T) {
+	site := fakesite.Script(fakesite.Reply{Header: map[string]string{"X-WP-Total": "1"}, Body: `[{"id":1,"link":"/a"}]`})
+	expect.Must(posts.Of[struct{ Link string }](fakesite.Build(t, site.Bootstrap()), "/wp/v2/posts").List(t.Context(), posts.Query{Search: "tide"}))(t)
+	site.WantCount(t, 1)
 }
 
 func TestANarrowedReadStillRefusesAnEmptyItem(t *testing.T) {
@@ -77,7 +87,7 @@ func TestLiveACoreFieldAloneIsAsInTheWholeItem(t *testing.T) {
 			return *expect.Must(rest.Send[map[string]json.RawMessage](t.Context(), client, rest.Request{Route: "/wp/v2/" + route}, rest.Edit(), rest.Embed(), rest.Fields(fields...)))(t)
 		}
 		for name, want := range read() {
-			if slices.Contains(rest.CoreFields, name) {
+			if slices.Contains(rest.CoreFields[path.Dir(route)], name) {
 				asked := strings.Split("id,"+map[string]string{"_embedded": "_links,"}[name]+name, ",")
 				expect.Equal(t, fmt.Sprint(route, " ", name), string(read(asked...)[name]), string(want))
 			}
