@@ -18,9 +18,10 @@ import (
 )
 
 // Each step is PHP. After it, a Sync from the log must leave nothing for a FullSync to find.
+// Without an email address, WordPress 6.1 draws an avatar's host by lot.
 var loggedSteps = []string{`
 	$add = fn(string $title, array $more = []) => wp_insert_post(wp_slash($more + ['post_title' => "Logged $title", 'post_status' => 'publish', 'post_author' => 1]));
-	$id['writer'] = wp_insert_user(['user_login' => 'logged-writer', 'user_pass' => wp_generate_password(), 'role' => 'author']);
+	$id['writer'] = wp_insert_user(['user_login' => 'logged-writer', 'user_email' => 'logged@example.test', 'user_pass' => wp_generate_password(), 'role' => 'author']);
 	$id['tag'] = wp_insert_term('Logged tag', 'post_tag')['term_id'];
 	$id['top'] = wp_insert_term('Logged top', 'category')['term_id'];
 	$id['sub'] = wp_insert_term('Logged sub', 'category', ['parent' => $id['top']])['term_id'];
@@ -40,7 +41,7 @@ var loggedSteps = []string{`
 		$id[$name] = wp_insert_attachment(['post_title' => "Logged $name", 'post_mime_type' => 'image/png'], "$name.png", $parent);
 	}
 	update_post_meta($id['pictured'], '_thumbnail_id', $id['image']);
-	$id['comment'] = wp_insert_comment(['comment_post_ID' => $id['discussed'], 'comment_content' => 'Logged', 'comment_approved' => 1]);`, `
+	$id['comment'] = wp_insert_comment(['comment_post_ID' => $id['discussed'], 'comment_content' => 'Logged', 'comment_author_email' => 'logged@example.test', 'comment_approved' => 1]);`, `
 	wp_update_term($id['tag'], 'post_tag', ['name' => 'Logged renamed']);
 	wp_update_term($id['top'], 'category', ['slug' => 'logged-moved']);
 	wp_update_post(['ID' => $id['inner'], 'post_content' => '<p>New</p>']);
@@ -58,7 +59,7 @@ var loggedSteps = []string{`
 	wp_publish_post($id['discussed']);`, `
 	wp_delete_post($id['discussed'], true);
 	wp_trash_post($id['tagged']);
-	$remark = (string) wp_insert_comment(['comment_post_ID' => $id['pictured'], 'comment_content' => 'Logged', 'comment_approved' => 0]);
+	$remark = (string) wp_insert_comment(['comment_post_ID' => $id['pictured'], 'comment_content' => 'Logged', 'comment_author_email' => 'logged@example.test', 'comment_approved' => 0]);
 	wp_set_comment_status($remark, 'approve'); wp_trash_comment($remark); wp_untrash_comment($remark);
 	wp_trash_post((string) $id['pictured']); wp_untrash_post((string) $id['pictured']);
 	unstick_post((string) $id['patterned']);
