@@ -25,8 +25,14 @@ var (
 	numberedEndings = []string{"-2", "-3", "-4", "-5", "-2__trashed", "-3__trashed", "__trashed-2"}
 )
 
-// maxFilterBytes keeps a lookup's URL well inside the 8 KiB that web servers take.
-const maxFilterBytes = 3500
+// maxFilterBytes keeps a lookup's URL well inside the 8 KiB that web servers take. To WordPress's
+// own routes a long filter travels in the body, and has to fit a URL only where a host refuses that.
+func maxFilterBytes(route string) int {
+	if strings.HasPrefix(route, "/wp/v2/") {
+		return 7000
+	}
+	return 3500
+}
 
 // A finder tells which of the site's items each entry is. No item is given to two entries.
 type finder struct {
@@ -119,7 +125,7 @@ func (f *finder) fetch(ctx context.Context, entries []*entry, endings []string) 
 		n := 0
 		for size := 0; n < len(entries); n++ {
 			size += len(endings) * (len(url.QueryEscape(entries[n].wantedSlug)) + len("&slug%5B%5D=-2__trashed"))
-			if size > maxFilterBytes && n > 0 {
+			if size > maxFilterBytes(f.items.Route()) && n > 0 {
 				break
 			}
 		}

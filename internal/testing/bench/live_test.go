@@ -1,7 +1,6 @@
 package bench_test
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/wordpress/wordpress"
@@ -86,13 +84,15 @@ func BenchmarkLiveImport(b *testing.B) {
 	site := livewp.Proxy(b, livewp.Main(b), func(*http.Request) livewp.Fault { return livewp.Fault{Delay: distance} })
 	client, post := liveclient.Admin(b, site.Site), posts.Input{Title: new("Benchmark"), Status: posts.StatusPublish}
 	b.Cleanup(func() { site.PHP(b, `global $wpdb; $wpdb->delete($wpdb->posts, ['post_title' => 'Benchmark']);`) })
+	serial := 1000
 	for b.Loop() {
 		job := batch.Job{Route: "/wp/v2/posts"}
 		oneByOne := timed(b, func() error {
 			for range 200 {
-				job.Items = append(job.Items, batch.Item{Key: strings.ToLower(rand.Text()), Input: post})
+				serial++
+				job.Items = append(job.Items, batch.Item{Key: fmt.Sprint("sku-", serial), Input: post})
 				single := post
-				single.Slug = new(rand.Text())
+				single.Slug = new(fmt.Sprint("single-", serial))
 				if _, err := client.Posts.Create(b.Context(), single); err != nil {
 					return err
 				}
